@@ -11,6 +11,8 @@ include(Embed)
 
 add_subdirectory(core)
 add_subdirectory(app)
+include(Install)
+include(Package)
 if(GRIDLENS_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -12,10 +12,18 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 # The executor decides which products are fused, so the host compiler must fuse none of its own accord.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off -fno-semantic-interposition)
+# Clang would warn of libstdc++ 12's own code, and GCC of how it once passed aligned values.
+add_compile_options($<IF:$<CXX_COMPILER_ID:Clang>,-Wno-deprecated-declarations,-Wno-psabi>)
 include_directories(${PROJECT_SOURCE_DIR})
 
 set(GRIDLENS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as thread or address,undefined")
 if(GRIDLENS_SANITIZE)
-  add_compile_options(-fsanitize=${GRIDLENS_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_compile_options(-fsanitize=${GRIDLENS_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
+  # An index that strays within a vector's capacity is invisible to AddressSanitizer.
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  if(GRIDLENS_SANITIZE MATCHES fuzzer)
+    # Tracing each comparison takes half the time, and the inputs are changed word by word anyway.
+    add_compile_options(-fno-sanitize-coverage=trace-cmp,indirect-calls)
+  endif()
   add_link_options(-fsanitize=${GRIDLENS_SANITIZE})
 endif()

@@ -1,21 +1,23 @@
-# Defines gridlens::cuda (NVRTC and the CUDA Runtime) and GRIDLENS_CUDA_INCLUDE. FindCUDAToolkit is not used because it
-# needs nvcc and unversioned library names, and NVIDIA's wheels have neither.
+# Defines gridlens::cuda (NVRTC and the CUDA Runtime), GRIDLENS_CUDA_INCLUDE and GRIDLENS_CUDA_LIBRARIES.
+# FindCUDAToolkit is not used because it needs nvcc and unversioned library names, and NVIDIA's wheels have neither.
 set(GRIDLENS_CUDA_ROOT "$ENV{GRIDLENS_CUDA_ROOT}" CACHE STRING
     "A CUDA 13 toolkit, \"wheels\" for the one that scripts/set-up downloads, or empty to search")
 
 execute_process(
   COMMAND ${CMAKE_COMMAND} -E env GRIDLENS_CUDA_ROOT=${GRIDLENS_CUDA_ROOT} ${PROJECT_SOURCE_DIR}/scripts/find-cuda
-  OUTPUT_VARIABLE cuda_libraries
+  OUTPUT_VARIABLE GRIDLENS_CUDA_LIBRARIES
   OUTPUT_STRIP_TRAILING_WHITESPACE)
-if(NOT cuda_libraries)
+if(NOT GRIDLENS_CUDA_LIBRARIES)
   message(FATAL_ERROR "No CUDA 13 toolkit with NVRTC was found. Run scripts/set-up, or set GRIDLENS_CUDA_ROOT.")
 endif()
-get_filename_component(cuda_root ${cuda_libraries} DIRECTORY)
+get_filename_component(cuda_root ${GRIDLENS_CUDA_LIBRARIES} DIRECTORY)
 message(STATUS "CUDA: ${cuda_root}")
 set(GRIDLENS_CUDA_INCLUDE ${cuda_root}/include)
 
 add_library(gridlens::cuda INTERFACE IMPORTED)
 target_include_directories(gridlens::cuda INTERFACE ${GRIDLENS_CUDA_INCLUDE})
-target_link_libraries(gridlens::cuda INTERFACE ${cuda_libraries}/libnvrtc.so.13 ${cuda_libraries}/libcudart.so.13)
+target_link_libraries(gridlens::cuda INTERFACE ${GRIDLENS_CUDA_LIBRARIES}/libnvrtc.so.13
+                                               ${GRIDLENS_CUDA_LIBRARIES}/libcudart.so.13)
 # NVRTC opens its built-ins library by name, and only an old-style run path applies to that search too.
-target_link_options(gridlens::cuda INTERFACE LINKER:--disable-new-dtags LINKER:-rpath,${cuda_libraries})
+target_link_options(gridlens::cuda INTERFACE LINKER:--disable-new-dtags)
+list(APPEND CMAKE_BUILD_RPATH ${GRIDLENS_CUDA_LIBRARIES})

@@ -16,7 +16,7 @@ endforeach()
 add_library(gridlens_core ALIAS gridlens_advice)
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/* ${PROJECT_SOURCE_DIR}/resources/headers/*
-     ${PROJECT_SOURCE_DIR}/resources/icons/* ${PROJECT_SOURCE_DIR}/resources/profiles/*
+     ${PROJECT_SOURCE_DIR}/resources/icons/*
      ${PROJECT_SOURCE_DIR}/resources/ptx/* ${PROJECT_SOURCE_DIR}/resources/python/*.py)
 gridlens_embed(gridlens_support ${embedded})
 target_link_libraries(gridlens_support PUBLIC PNG::PNG hwy::hwy)
@@ -26,7 +26,7 @@ target_compile_definitions(gridlens_cpu PRIVATE HWY_DISABLED_TARGETS=HWY_SSSE3)
 # At -O2, GCC vectorises only loops whose length it knows.
 target_compile_options(gridlens_checks PRIVATE $<$<CONFIG:Release>:-O3>)
 set_source_files_properties(frontends/program/nvcc.cpp PROPERTIES COMPILE_DEFINITIONS
-  "GRIDLENS_CUDA_INCLUDE=\"${GRIDLENS_CUDA_INCLUDE}\";GRIDLENS_CHECKOUT=\"${PROJECT_SOURCE_DIR}\"")
+  GRIDLENS_CUDA_INCLUDE="${GRIDLENS_CUDA_INCLUDE}")
 # Registers and device memory are untyped.
 target_compile_options(gridlens_cpu PRIVATE -fno-strict-aliasing)
 # These wait for compilers and trial runs, so more optimisation would only slow the build.

@@ -5,6 +5,8 @@ find_package(rapidcheck REQUIRED)
 add_compile_options(-O0)
 add_compile_definitions(GRIDLENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}" GRIDLENS_BIN_DIR="${PROJECT_BINARY_DIR}/bin")
 
+add_custom_target(core-tests)
+
 # Builds FOLDER/*.cpp as the program test-NAME, linked to the remaining arguments.
 function(gridlens_test name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -13,9 +15,13 @@ function(gridlens_test name folder)
   add_dependencies(test-${name} gridlens-worker)
   add_test(NAME ${name} COMMAND test-${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1;QT_QPA_PLATFORM=offscreen")
+  if(NOT CMAKE_CURRENT_SOURCE_DIR MATCHES "/tests/app/gui$")
+    set_tests_properties(${name} PROPERTIES LABELS core)
+    add_dependencies(core-tests test-${name})
+  endif()
 endfunction()
 
-foreach(layer launch ptx experiment)
+foreach(layer support launch ptx experiment)
   gridlens_test(${layer} core/${layer} gridlens_${layer} GTest::gtest_main)
 endforeach()
 # These are tested on compiled kernels, which takes the whole core.
@@ -24,7 +30,7 @@ foreach(layer cpu instructions gpu frontends run advice)
 endforeach()
 target_compile_definitions(test-instructions PRIVATE GRIDLENS_CXX="${CMAKE_CXX_COMPILER}")
 
-foreach(folder app/cli gpu cases bench)
+foreach(folder app/cli gpu cases fuzz bench)
   add_subdirectory(${folder})
 endforeach()
 if(GRIDLENS_GUI)

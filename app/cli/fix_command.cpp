@@ -8,9 +8,9 @@
 #include "core/advice/hints.hpp"
 #include "core/advice/hosted_hints.hpp"
 #include "core/advice/sweep/sweep_report.hpp"
-#include "core/experiment/text_file.hpp"
 #include "core/frontends/make_plan.hpp"
 #include "core/run/execute.hpp"
+#include "core/support/files.hpp"
 
 namespace gridlens::cli {
 namespace {

@@ -1,5 +1,3 @@
-#include <new>
-
 #include "app/cli/commands.hpp"
 #include "app/cli/gpu_command.hpp"
 #include "app/cli/terminal.hpp"
@@ -33,17 +31,4 @@ int dispatch(const Options& options) {
 }  // namespace
 }  // namespace gridlens::cli
 
-int main(int argc, char** argv) {
-  using gridlens::Error;
-  namespace cli = gridlens::cli;
-  try {
-    return cli::dispatch(cli::parseOptions({argv + 1, argv + argc}));
-  } catch (const Error& error) {
-    cli::printError(error);
-  } catch (const std::bad_alloc&) {
-    cli::printError(Error("out of memory"));
-  } catch (const std::exception& failure) {
-    cli::printError(Error(std::string("internal error: ") + failure.what()));
-  }
-  return cli::kExitCannotRun;
-}
+int main(int argc, char** argv) { return gridlens::cli::runProgram({argv + 1, argv + argc}, gridlens::cli::dispatch); }

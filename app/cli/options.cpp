@@ -10,6 +10,7 @@
 #include "core/gpu/backend.hpp"
 #include "core/gpu/occupancy.hpp"
 #include "core/launch/notation.hpp"
+#include "core/support/look_alikes.hpp"
 
 namespace gridlens::cli {
 namespace {
@@ -60,7 +61,9 @@ CLI::Option* addValue(CLI::App& app, Text name, Text type, Text help, const std:
       try {
         read(value);
       } catch (const Wanted& wanted) {
-        throw Error(fmt::format("{} takes {}, not '{}'", name, wanted.what(), value));
+        const auto pasted = findLookAlike(value);
+        throw Error(fmt::format("{} takes {}, not '{}'{}", name, wanted.what(), value,
+                                pasted ? ", which holds " + pasted->description : ""));
       }
     }
     return true;
@@ -82,24 +85,47 @@ void addMachineOptions(CLI::App& app, RunOptions& run) {
   addValue(app, "-j,--jobs", "N", "Cores to use (all)", [&](Text text) { run.jobs = number(text, 0, 1024); });
 }
 
+void addLimits(CLI::App& app, Options& options) {
+  constexpr std::uint64_t kMostSeconds = 1'000'000;
+  constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 50;
+  RunOptions& run = options.run;
+  Limits& limits = options.limits;
+  const auto add = [&](Text name, Text type, Text help, const std::function<void(Text)>& read) {
+    addValue(app, name, type, help, read)->group("Limits");
+  };
+  add("--max-source", "SIZE", "The size of a source file (64M)",
+      [&](Text text) { limits.sourceBytes = byteCount(text); });
+  add("--max-nesting", "N", fmt::format("The depth of an expression or an ASR tree ({})", limits.nesting),
+      [&](Text text) { limits.nesting = static_cast<int>(number(text, 16, Limits::kHighestNesting)); });
+  add("--max-compile-seconds", "N", "The time of one compile (120; 300 for nvcc and Triton)",
+      [&](Text text) { limits.compileTime = std::chrono::seconds(number(text, 1, kMostSeconds)); });
+  add("--max-compile-memory", "SIZE", "The compiler's memory (4G)",
+      [&](Text text) { limits.compileBytes = std::max<std::uint64_t>(1, byteCount(text)); });
+  add("--max-memory", "SIZE", "The budget for all buffers (1G)",
+      [&](Text text) { limits.memoryBytes = byteCount(text); });
+  add("--max-blocks", "N|all", "Run only N blocks of each launch, or all however long it takes",
+      [&](Text text) { run.maxBlocks = text == "all" ? kMost : number(text, 1); });
+  add("--max-steps", "N", fmt::format("Warp instructions before step-limit ({})", run.maxSteps),
+      [&](Text text) { run.maxSteps = number(text, 1); });
+  add("--max-depth", "N", fmt::format("The depth of a kernel's recursion ({})", limits.callDepth),
+      [&](Text text) { limits.callDepth = number(text, 1, Limits::kHighestCallDepth); });
+  add("--max-seconds", "N", fmt::format("The time that host code may take itself ({})", limits.hostTime.count()),
+      [&](Text text) { limits.hostTime = std::chrono::seconds(number(text, 1, kMostSeconds)); });
+  add("--max-printf", "SIZE", "What one launch may print (1M)",
+      [&](Text text) { limits.printedBytes = std::min(byteCount(text), kMostBytes); });
+  add("--max-findings", "N", fmt::format("The findings that a report lists ({})", limits.findings),
+      [&](Text text) { limits.findings = number(text, 1); });
+}
+
 void addExperimentOptions(CLI::App& app, Options& options) {
   Source& source = options.source;
-  RunOptions& run = options.run;
   addList(app, "--set", "NAME=VALUE", "Override a constant of the directives", source.settings);
   addList(app, "--launch", "TEXT", "Replace the file's launches: 'add<<<4, 256>>>(a, b, c, n)'", source.launches);
   addList(app, "-I", "DIR", "Search this folder for headers", source.includeFolders);
   addList(app, "-D", "NAME[=VALUE]", "Define a macro", source.defines);
   app.add_flag("--debug", source.debug, "Unoptimised code, so that every access in the source happens");
-  addMachineOptions(app, run);
-  addValue(app, "--max-steps", "N", fmt::format("Warp instructions before step-limit ({})", run.maxSteps),
-           [&](Text text) { run.maxSteps = number(text, 1); });
-  addValue(app, "--max-blocks", "N|all", "Run only N blocks of each launch, or all however long it takes",
-           [&](Text text) { run.maxBlocks = text == "all" ? kMost : number(text, 1); });
-  addValue(app, "--max-memory", "SIZE", "The budget for all buffers (1G)",
-           [&](Text text) { source.maxBufferBytes = byteCount(text); });
-  addValue(app, "--max-seconds", "N",
-           fmt::format("The time that host code may take itself ({})", source.maxHostSeconds),
-           [&](Text text) { source.maxHostSeconds = number(text, 1, 1'000'000); });
+  addMachineOptions(app, options.run);
+  addLimits(app, options);
 }
 
 void addFile(CLI::App& app, Options& options, Text help, bool required) {
@@ -198,7 +224,9 @@ void addGpuCommands(CLI::App& app, Options& options) {
 void addSweep(CLI::App& app, Options& options) {
   CLI::App& sweep =
       addCommand(app, options, Command::Sweep, "sweep", "Run an experiment over a range of sizes or block shapes");
-  sweep.add_option("FILE", options.files, "An experiment file, or several to grade")->type_name("")->required();
+  sweep.add_option("FILE", options.files, "An experiment file, or several files or folders to grade")
+      ->type_name("")
+      ->required();
   addList(sweep, "--vary", "NAME=VALUES",
           "n=1..4096, n=32..1024:*2 or block=8x8,16x16; once or twice (sizes at block boundaries)", options.vary);
   sweep.add_flag("--json", options.json, "Print the result as JSON");
@@ -307,6 +335,14 @@ void refuseUnknownCommand(const CLI::App& app, Text first) {
   throw Error(fmt::format("'{}' is neither a command nor a file; the commands are {}", first, names));
 }
 
+/// Slides turn -- into a dash and quotes into curly ones, and the word would pass for a file's name.
+void refusePastedWord(Text word) {
+  std::error_code missing;
+  const auto pasted = findLookAlike(word);
+  if (pasted && pasted->offset == 0 && !std::filesystem::exists(word, missing))
+    throw Error(fmt::format("'{}' starts with {}", word, pasted->description));
+}
+
 }  // namespace
 
 Options parseOptions(const std::vector<std::string>& words) {
@@ -346,10 +382,12 @@ Options parseOptions(const std::vector<std::string>& words) {
   } catch (const CLI::CallForVersion& version) {
     return {.command = Command::Help, .help = std::string(version.what()) + "\n"};
   } catch (const CLI::ParseError& error) {
+    std::for_each(words.begin(), ours, refusePastedWord);
     const auto chosen = app.get_subcommands();
     throw Error(
         fmt::format("{}; see 'gridlens {}--help'", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " "));
   }
+  std::ranges::for_each(options.files, refusePastedWord);
   if (options.command == Command::Compare || options.command == Command::Time) options.run.backend = Backend::Gpu;
   if (options.run.backend == Backend::Gpu) options.source.architecture = gpu::kPresentArchitecture;
   if (options.command == Command::Plot && first != "plot") throw Error("write 'plot' first, and its options after it");

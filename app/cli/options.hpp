@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "app/cli/hardware_options.hpp"
-#include "core/frontends/source.hpp"
+#include "core/experiment/experiment.hpp"
 #include "core/model/run.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::cli {
 
@@ -36,6 +37,7 @@ struct Options {
   std::vector<std::string> files;
   Source source;  // Without a file or a text.
   RunOptions run;
+  Limits limits;
   bool json = false;
 
   // run

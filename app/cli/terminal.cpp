@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "app/cli/commands.hpp"
-#include "core/experiment/text_file.hpp"
+#include "core/support/files.hpp"
 
 namespace gridlens::cli {
 namespace {
@@ -42,6 +42,26 @@ void print(std::string_view text) {
     throw Error("cannot write the output: " + std::generic_category().message(errno));
 }
 
+int runProgram(const std::vector<std::string>& words, const std::function<int(const Options&)>& work) {
+  // Past `ulimit -f`, a write should fail as on a full disk. Unlike SIG_IGN, a handler does not pass to children.
+  std::signal(SIGXFSZ, [](int) {});
+  try {
+    const Options options = parseOptions(words);
+    setLimits(options.limits);
+    return work(options);
+  } catch (const Error& error) {
+    printError(error);
+  } catch (const std::exception& failure) {
+    printError(errorOf(failure));
+  }
+  return kExitCannotRun;
+}
+
+Error errorOf(const std::exception& failure, const std::string& file) {
+  if (dynamic_cast<const std::bad_alloc*>(&failure)) return Error("out of memory", file);
+  return Error(std::string("internal error: ") + failure.what(), file);
+}
+
 void printError(const Error& error, const Source& source) {
   std::vector<Diagnostic> diagnostics = error.diagnostics();
   if (const auto* tooLarge = dynamic_cast<const TooLarge*>(&error))
@@ -61,8 +81,10 @@ int withSource(const Options& options, const std::string& file, const std::funct
     return work(source);
   } catch (const Error& error) {
     printError(error, source);
-    return kExitCannotRun;
+  } catch (const std::exception& failure) {
+    printError(errorOf(failure, file));
   }
+  return kExitCannotRun;
 }
 
 ProgressLine::ProgressLine(RunOptions& options) : m_options(options) {

@@ -16,6 +16,13 @@ TextStyle styleOf(std::FILE* stream);
 /// Writes to stdout at once. Throws an Error if that fails, so that a cut-off report never passes for a whole one.
 void print(std::string_view text);
 
+/// Reads the arguments, puts their limits in force and calls `work`. Whatever is thrown gets printed, and gives
+/// kExitCannotRun.
+int runProgram(const std::vector<std::string>& words, const std::function<int(const Options&)>& work);
+
+/// The Error for an exception that is none: a lack of memory, or a fault of ours.
+Error errorOf(const std::exception& failure, const std::string& file = {});
+
 /// Prints an error on stderr, quoting its line from `source`.
 void printError(const Error& error, const Source& source = {});
 

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
-#include <filesystem>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/frontends/make_plan.hpp"
 #include "core/run/execute.hpp"
 #include "core/support/embedded.hpp"
+#include "core/support/installation.hpp"
 
 namespace gridlens::cli {
 namespace {
@@ -48,7 +48,7 @@ int windowCommand(const Options& options) {
     throw Error(fmt::format("{}; 'gridlens run {}' checks it in the terminal", kNoDisplay, options.files[0]));
   }
   std::vector<std::string> words = options.words;
-  words.insert(words.begin(), std::filesystem::read_symlink("/proc/self/exe").replace_filename("gridlens-gui"));
+  words.insert(words.begin(), besideThisProgram("gridlens-gui"));
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   ::execv(arguments[0], arguments.data());

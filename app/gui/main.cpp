@@ -6,7 +6,9 @@
 #include "app/cli/terminal.hpp"
 #include "app/gui/plot/plot_command.hpp"
 #include "app/gui/window/appearance.hpp"
+#include "app/gui/window/files.hpp"
 #include "app/gui/window/main_window.hpp"
+#include "app/gui/window/termination.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -29,11 +31,13 @@ int windowCommand(const cli::Options& options, char** argv) {
   qInstallMessageHandler(nullptr);
   QApplication::setOrganizationName("gridlens");
   QApplication::setApplicationName("gridlens");
+  QApplication::setDesktopFileName("gridlens");
   restoreAppearance();
 
   StartUp startUp{options.source, options.run};
   if (!options.files.empty()) startUp.source.file = options.files.front();
   MainWindow window(startUp);
+  beforeTermination(&window, [&window] { window.files().abandon(); });
   window.show();
   return QApplication::exec();
 }
@@ -43,15 +47,9 @@ int windowCommand(const cli::Options& options, char** argv) {
 
 int main(int argc, char** argv) {
   namespace cli = gridlens::cli;
-  try {
-    const cli::Options options = cli::parseOptions({argv + 1, argv + argc});
+  return cli::runProgram({argv + 1, argv + argc}, [&](const cli::Options& options) {
     if (options.command == cli::Command::Plot) return gridlens::gui::plotCommand({argv + 2, argv + argc});
     if (options.command == cli::Command::Window) return gridlens::gui::windowCommand(options, argv);
-    cli::printError(gridlens::Error("this program only draws; 'gridlens --help' lists the commands"));
-  } catch (const gridlens::Error& error) {
-    cli::printError(error);
-  } catch (const std::exception& failure) {
-    cli::printError(gridlens::Error(std::string("internal error: ") + failure.what()));
-  }
-  return cli::kExitCannotRun;
+    throw gridlens::Error("this program only draws; 'gridlens --help' lists the commands");
+  });
 }

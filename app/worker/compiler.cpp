@@ -33,14 +33,11 @@ std::vector<gpu::Header> readStandIns() {
   return headers;
 }
 
-/// That of the build or, on a machine that has its toolkit elsewhere, the one beside the NVRTC that was loaded.
+/// That of the toolkit whose NVRTC was loaded.
 std::string includeFolder() {
-  std::error_code missing;
   Dl_info library{};
-  if (std::filesystem::exists(GRIDLENS_CUDA_INCLUDE, missing) ||
-      dladdr(dlsym(RTLD_DEFAULT, "nvrtcVersion"), &library) == 0)
-    return GRIDLENS_CUDA_INCLUDE;
-  return std::filesystem::path(library.dli_fname).parent_path() / "../include";
+  if (dladdr(dlsym(RTLD_DEFAULT, "nvrtcVersion"), &library) == 0) throw Error("cannot tell where NVRTC is");
+  return std::filesystem::path(library.dli_fname).parent_path().parent_path() / "include";
 }
 
 template <class GetSize, class GetText>

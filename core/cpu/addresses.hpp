@@ -11,9 +11,9 @@ inline constexpr int kZoneShift = 48;
 enum Zone : std::uint64_t {
   kNowhere = 0,
   kShared = 1,
-  kLocal = 2,
-  kFunctions = 3,
-  kParameters = 4,
+  kFunctions = 2,
+  kParameters = 3,
+  kLocal = 4,  // Deep recursion goes on into the zones after it.
   kFirstArray = 16,
   kFirstHeap = 0x4000,
   kFirstSlot = 0x6000,
@@ -21,6 +21,7 @@ enum Zone : std::uint64_t {
 };
 
 constexpr std::uint64_t zoneOf(std::uint64_t address) { return address >> kZoneShift; }
+constexpr bool isLocalZone(std::uint64_t zone) { return zone >= kLocal && zone < kFirstArray; }
 constexpr std::uint64_t middleOf(std::uint64_t zone) { return (2 * zone + 1) << (kZoneShift - 1); }
 
 constexpr std::uint64_t ofArray(std::uint64_t array) { return middleOf(kFirstArray + array); }
@@ -34,7 +35,7 @@ inline constexpr std::uint64_t kSharedWindow = middleOf(kShared);
 
 // Call frames and heap allocations are many and small, so they divide zones into plots.
 inline constexpr int kPlotShift = 36;
-inline constexpr unsigned kMaxCallDepth = 1U << (kZoneShift - kPlotShift);
+inline constexpr unsigned kFramePlots = unsigned{kFirstArray - kLocal} << (kZoneShift - kPlotShift);
 
 constexpr std::uint64_t ofPlot(Zone zone, std::uint64_t plot) {
   return (std::uint64_t{zone} << kZoneShift) + ((2 * plot + 1) << (kPlotShift - 1));

@@ -6,8 +6,8 @@
 #include "core/cpu/checked_launch.hpp"
 #include "core/cpu/lower.hpp"
 #include "core/cpu/reporting.hpp"
-#include "core/cpu/resumption.hpp"
 #include "core/cpu/runtime/worker.hpp"
+#include "core/model/resumption.hpp"
 
 namespace gridlens::cpu {
 
@@ -74,7 +74,7 @@ std::shared_ptr<const Resumption> stateLeft(const LaunchPlan& plan, DeviceMemory
   auto left = std::make_shared<Resumption>(*plan.resumed);
   for (std::size_t number = 0; number < left->arrays.size(); ++number)
     left->arrays[number].written = memory.arrays[number].written;
-  if (memory.heap.usedBytes() > 0) left->heap = std::make_shared<const Heap>(std::move(memory.heap));
+  if (memory.heap.usedBytes() > 0) left->heap = std::make_shared<const HeapContents>(std::move(memory.heap).contents());
   return left;
 }
 

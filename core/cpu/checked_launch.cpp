@@ -13,6 +13,7 @@
 #include "core/checks/race_judge.hpp"
 #include "core/checks/wording.hpp"
 #include "core/cpu/runtime/worker.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::cpu {
 namespace {
@@ -200,9 +201,8 @@ class CheckedLaunch {
   std::string printed() const {
     std::string text;
     for (const auto& [position, ofBlock] : m_workers.front().printed) text += ofBlock;
-    if (text.size() <= kMaxPrintedBytes) return text;
-    text.resize(kMaxPrintedBytes);
-    return text + fmt::format("\n[printf output ends here, at its limit of {} MB]\n", kMaxPrintedBytes >> 20);
+    cutOutput(text, limits().printedBytes);
+    return text;
   }
 
   Suspects collectSuspects() const {

@@ -6,7 +6,8 @@
 #include <bit>
 
 #include "core/cpu/addresses.hpp"
-#include "core/cpu/resumption.hpp"
+#include "core/model/resumption.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::cpu {
 namespace {
@@ -61,7 +62,22 @@ Layout::Layout(const LaunchPlan& plan) {
     if (allocation.bytes >= kMaxArrayBytes)
       throw Error(fmt::format("{} is too large: the CPU executor takes arrays under 4 GiB", allocation.name),
                   plan.file);
+  checkBudget(plan);
   place(plan);
+}
+
+/// The front end has held the buffers against it, but knows nothing of the module's own variables.
+void Layout::checkBudget(const LaunchPlan& plan) const {
+  std::uint64_t bytes = 0;
+  for (const Allocation& allocation : m_allocations)
+    if (allocation.variable && allocation.space != ptx::Space::Shared) bytes += allocation.bytes;
+  constexpr std::uint64_t kAlwaysAllowed = 1 << 16;  // Strings, and the tables of the maths library.
+  if (bytes > std::max(limits().memoryBytes, kAlwaysAllowed))
+    throw Error(
+        fmt::format(
+            "the source's __device__ variables take {}, which is over the memory budget of {}; --max-memory raises it",
+            bytesText(bytes), bytesText(limits().memoryBytes)),
+        plan.file);
 }
 
 void Layout::place(const LaunchPlan& plan) {

@@ -13,6 +13,9 @@ namespace gridlens::cpu {
 inline constexpr std::string_view kGridWorkspace = "%envreg";
 inline constexpr std::string_view kReservedShared = "%reserved_smem_offset_1";
 
+/// The checks keep a cell for each 2^granuleShift bytes of an array.
+unsigned granuleShiftOf(const ElementType& type);
+
 /// An array as the executor knows it.
 struct Allocation {
   ptx::Space space = ptx::Space::Global;
@@ -52,6 +55,7 @@ class Layout {
     std::size_t allocation;
   };
 
+  void checkBudget(const LaunchPlan& plan) const;
   void place(const LaunchPlan& plan);
   void add(const LaunchPlan& plan, const ptx::Function* function, const ptx::Variable& variable);
 

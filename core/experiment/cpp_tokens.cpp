@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "core/experiment/text_file.hpp"
+#include "core/support/encoding.hpp"
 
 namespace gridlens {
 namespace {

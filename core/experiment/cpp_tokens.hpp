@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/experiment/text_edit.hpp"
+#include "core/support/text_edit.hpp"
 
 namespace gridlens {
 

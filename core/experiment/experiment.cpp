@@ -107,7 +107,6 @@ class Evaluator {
     m_result.dialect = dialectOf(languageOf(source.file, source.text));
     m_result.directives = std::move(directives);
     m_result.sourceConstants = findSourceConstants(source.text, source.file, source.defines, source.includeFolders);
-    m_result.maxBufferBytes = source.maxBufferBytes;
     for (const std::string& setting : source.settings) addSetting(setting);
   }
 

@@ -22,13 +22,11 @@ struct Source {
   std::vector<std::string> includeFolders;
   std::vector<std::string> defines;
   bool debug = false;
-  std::uint64_t maxBufferBytes = std::uint64_t{1} << 30;  // All buffers together.
-  int architecture = 90;                                  // The compute capability to compile for.
+  int architecture = 90;  // The compute capability to compile for.
 
   // For host code: see core/frontends/host.hpp.
   std::vector<std::string> arguments;
   bool readsInput = false;
-  std::uint64_t maxHostSeconds = 120;
   /// A launch of the host code's. With it, plans are of that launch alone, and no host code runs.
   std::shared_ptr<const LaunchPlan> captured;
 };
@@ -59,7 +57,6 @@ struct Experiment {
   std::vector<GridArithmetic> grids;                  // For each launch.
   std::vector<Waiver> waivers;
   std::vector<Finding> findings;  // truncated-grid; bindArguments adds type-mismatch.
-  std::uint64_t maxBufferBytes = 0;
 
   /// The value of an expression that sees every constant and macro. Throws an Error with no place.
   Value valueOf(std::string_view expression) const;

@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include "core/experiment/text_edit.hpp"
 #include "core/model/element_type.hpp"
+#include "core/support/text_edit.hpp"
 
 namespace gridlens {
 

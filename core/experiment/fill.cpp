@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/experiment/data_files.hpp"
+#include "core/experiment/data/data_files.hpp"
 #include "core/experiment/experiment.hpp"
 #include "core/experiment/scope.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens {
 namespace {
@@ -13,14 +14,6 @@ namespace {
 using Kind = Expr::Kind;
 
 constexpr std::size_t kChunk = 512;  // A few chunks of cells fit in the first-level cache.
-
-std::string bytesText(Count bytes) {
-  constexpr std::array kUnits{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB"};
-  auto size = static_cast<double>(bytes);
-  std::size_t unit = 0;
-  for (; size >= 1024 && unit + 1 < kUnits.size(); ++unit) size /= 1024;
-  return fmt::format("{:.4g} {}", size, kUnits[unit]);
-}
 
 void checkBudget(const Experiment& experiment) {
   Count total = 0;
@@ -31,11 +24,11 @@ void checkBudget(const Experiment& experiment) {
       if (largest == nullptr || array.bytes() > largest->bytes()) largest = &array;
     }
   }
-  if (total <= experiment.maxBufferBytes || largest == nullptr) return;
+  if (total <= limits().memoryBytes || largest == nullptr) return;
   throw Error(
       fmt::format("the buffers take {} ('{}' takes {}), which is over the memory budget of {}; make them smaller "
                   "or raise --max-memory",
-                  bytesText(total), largest->name, bytesText(largest->bytes()), bytesText(experiment.maxBufferBytes)),
+                  bytesText(total), largest->name, bytesText(largest->bytes()), bytesText(limits().memoryBytes)),
       experiment.file, largest->line);
 }
 

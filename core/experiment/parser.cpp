@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "core/experiment/python_text.hpp"
+#include "core/support/limits.hpp"
+#include "core/support/look_alikes.hpp"
 
 namespace gridlens {
 namespace {
@@ -14,7 +16,6 @@ namespace {
 using Kind = Expr::Kind;
 using TokenKind = CppToken::Kind;
 
-constexpr int kMaxDepth = 256;
 constexpr std::size_t kMaxMacroTokens = 100'000;
 
 int precedenceOf(std::string_view op) {
@@ -33,27 +34,10 @@ int precedenceOf(std::string_view op) {
   return 0;
 }
 
-/// Slides and word processors put these in place of what a compiler reads.
 void refuseLookAlike(const Parser::Token& token) {
-  constexpr auto kLookAlikes = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"\u201C", "a curly quote; type a straight one (\")"},
-      {"\u201D", "a curly quote; type a straight one (\")"},
-      {"\u201E", "a curly quote; type a straight one (\")"},
-      {"\u2018", "a curly quote; type a straight one (\")"},
-      {"\u2019", "a curly quote; type a straight one (\")"},
-      {"\u00A0", "a non-breaking space; type an ordinary space"},
-      {"\u202F", "a non-breaking space; type an ordinary space"},
-      {"\u200B", "a zero-width space; delete it"},
-      {"\uFEFF", "a zero-width space; delete it"},
-      {"\u2013", "a dash; type a minus (-)"},
-      {"\u2014", "a dash; type a minus (-)"},
-      {"\u2212", "a typographic minus; type a plain one (-)"},
-      {"\u00D7", "a multiplication sign; type * to multiply, or a comma between axes"},
-  });
   const bool isClosedString = token.text.size() > 1 && token.text.ends_with('"');
-  for (const auto& [character, advice] : kLookAlikes)
-    if (const std::size_t at = token.text.find(character); at != std::string_view::npos && !isClosedString)
-      throw ExpressionError(fmt::format("this is {}", advice), std::min(token.span.begin + at, token.span.end));
+  if (const auto found = isClosedString ? std::nullopt : findLookAlike(token.text))
+    throw ExpressionError(found->message(), std::min(token.span.begin + found->offset, token.span.end));
 }
 
 template <class T, class Format>
@@ -120,9 +104,7 @@ int heightOf(const Expr& expr) {
   return height + 1;
 }
 
-[[noreturn]] void failTooDeep(std::size_t offset) {
-  throw ExpressionError(fmt::format("this expression is nested more than {} deep", kMaxDepth), offset);
-}
+[[noreturn]] void failTooDeep(std::size_t offset) { throw ExpressionError(tooDeepText("this expression"), offset); }
 
 }  // namespace
 
@@ -139,7 +121,9 @@ void Parser::append(std::string_view text, std::optional<Span> use, const Source
   for (const CppToken& read : m_dialect == Dialect::Python ? tokenizePythonLine(text) : tokenizeCpp(text)) {
     const Token token{read.kind, read.text, use.value_or(Span{m_offset + read.offset, m_offset + read.end()})};
     refuseLookAlike(token);
-    if (use && (++m_expanded > kMaxMacroTokens || expanding.size() > kMaxDepth))
+    if (use && std::cmp_greater(expanding.size(), limits().nesting))
+      throw ExpressionError(tooDeepText(fmt::format("the macro '{}'", expanding.front())), use->begin);
+    if (use && ++m_expanded > kMaxMacroTokens)
       throw ExpressionError(fmt::format("the macro '{}' expands too far", expanding.front()), use->begin);
     const bool mayExpand = constants != nullptr && token.kind == TokenKind::Identifier &&
                            (m_tokens.empty() || m_tokens.back().text != ".") &&
@@ -212,7 +196,7 @@ Expr Parser::node(Kind kind, std::string_view name, std::vector<Expr> operands, 
 }
 
 void Parser::descend() {
-  if (++m_depth > kMaxDepth) failTooDeep(peek().span.begin);
+  if (++m_depth > limits().nesting) failTooDeep(peek().span.begin);
 }
 
 Expr Parser::expression() {
@@ -226,7 +210,7 @@ Expr Parser::expression() {
     result = node(Kind::Conditional, "", listOf(std::move(result), std::move(whenTrue), std::move(whenFalse)), begin);
   }
   // Chains grow to the left, where m_depth does not see them add up.
-  if (heightOf(result) > kMaxDepth) failTooDeep(result.span.begin);
+  if (heightOf(result) > limits().nesting) failTooDeep(result.span.begin);
   --m_depth;
   return result;
 }

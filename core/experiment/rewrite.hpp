@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/experiment/experiment.hpp"
-#include "core/experiment/text_edit.hpp"
+#include "core/support/text_edit.hpp"
 
 // Changes to an experiment's text that leave everything else as the user wrote it. Each takes the text as it is now
 // and returns the edits, none if nothing changes. `launch` counts the text's launches from 0. Each throws an Error

@@ -9,7 +9,7 @@
 #include "core/experiment/language.hpp"
 #include "core/experiment/parser.hpp"
 #include "core/experiment/python_text.hpp"
-#include "core/experiment/text_file.hpp"
+#include "core/support/files.hpp"
 
 namespace gridlens {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/experiment/text_edit.hpp"
+#include "core/support/text_edit.hpp"
 
 namespace gridlens {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/frontends/source.hpp"
+#include "core/experiment/experiment.hpp"
 #include "core/model/plan.hpp"
 #include "core/support/process.hpp"
 

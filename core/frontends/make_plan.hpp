@@ -3,7 +3,7 @@
 #include <memory>
 #include <stop_token>
 
-#include "core/frontends/source.hpp"
+#include "core/experiment/experiment.hpp"
 #include "core/model/plan.hpp"
 
 namespace gridlens {

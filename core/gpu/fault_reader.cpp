@@ -6,13 +6,12 @@
 
 #include "core/cpu/addresses.hpp"
 #include "core/gpu/device.hpp"
+#include "core/support/integers.hpp"
 
 namespace gridlens::gpu {
 namespace {
 
 using Kind = CheckSite::Kind;
-
-std::int64_t floorDivide(std::int64_t bytes, std::int64_t size) { return bytes / size - (bytes % size < 0); }
 
 /// Null if the pointer came from somewhere.
 const char* problemOf(Target target, std::uint64_t pointer) {

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "core/cpu/runtime/printf_format.hpp"
-#include "core/cpu/runtime/worker.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::gpu {
 namespace {
@@ -47,7 +47,7 @@ std::string printedText(std::span<const std::byte> log, const Control& control, 
   std::string text;
   for (const auto& [place, each] : callsIn(log)) {
     const Call& call = each;
-    if (place.first > ~control.ended || text.size() > cpu::kMaxPrintedBytes) break;
+    if (place.first > ~control.ended || text.size() > limits().printedBytes) break;
     if (!call.arguments) continue;
     const auto stringAt = [&](std::uint64_t pointer) -> std::string_view {
       if (pointer == 0) return "(null)";
@@ -59,10 +59,7 @@ std::string printedText(std::span<const std::byte> log, const Control& control, 
     };
     text += cpu::formatPrintf(stringAt(call.head.pointer), *call.arguments, stringAt).text;
   }
-  if (text.size() > cpu::kMaxPrintedBytes) {
-    text.resize(cpu::kMaxPrintedBytes);
-    text += fmt::format("\n[printf output ends here, at its limit of {} MB]\n", cpu::kMaxPrintedBytes >> 20);
-  }
+  cutOutput(text, limits().printedBytes);
   if (isCut) text += "\n[the GPU's printf log was full, so calls are missing]\n";
   return text;
 }

@@ -12,17 +12,30 @@
 #include <array>
 #include <csignal>
 #include <cstdlib>
-#include <filesystem>
+#include <fstream>
 #include <system_error>
+#include <utility>
+
+#include "core/support/installation.hpp"
 
 namespace gridlens::gpu {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kLookInterval{50};
+// NVRTC gives a stale compile up only between its phases, and one of them may never end.
+constexpr std::chrono::seconds kPatienceWithOlderRequest{2};
+
 std::string errorText(int code) { return std::generic_category().message(code); }
 
-std::string programBesideThis() {
-  std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored).replace_filename("gridlens-worker");
+std::string programBesideThis() { return besideThisProgram("gridlens-worker"); }
+
+std::uint64_t residentBytes(pid_t process) {
+  std::uint64_t mapped = 0;
+  std::uint64_t resident = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", process)) >> mapped >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
 }
 
 /// A descriptor that becomes readable when a stop is requested.
@@ -46,11 +59,6 @@ class StopSignal {
   int m_descriptor = eventfd(0, EFD_CLOEXEC);
   std::optional<std::stop_callback<Raise>> m_callback;
 };
-
-template <class Answer>
-Answer unpacked(std::string_view message) {
-  return unpack<Answer>(message);
-}
 
 }  // namespace
 
@@ -93,15 +101,25 @@ Worker& Worker::forGpu() {
 
 CompileAnswer Worker::compile(CompileRequest request, const std::stop_token& stop, std::chrono::milliseconds limit) {
   const Turn turn(*this, stop);
-  auto answer = unpacked<CompileAnswer>(ask(packed(Task::Compile, std::move(request)), "the compiler", limit, stop));
+  const auto outcome = ask(packed(Task::Compile, std::move(request)), true, Clock::now() + limit, stop);
+  if (const auto* silence = std::get_if<Silence>(&outcome)) {
+    if (*silence == Silence::TimedOut) throw WorkerTimeout(tooSlowText("the compiler", limit));
+    if (*silence == Silence::OverMemory) throw Error(tooHungryText("the compiler"));
+    failForDeath("the compiler");
+  }
   ++m_compiles;
-  return answer;
+  std::string_view message = std::get<std::string>(outcome);
+  return unpack<CompileAnswer>(message);
 }
 
 std::string Worker::query(const std::string& request, const char* activity, const std::stop_token& stop,
                           std::chrono::milliseconds limit) {
   const Turn turn(*this, stop);
-  return ask(request, activity, limit, stop);
+  auto outcome = ask(request, false, Clock::now() + limit, stop);
+  if (auto* answer = std::get_if<std::string>(&outcome)) return std::move(*answer);
+  if (std::get<Silence>(outcome) == Silence::TimedOut)
+    throw WorkerTimeout(fmt::format("{} gave no answer in {:g} s", activity, limit.count() / 1000.0));
+  failForDeath(activity);
 }
 
 void Worker::quit() {
@@ -109,44 +127,64 @@ void Worker::quit() {
   end();
 }
 
-std::string Worker::ask(const std::string& request, const char* activity, std::chrono::milliseconds limit,
-                        const std::stop_token& stop) {
-  const Deadline deadline = std::chrono::steady_clock::now() + limit;
-  while (true) {
-    // An older process may have died of something else than this request, and then a new one deserves a try.
+std::variant<std::string, Worker::Silence> Worker::ask(const std::string& request, bool isCompile, Deadline deadline,
+                                                       const std::stop_token& stop) {
+  for (bool mayOutliveKill = isCompile;;) {
     const bool isFresh = m_process == 0;
     if (isFresh) start();
     if (m_unanswered == 0 || request != m_newestRequest) {
       pack(m_outbox, m_newestRequest = request);
       ++m_unanswered;
     }
-    if (auto answer = awaitAnswer(deadline, stop)) {
+    auto outcome = awaitAnswer(isCompile, deadline, stop);
+    const auto* silence = std::get_if<Silence>(&outcome);
+    if (!silence) {
       std::string().swap(m_newestRequest);
-      return std::move(*answer);
+      return outcome;
     }
-    const std::string cause = end();
-    if (std::chrono::steady_clock::now() >= deadline) {
-      throw WorkerTimeout(fmt::format("{} gave no answer in {:g} s", activity, limit.count() / 1000.0));
-    }
-    if (isFresh) throw Error(fmt::format("{} stopped unexpectedly: {} ended with {}", activity, m_program, cause));
+    end();
+    if (*silence == Silence::TimedOut || *silence == Silence::OverMemory) return outcome;
+    // A new process deserves a try where this request need not be to blame: the old one had served others, or
+    // somebody killed it.
+    const bool wasKilled =
+        WIFSIGNALED(m_lastStatus) && (WTERMSIG(m_lastStatus) == SIGKILL || WTERMSIG(m_lastStatus) == SIGTERM);
+    if (isFresh && !(wasKilled && std::exchange(mayOutliveKill, false))) return outcome;
   }
 }
 
-/// The answer to the newest request; nothing after the deadline or the process's death.
-std::optional<std::string> Worker::awaitAnswer(Deadline deadline, const std::stop_token& stop) {
+/// The answer to the newest request.
+std::variant<std::string, Worker::Silence> Worker::awaitAnswer(bool isCompile, Deadline deadline,
+                                                               const std::stop_token& stop) {
   const StopSignal stopped(stop);
+  const Deadline forOlderRequests = Clock::now() + kPatienceWithOlderRequest;
   while (true) {
     throwIfCancelled(stop);
     while (auto message = takeMessage()) {
-      if (--m_unanswered == 0) return message;
+      if (--m_unanswered == 0) return std::move(*message);
     }
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-    if (left.count() <= 0) return {};
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
+    if (left.count() <= 0) return Silence::TimedOut;
+    if (isCompile && m_unanswered > 1 && Clock::now() > forOlderRequests) return Silence::StuckOnOlderRequest;
+    if (isCompile && residentBytes(m_process) > limits().compileBytes)
+      return m_unanswered > 1 ? Silence::StuckOnOlderRequest : Silence::OverMemory;
     const short wanted = m_outbox.empty() ? POLLIN : POLLIN | POLLOUT;
     std::array<pollfd, 2> watched{{{m_socket, wanted, 0}, {stopped.descriptor(), POLLIN, 0}}};
-    poll(watched.data(), watched.size(), static_cast<int>(left.count()));
-    if (!transfer(watched[0].revents)) return {};
+    poll(watched.data(), watched.size(), static_cast<int>(std::min(left, kLookInterval).count()));
+    if (!transfer(watched[0].revents)) return Silence::Died;
   }
+}
+
+void Worker::failForDeath(const char* activity) const {
+  constexpr int kLoaderFailed = 127;
+  const bool wasSignalled = WIFSIGNALED(m_lastStatus);
+  const int code = wasSignalled ? WTERMSIG(m_lastStatus) : WEXITSTATUS(m_lastStatus);
+  if (!wasSignalled && code == kLoaderFailed)
+    throw Error(
+        fmt::format("{} finds no CUDA 13 libraries; install the toolkit in /usr/local/cuda, or name its lib64 "
+                    "in LD_LIBRARY_PATH",
+                    m_program));
+  throw Error(fmt::format("{} stopped unexpectedly: {} ended with {} {}", activity, m_program,
+                          wasSignalled ? "signal" : "status", code));
 }
 
 std::optional<std::string> Worker::takeMessage() {
@@ -201,12 +239,10 @@ void Worker::start() {
   m_socket = sockets[0];
 }
 
-/// Says how the process ended.
-std::string Worker::end() {
-  if (m_process == 0) return {};
-  int status = 0;
+void Worker::end() {
+  if (m_process == 0) return;
   kill(m_process, SIGKILL);
-  while (waitpid(m_process, &status, 0) < 0 && errno == EINTR) {
+  while (waitpid(m_process, &m_lastStatus, 0) < 0 && errno == EINTR) {
   }
   close(m_socket);
   m_process = 0;
@@ -215,8 +251,6 @@ std::string Worker::end() {
   m_sent = 0;
   m_inbox.clear();
   m_unanswered = 0;
-  return WIFSIGNALED(status) ? fmt::format("signal {}", WTERMSIG(status))
-                             : fmt::format("status {}", WEXITSTATUS(status));
 }
 
 }  // namespace gridlens::gpu

@@ -9,8 +9,10 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <variant>
 
 #include "core/gpu/protocol.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::gpu {
 
@@ -35,8 +37,9 @@ class Worker {
   static Worker& forGpu();
 
   /// A cancelled compile goes on until another request replaces it, and the same request takes it up again.
+  /// It is held to Limits::compileBytes.
   CompileAnswer compile(CompileRequest request, const std::stop_token& stop = {},
-                        std::chrono::milliseconds limit = std::chrono::minutes(2));
+                        std::chrono::milliseconds limit = limits().kernelCompileTime());
   /// Sends a packed request, and gives the packed answer.
   std::string query(const std::string& request, const char* activity, const std::stop_token& stop,
                     std::chrono::milliseconds limit = std::chrono::seconds(30));
@@ -52,13 +55,17 @@ class Worker {
   class Turn;
   using Deadline = std::chrono::steady_clock::time_point;
 
-  std::string ask(const std::string& request, const char* activity, std::chrono::milliseconds limit,
-                  const std::stop_token& stop);
-  std::optional<std::string> awaitAnswer(Deadline deadline, const std::stop_token& stop);
+  enum class Silence { Died, TimedOut, OverMemory, StuckOnOlderRequest };
+
+  /// The answer, or why there is none; the process has then been ended.
+  std::variant<std::string, Silence> ask(const std::string& request, bool isCompile, Deadline deadline,
+                                         const std::stop_token& stop);
+  std::variant<std::string, Silence> awaitAnswer(bool isCompile, Deadline deadline, const std::stop_token& stop);
+  [[noreturn]] void failForDeath(const char* activity) const;
   std::optional<std::string> takeMessage();
   bool transfer(short events);
   void start();
-  std::string end();
+  void end();
 
   std::string m_program;
   std::mutex m_mutex;
@@ -66,6 +73,7 @@ class Worker {
   bool m_busy = false;
 
   pid_t m_process = 0;
+  int m_lastStatus = 0;  // Of the process that ended last, as waitpid gives it.
   int m_socket = -1;
   std::string m_outbox;
   std::size_t m_sent = 0;

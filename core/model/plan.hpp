@@ -94,9 +94,7 @@ struct Waiver {
 };
 
 struct Run;
-namespace cpu {
 struct Resumption;
-}
 
 /// Everything needed to run an experiment.
 struct LaunchPlan {
@@ -115,7 +113,7 @@ struct LaunchPlan {
   std::function<void(Run&)> conclude;
   /// Makes the same plan from unoptimised code. Empty if this is it, or if the front end has none.
   std::function<LaunchPlan(const std::stop_token&)> makeUnoptimised;
-  std::shared_ptr<const cpu::Resumption> resumed;  // For a launch captured from host code; else null.
+  std::shared_ptr<const Resumption> resumed;  // For a launch captured from host code; else null.
 
   /// Also for the arrays and launches that the plan holds by now.
   void setLanguage(Language spoken);

@@ -1,11 +1,31 @@
 #include "core/model/run.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include "core/support/limits.hpp"
 
 namespace gridlens {
 
 bool Run::hasErrors() const {
   return std::ranges::any_of(findings, [](const Finding& finding) { return finding.severity == Severity::Error; });
+}
+
+void limitFindings(Run& run) {
+  const std::vector<Finding>& findings = run.findings;
+  if (findings.size() <= limits().findings) return;
+  std::set<std::pair<FindingKind, Severity>> kinds;
+  std::set<std::size_t> staying;
+  for (std::size_t at = 0; at < findings.size(); ++at)
+    if (kinds.emplace(findings[at].kind, findings[at].severity).second) staying.insert(at);
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note})
+    for (std::size_t at = 0; at < findings.size() && staying.size() < limits().findings; ++at)
+      if (findings[at].severity == severity) staying.insert(at);
+  std::vector<Finding> kept;
+  kept.reserve(staying.size());
+  for (const std::size_t at : staying) kept.push_back(std::move(run.findings[at]));
+  run.findingsOmitted += findings.size() - kept.size();
+  run.findings = std::move(kept);
 }
 
 Dim3 extentOf(const Run& run, std::size_t launch) {

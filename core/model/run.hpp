@@ -67,15 +67,20 @@ struct Run {
   std::vector<LaunchResult> launches;  // One for each of the plan's.
   std::vector<ArrayState> arrays;      // One for each of the plan's.
   std::vector<Finding> findings;
-  bool endedEarly = false;  // By invalid-launch, assert or step-limit.
-  bool partial = false;     // Some blocks were left out on request.
+  std::size_t findingsOmitted = 0;  // Those past Limits::findings.
+  bool endedEarly = false;          // By invalid-launch, assert or step-limit.
+  bool partial = false;             // Some blocks were left out on request.
   double executeSeconds = 0;
   std::optional<HostOutput> host;
-  std::shared_ptr<const cpu::Resumption> left;  // For a plan that is `resumed`: the state for the next launch.
-  std::string gpuName;                          // The card that ran it, if one did.
+  std::shared_ptr<const Resumption> left;  // For a plan that is `resumed`: the state for the next launch.
+  std::string gpuName;                     // The card that ran it, if one did.
 
   bool hasErrors() const;
 };
+
+/// Drops the findings past Limits::findings. Errors stay before others, and the first of each kind and severity always
+/// does, so that no verdict changes.
+void limitFindings(Run& run);
 
 /// The data that a launch tiles: its own extent, else the shape of the first buffer that it wrote, else its threads.
 Dim3 extentOf(const Run& run, std::size_t launch);

@@ -44,6 +44,7 @@ Run execute(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, c
   std::ranges::stable_sort(run.findings, {}, [](const Finding& finding) {
     return std::tuple(!finding.launch && finding.line == 0, finding.launch, finding.line);
   });
+  limitFindings(run);
   run.executeSeconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
   return run;
 }

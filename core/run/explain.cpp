@@ -14,6 +14,7 @@
 #include "core/run/explain/python_derivation.hpp"
 #include "core/run/explain/thread_trace.hpp"
 #include "core/run/replay.hpp"
+#include "core/support/integers.hpp"
 
 namespace gridlens {
 namespace {
@@ -29,10 +30,6 @@ using Quotas = std::map<LaunchThread, std::uint64_t>;
 
 /// Ends a replay that has nothing more to tell.
 struct Answered : std::exception {};
-
-std::int64_t floorDivide(std::int64_t number, std::int64_t divisor) {
-  return number / divisor - (number % divisor < 0 ? 1 : 0);
-}
 
 bool isWithin(const Dim3& index, const Dim3& size) { return index.x < size.x && index.y < size.y && index.z < size.z; }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/frontends/source.hpp"
+#include "core/experiment/experiment.hpp"
 #include "core/model/run.hpp"
 
 namespace gridlens {

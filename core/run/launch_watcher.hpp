@@ -7,6 +7,7 @@
 #include "core/checks/observer.hpp"
 #include "core/model/run.hpp"
 #include "core/run/timeline.hpp"
+#include "core/support/integers.hpp"
 
 namespace gridlens {
 
@@ -71,8 +72,7 @@ class ElementDivider {
 
  private:
   std::int64_t divide(std::int64_t offset) const {
-    if (m_shift >= 0) return offset >> m_shift;
-    return (offset < 0 ? offset - m_bytes + 1 : offset) / m_bytes;
+    return m_shift >= 0 ? offset >> m_shift : floorDivide(offset, m_bytes);
   }
 
   std::int64_t m_bytes;

@@ -2,19 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
+#include "core/run/json.hpp"
 
 namespace gridlens {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-constexpr int kFormat = 1;
-
-/// A kernel may print bytes that are no UTF-8.
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
-
-Json toJson(const Dim3& tuple) { return Json::array({tuple.x, tuple.y, tuple.z}); }
 
 void addThread(Json& json, const ThreadId& id, const Launch& launch) {
   json["block"] = toJson(launch.grid.indexOf(id.block));
@@ -66,7 +57,7 @@ Json launchJson(const Run& run, std::size_t index) {
 
 std::string jsonReport(const Run& run, std::optional<double> compileSeconds) {
   Json json;
-  json["format"] = kFormat;
+  json["format"] = kReportFormat;
   json["backend"] = run.backend == Backend::Gpu ? "gpu" : "cpu";
   if (run.backend == Backend::Gpu) json["gpu"] = run.gpuName;
   json["partial"] = run.partial;
@@ -75,6 +66,7 @@ std::string jsonReport(const Run& run, std::optional<double> compileSeconds) {
   for (std::size_t launch = 0; launch < run.launches.size(); ++launch)
     json["launches"].push_back(launchJson(run, launch));
   for (const Finding& finding : run.findings) json["findings"].push_back(toJson(finding, *run.plan));
+  if (run.findingsOmitted > 0) json["findingsOmitted"] = run.findingsOmitted;
   for (const Diagnostic& warning : run.plan->warnings) json["compilerWarnings"].push_back(toString(warning));
   if (!run.plan->proposal.empty()) json["proposal"] = run.plan->proposal;
   if (run.host) {
@@ -92,7 +84,7 @@ std::string jsonReport(const Run& run, std::optional<double> compileSeconds) {
 
 std::string jsonReport(const Explanation& explanation) {
   Json json;
-  json["format"] = kFormat;
+  json["format"] = kReportFormat;
   json["accesses"] = Json::array();
   for (const ExplainedAccess& access : explanation.accesses) {
     Json& row = json["accesses"].emplace_back();
@@ -122,13 +114,14 @@ std::string jsonReport(const Tiling& tiling) {
   // Written out here because the counts can pass 64 bits, which the library's numbers cannot.
   return fmt::format(R"({{"format":{},"extent":{},"block":{},"grid":{},"threads":{},"outside":{},"uncovered":{}}})"
                      "\n",
-                     kFormat, toJson(tiling.extent).dump(), toJson(tiling.block).dump(), toJson(tiling.grid).dump(),
-                     toString(tiling.threads()), toString(tiling.outside()), toString(tiling.uncovered()));
+                     kReportFormat, toJson(tiling.extent).dump(), toJson(tiling.block).dump(),
+                     toJson(tiling.grid).dump(), toString(tiling.threads()), toString(tiling.outside()),
+                     toString(tiling.uncovered()));
 }
 
 std::string jsonReport(const std::vector<Grade>& grades) {
   Json json;
-  json["format"] = kFormat;
+  json["format"] = kReportFormat;
   json["files"] = Json::array();
   for (const Grade& grade : grades) {
     Json& row = json["files"].emplace_back();

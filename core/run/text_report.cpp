@@ -6,10 +6,11 @@
 #include <set>
 
 #include "core/checks/wording.hpp"
-#include "core/experiment/text_edit.hpp"
-#include "core/experiment/text_file.hpp"
 #include "core/launch/notation.hpp"
 #include "core/run/launch_spelling.hpp"
+#include "core/support/encoding.hpp"
+#include "core/support/limits.hpp"
+#include "core/support/text_edit.hpp"
 
 namespace gridlens {
 namespace {
@@ -71,7 +72,7 @@ std::string findingsText(const Run& run, TextStyle style) {
     if (!finding.hint.empty() && given.insert(finding.hint).second)
       text += fmt::format("  {} {}\n", style.paint("1;32", "hint:"), safeForTerminal(finding.hint));
   }
-  return text;
+  return run.findingsOmitted == 0 ? text : text + "\n" + omissionText(run) + "\n";
 }
 
 std::string launchText(const Run& run, std::size_t index, TextStyle style) {
@@ -179,6 +180,11 @@ std::string textReport(const Diagnostic& diagnostic, const std::string& file, st
          (diagnostic.file == file ? quotedLine(source, diagnostic.line, diagnostic.column, style) : "");
 }
 
+std::string omissionText(const Run& run) {
+  return fmt::format("The list ends at its limit of {}, without {} more; --max-findings raises it.",
+                     counted(limits().findings, "finding"), run.findingsOmitted);
+}
+
 std::string verdictText(const Run& run) {
   std::string text;
   for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
@@ -194,6 +200,7 @@ std::string verdictText(const Run& run) {
     appendListed(text, fmt::format("{} ({})", counted(count, toString(severity)), kinds));
   }
   if (text.empty()) text = "no findings";
+  if (run.findingsOmitted > 0) text += fmt::format(" and {} more", run.findingsOmitted);
   if (run.partial) return text + " in a partial run";
   const auto expectations =
       std::ranges::count_if(run.plan->arrays, [](const Array& array) { return array.expected != nullptr; });

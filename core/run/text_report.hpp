@@ -29,6 +29,8 @@ std::string textReport(const Run& run, TextStyle style = {});
 std::string textReport(const Explanation& explanation, const Question& question, const LaunchPlan& plan,
                        TextStyle style = {});
 
+/// For a run with `findingsOmitted`.
+std::string omissionText(const Run& run);
 /// One line: "2 errors (out-of-bounds, race), 1 note" or "no findings; 1 expectation holds".
 std::string verdictText(const Run& run);
 

@@ -10,7 +10,7 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
-/// Everything in kernels/, resources/headers/ and resources/profiles/, sorted by path within each.
+/// Everything in kernels/ and resources/, sorted by path within each folder.
 std::span<const EmbeddedFile> embeddedFiles();
 
 }  // namespace gridlens

@@ -18,6 +18,7 @@
 #include <utility>
 
 #include "core/support/error.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens {
 namespace {
@@ -56,6 +57,8 @@ std::vector<char*> pointersTo(std::vector<std::string>& texts) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit noCoreFiles{};
   setrlimit(RLIMIT_CORE, &noCoreFiles);
+  const rlimit memory{command.memoryBytes, command.memoryBytes};
+  if (command.memoryBytes != 0) setrlimit(RLIMIT_DATA, &memory);
   for (int& end : ends) end = fcntl(end, F_DUPFD_CLOEXEC, kChannel + 1);
   if (!command.readsInput) dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
   dup2(ends[0], STDOUT_FILENO);
@@ -67,7 +70,11 @@ std::vector<char*> pointersTo(std::vector<std::string>& texts) {
 
 }  // namespace
 
-Process::Process(const Command& command, std::stop_token stop) : m_stop(std::move(stop)), m_patience(command.patience) {
+Process::Process(const Command& command, std::stop_token stop)
+    : m_stop(std::move(stop)),
+      m_patience(command.patience),
+      m_keptBytes(command.keptBytes),
+      m_floodBytes(command.floodBytes()) {
   const auto program = findProgram(command.words.at(0));
   if (!program) throw Error(fmt::format("cannot start {}: there is no such program", command.words[0]));
   std::vector<std::string> words = command.words;
@@ -91,6 +98,7 @@ Process::Process(const Command& command, std::stop_token stop) : m_stop(std::mov
     throw Error(fmt::format("cannot start {}: {}", words[0], std::generic_category().message(failure)));
   }
   setpgid(m_id, m_id);
+  m_janitor.emplace(m_id);
   m_streams = {output[0], errors[0]};
   m_channel = channel[0];
   for (const int stream : m_streams) fcntl(stream, F_SETFL, O_NONBLOCK);
@@ -109,6 +117,7 @@ void Process::kill() {
   int status = 0;
   while (waitpid(m_id, &status, 0) < 0 && errno == EINTR) continue;
   m_id = 0;
+  m_janitor.reset();
   if (m_outcome.ending == Ending::Exited && WIFSIGNALED(status)) m_outcome.ending = Ending::Signalled;
   m_outcome.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
 }
@@ -128,7 +137,7 @@ bool Process::drain(std::size_t stream) {
   if (count == 0 || (count < 0 && !mayRetry())) closeIfOpen(m_streams[stream]);
   if (count <= 0) return false;
   std::string& kept = stream == 0 ? m_outcome.output : m_outcome.errors;
-  kept.append(chunk.data(), std::min<std::size_t>(count, kKeptBytes - kept.size()));
+  kept.append(chunk.data(), std::min<std::size_t>(count, m_keptBytes + 1 - kept.size()));
   m_printed[stream] += count;
   return true;
 }
@@ -145,7 +154,7 @@ bool Process::await(short channelEvents) {
     for (std::size_t stream = 0; stream < m_streams.size(); ++stream)
       if (watched[stream].revents) drain(stream);
     m_patience -= std::chrono::steady_clock::now() - started;
-    const bool isFlood = m_printed[0] + m_printed[1] > kFloodBytes;
+    const bool isFlood = m_printed[0] + m_printed[1] > m_floodBytes;
     if (isFlood || m_patience.count() < 0) {
       m_outcome.ending = isFlood ? Ending::Flooded : Ending::TimedOut;
       kill();
@@ -205,10 +214,8 @@ ProcessOutcome Process::finish() {
   closeIfOpen(m_channel);
   await(0);
   for (std::size_t stream = 0; stream < m_streams.size(); ++stream) {
-    while (m_printed[stream] <= kKeptBytes && drain(stream)) continue;
-    if (m_printed[stream] > kKeptBytes)
-      (stream == 0 ? m_outcome.output : m_outcome.errors) +=
-          fmt::format("\n[output ends here, at its limit of {} MB]\n", kKeptBytes >> 20);
+    while (m_printed[stream] <= m_keptBytes && drain(stream)) continue;
+    cutOutput(stream == 0 ? m_outcome.output : m_outcome.errors, m_keptBytes);
   }
   return std::move(m_outcome);
 }

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <optional>
@@ -10,6 +11,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/support/janitor.hpp"
 
 namespace gridlens {
 
@@ -21,24 +24,27 @@ struct Command {
   bool hasChannel = false;               // A socket to us, as descriptor 3.
   /// How long we wait for it, all told. Time in which it waits for us does not count.
   std::chrono::duration<double> patience = std::chrono::minutes(5);
+  std::uint64_t memoryBytes = 0;  // For each of its processes. 0: no limit of ours.
+  std::uint64_t keptBytes = 4 << 20;
+
+  /// It is ended once it has printed this much.
+  std::uint64_t floodBytes() const { return std::max<std::uint64_t>(256 << 20, 2 * keptBytes); }
 };
 
 struct ProcessOutcome {
   enum class Ending { Exited, Signalled, TimedOut, Flooded };
   Ending ending = Ending::Exited;
   int code = 0;        // The exit status or the signal.
-  std::string output;  // Each is cut off after Process::kKeptBytes, and then says so.
+  std::string output;  // Each is cut off after Command::keptBytes, and then says so.
   std::string errors;
 
   bool succeeded() const { return ending == Ending::Exited && code == 0; }
 };
 
-/// A child process that cannot outlive this object, block it or fill its memory. Whatever waits throws Cancelled.
+/// A child process that cannot outlive this object or this process, block it or fill its memory. Whatever waits throws
+/// Cancelled.
 class Process {
  public:
-  static constexpr std::size_t kKeptBytes = 4 << 20;
-  static constexpr std::size_t kFloodBytes = 256 << 20;  // It is ended once it has printed this much.
-
   /// Throws an Error if it cannot be started.
   Process(const Command& command, std::stop_token stop);
   ~Process();
@@ -63,7 +69,10 @@ class Process {
 
   std::stop_token m_stop;
   std::chrono::duration<double> m_patience;
+  std::uint64_t m_keptBytes;
+  std::uint64_t m_floodBytes;
   pid_t m_id = 0;
+  std::optional<Janitor> m_janitor;
   int m_channel = -1;
   std::array<int, 2> m_streams{-1, -1};  // Output and errors.
   std::array<std::size_t, 2> m_printed{};

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "core/experiment/text_file.hpp"
 #include "core/frontends/make_plan.hpp"
 #include "core/run/execute.hpp"
+#include "core/support/files.hpp"
 
 int main(int count, char** words) try {
   const std::vector<std::string> arguments(words + 1, words + count);

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "core/experiment/experiment.hpp"
-#include "core/experiment/text_file.hpp"
+#include "core/support/files.hpp"
 
 class QsciScintilla;
 

@@ -4,8 +4,8 @@
 
 #include "app/gui/views/wording.hpp"
 #include "core/experiment/language.hpp"
-#include "core/experiment/text_edit.hpp"
 #include "core/support/embedded.hpp"
+#include "core/support/text_edit.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -1,9 +1,9 @@
 #include "app/gui/document/recovery.hpp"
 
 #include <QDir>
+#include <QElapsedTimer>
 #include <QJsonDocument>
 #include <QJsonObject>
-#include <QSaveFile>
 #include <QStandardPaths>
 #include <QUuid>
 
@@ -12,7 +12,9 @@
 namespace gridlens::gui {
 namespace {
 
-constexpr int kLongestUnsavedMs = 300;
+// A copy follows each edit at once, unless writing it would take more than a tenth of the window's time.
+constexpr qint64 kPausePerWrite = 10;
+constexpr qint64 kLongestUnsavedMs = 300;
 
 QDir folder() { return {QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/recovery"}; }
 
@@ -31,7 +33,7 @@ Recovery::Recovery(Document* document, QObject* parent)
   m_due.setSingleShot(true);
   connect(&m_due, &QTimer::timeout, this, &Recovery::write);
   const auto changed = [this] {
-    if (!m_due.isActive()) m_due.start(kLongestUnsavedMs);
+    if (!m_due.isActive()) m_due.start(static_cast<int>(m_rest.remainingTime()));
   };
   connect(document, &Document::edited, this, changed);
   connect(document, &Document::stateChanged, this, changed);
@@ -42,19 +44,43 @@ bool Recovery::write() {
     discard();
     return true;
   }
-  if (!folder().mkpath(".") || !(m_lock.isLocked() || m_lock.tryLock())) return false;
+  QElapsedTimer writing;
+  writing.start();
+  const QString problem = writeCopy();
+  m_rest.setRemainingTime(std::min(kLongestUnsavedMs, kPausePerWrite * writing.elapsed()));
+  setProblem(problem);
+  return problem.isEmpty();
+}
+
+/// Returns what went wrong, if anything.
+QString Recovery::writeCopy() {
+  if (!folder().mkpath(".") || !(m_lock.isLocked() || m_lock.tryLock())) return "cannot write in " + folder().path();
   const TextFile contents = m_document->contents();
   const QJsonObject copy{{"path", m_document->path()},
                          {"name", m_document->name()},
                          {"encoding", static_cast<int>(contents.encoding)},
                          {"text", qs(contents.text)}};
-  QSaveFile file(m_copy);
-  return file.open(QIODevice::WriteOnly) && file.write(QJsonDocument(copy).toJson()) >= 0 && file.commit();
+  try {
+    writeFile(m_copy.toStdString(), QJsonDocument(copy).toJson().toStdString());
+  } catch (const Error& error) {
+    return qs(error.diagnostics().front().message).section(": ", -1);
+  }
+  return {};
+}
+
+void Recovery::setProblem(const QString& problem) {
+  if (std::exchange(m_problem, problem) != problem) emit problemChanged(problem);
 }
 
 void Recovery::discard() {
   m_due.stop();
   QFile::remove(m_copy);
+  m_lock.unlock();
+  setProblem({});
+}
+
+void Recovery::leave() {
+  write();
   m_lock.unlock();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QDeadlineTimer>
 #include <QLockFile>
 #include <QObject>
 #include <QTimer>
@@ -11,6 +12,8 @@ namespace gridlens::gui {
 
 /// Keeps a copy of the document's unsaved text on disk, and finds the copies of windows that were killed.
 class Recovery : public QObject {
+  Q_OBJECT
+
  public:
   /// A copy whose window is gone. No other window is offered it while this object lives.
   struct Orphan {
@@ -31,12 +34,23 @@ class Recovery : public QObject {
   bool write();
   /// The user chose to let the unsaved text go.
   void discard();
+  /// The program is about to be ended.
+  void leave();
+
+ signals:
+  /// Why there is no copy; empty once there is one, or none is needed.
+  void problemChanged(const QString& problem);
 
  private:
+  QString writeCopy();
+  void setProblem(const QString& problem);
+
   Document* m_document;
   QString m_copy;
   QLockFile m_lock;
   QTimer m_due;
+  QDeadlineTimer m_rest;
+  QString m_problem;
 };
 
 }  // namespace gridlens::gui

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "app/gui/views/wording.hpp"
+#include "core/run/text_report.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -134,6 +135,7 @@ void FindingsList::showRun(const Run& run, const Run* unoptimised) {
   for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note})
     for (const Finding& finding : run.findings)
       if (finding.severity == severity) rows.push_back(rowOf(finding));
+  if (run.findingsOmitted > 0) rows.push_back({Tone::Note, "More findings", qs(omissionText(run))});
   if (unoptimised) {
     for (const Finding& finding : unoptimised->findings) {
       if (finding.severity != Severity::Error) continue;

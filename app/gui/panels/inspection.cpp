@@ -7,8 +7,8 @@
 
 #include "app/gui/panels/tone.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/experiment/text_edit.hpp"
 #include "core/launch/notation.hpp"
+#include "core/support/text_edit.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/frontends/source.hpp"
+#include "core/experiment/experiment.hpp"
 #include "core/model/run.hpp"
 
 namespace gridlens::gui {

@@ -44,6 +44,12 @@ Files::Files(Document* document, Notices* notices, QWidget* window)
                     m_document->name() + " was changed by another program, and you have unsaved edits here.",
                     {{"Reload", reload}, {"Keep mine"}});
   });
+  connect(&m_recovery, &Recovery::problemChanged, this, [this](const QString& problem) {
+    m_notices->withdraw(Topic::NoCopy);
+    if (!problem.isEmpty())
+      m_notices->post(Topic::NoCopy, Tone::Warning, "No copy of your unsaved edits can be kept (" + problem + ").",
+                      {{"Save As…", [this] { saveAs(); }}, {"Dismiss"}});
+  });
 }
 
 void Files::openNew() {

@@ -29,6 +29,8 @@ class Files : public QObject {
 
   /// Returns whether the window may close.
   bool close();
+  /// Leaves unsaved work for the next window to offer.
+  void abandon() { m_recovery.leave(); }
   void offerRecovery();
   /// Asks where to write an export of one of the kinds in `filters`; empty if the user declines.
   QString chooseExport(const QString& title, const QStringList& filters);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/frontends/source.hpp"
+#include "core/experiment/experiment.hpp"
 
 namespace gridlens::advice {
 

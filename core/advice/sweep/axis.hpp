@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/frontends/source.hpp"
+#include "core/experiment/experiment.hpp"
 
 namespace gridlens {
 

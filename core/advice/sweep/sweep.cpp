@@ -11,6 +11,7 @@
 #include "core/advice/hints.hpp"
 #include "core/frontends/make_plan.hpp"
 #include "core/run/execute.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens {
 namespace {
@@ -61,7 +62,7 @@ std::size_t threadsFor(const Source& source, const Sweep& sweep, unsigned cores)
   } catch (const Error&) {
     bytes = 1;  // That case allocates nothing.
   }
-  return std::clamp<std::size_t>(source.maxBufferBytes / bytes, 1, std::min<std::size_t>(cores, sweep.outcomes.size()));
+  return std::clamp<std::size_t>(limits().memoryBytes / bytes, 1, std::min<std::size_t>(cores, sweep.outcomes.size()));
 }
 
 }  // namespace

@@ -3,21 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "core/run/json.hpp"
 #include "core/run/report.hpp"
 
 namespace gridlens {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using State = Outcome::State;
 
 constexpr std::size_t kMapColumns = 64;
 constexpr std::size_t kMapRows = 32;
 constexpr std::size_t kRunsListed = 12;
-
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
 /// The value itself for one setting, else a list of them.
 Json toJson(const std::vector<Setting>& settings) {
@@ -103,7 +100,7 @@ std::string resultText(bool fails, const std::string& verdict, TextStyle style) 
 
 std::string jsonReport(const Sweep& sweep) {
   Json json;
-  json["format"] = 1;
+  json["format"] = kReportFormat;
   for (const SweepAxis& axis : sweep.axes) json["vary"].push_back(axis.name);
   json["tried"] = sweep.tried();
   json["failing"] = Json::array();
@@ -115,7 +112,7 @@ std::string jsonReport(const Sweep& sweep) {
 
 std::string jsonReport(const BoundaryCheck& check) {
   Json json;
-  json["format"] = 1;
+  json["format"] = kReportFormat;
   json["vary"] = Json::array();
   json["tried"] = check.tried.size();
   json["failing"] = Json::array();

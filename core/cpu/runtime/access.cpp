@@ -9,13 +9,12 @@
 #include "core/cpu/runtime/pointers.hpp"
 #include "core/cpu/runtime/stray_address.hpp"
 #include "core/cpu/simd/kernels.hpp"
+#include "core/support/integers.hpp"
 
 namespace gridlens::cpu {
 namespace {
 
 constexpr std::int64_t kStepsPerFault = 4;
-
-std::int64_t floorDivide(std::int64_t bytes, std::int64_t size) { return bytes / size - (bytes % size < 0); }
 
 /// One load, store or atomic of one warp. Nearly always every lane points into the same array and is in bounds.
 class Access {

@@ -7,18 +7,29 @@
 #include "core/cpu/runtime/block_runner.hpp"
 #include "core/cpu/runtime/plumbing.hpp"
 #include "core/cpu/runtime/warp_runner.hpp"
+#include "core/support/limits.hpp"
 
 // The part of WarpRunner that enters and leaves functions.
 namespace gridlens::cpu {
 namespace {
 
 constexpr std::int64_t kStepsPerCall = 8;
+static_assert(Limits::kHighestCallDepth <= address::kFramePlots);
 
-void reserveZeroed(Bytes& bytes, std::size_t size, std::size_t zeroed) {
-  if (bytes.size() < size)
-    bytes = Bytes(size);
-  else
+void reserveZeroed(LaunchState& state, Bytes& bytes, std::size_t size, std::size_t zeroed) {
+  constexpr std::uint64_t kAlwaysAllowed = 64 << 20;  // So that a small budget for buffers stops no ordinary kernel.
+  if (bytes.size() >= size) {
     std::fill_n(bytes.data(), zeroed, std::byte{});
+    return;
+  }
+  const std::uint64_t budget = std::max(limits().memoryBytes, kAlwaysAllowed);
+  if ((state.frameBytes += size - bytes.size()) > budget)
+    throw Error(
+        fmt::format(
+            "the local variables of the threads that run at once take more than {}; --max-memory raises the limit",
+            bytesText(budget)),
+        state.plan.file, state.launch.line);
+  bytes = Bytes(size);
 }
 
 void copyCells(const Context& from, const std::vector<Slot>& sources, const Context& to,
@@ -39,12 +50,12 @@ Frame& WarpRunner::openFrame(const Function& function, const BasicBlock* call, L
   Frame* caller = call ? m_frame : nullptr;
   const unsigned depth = caller ? caller->depth + 1 : 0;
   const std::uint64_t stackBytes = (caller ? caller->stackBytes : 0) + function.localBytes;
-  if (depth == address::kMaxCallDepth || stackBytes > kMaxStackBytes) {
+  if (depth == limits().callDepth || stackBytes > kMaxStackBytes) {
     const int line = call ? siteOf(*caller, call->instruction).line : m_worker.state.launch.line;
     endLaunch(
         FindingKind::StepLimit, line, lanes,
-        depth == address::kMaxCallDepth
-            ? fmt::format("is {} calls deep and still recursing", depth)
+        depth == limits().callDepth
+            ? fmt::format("is {} calls deep and still recursing; --max-depth raises the limit", depth)
             : fmt::format("needs more than the {} KB of local memory that a thread can have", kMaxStackBytes >> 10));
   }
   if (m_idleFrames.empty()) m_idleFrames.push_back(m_frames.emplace_back(std::make_unique<Frame>()).get());
@@ -59,8 +70,9 @@ Frame& WarpRunner::openFrame(const Function& function, const BasicBlock* call, L
   frame.stackBytes = stackBytes;
   frame.localStride = (function.localBytes + 15) / 16 * 16;
   // What a kernel reads before writing must not depend on which block ran here before.
-  reserveZeroed(frame.registers, std::max(function.registerBytes, 64U), function.lastingBytes);
-  if (const std::size_t localBytes = frame.localStride * kWarpSize) reserveZeroed(frame.locals, localBytes, localBytes);
+  reserveZeroed(m_worker.state, frame.registers, std::max(function.registerBytes, 64U), function.lastingBytes);
+  if (const std::size_t localBytes = frame.localStride * kWarpSize)
+    reserveZeroed(m_worker.state, frame.locals, localBytes, localBytes);
   return frame;
 }
 

@@ -2,9 +2,8 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
 
-#include "core/support/bytes.hpp"
+#include "core/model/resumption.hpp"
 
 namespace gridlens::cpu {
 
@@ -14,14 +13,11 @@ class Heap {
   static constexpr std::uint64_t kLiveBytes = 8 << 20;  // CUDA's default, past which malloc gives null.
   static constexpr std::uint64_t kTotalBytes = 256 << 20;
 
-  struct Chunk {
-    std::uint32_t offset = 0;
-    std::uint32_t bytes = 0;
-    bool isLive = true;
-  };
+  using Chunk = HeapContents::Chunk;
 
-  /// A heap with room for kTotalBytes that holds what this one does.
-  Heap reopened() const;
+  Heap() = default;
+  /// A copy with room for kTotalBytes.
+  explicit Heap(const HeapContents& contents);
 
   /// An address, or 0 as malloc would give. Nothing once kTotalBytes have been handed out.
   std::optional<std::uint64_t> allocate(std::uint64_t bytes);
@@ -30,14 +26,13 @@ class Heap {
   /// The allocation that an address came from, or null.
   const Chunk* find(std::uint64_t pointer) const;
 
-  std::byte* data() { return m_data.data(); }
-  std::uint64_t usedBytes() const { return m_used; }
+  std::byte* data() { return m_contents.data.data(); }
+  std::uint64_t usedBytes() const { return m_contents.usedBytes; }
+  const HeapContents& contents() const& { return m_contents; }
+  HeapContents contents() && { return std::move(m_contents); }
 
  private:
-  Bytes m_data;
-  std::vector<Chunk> m_chunks;
-  std::uint64_t m_used = 0;
-  std::uint64_t m_live = 0;
+  HeapContents m_contents;
 };
 
 }  // namespace gridlens::cpu

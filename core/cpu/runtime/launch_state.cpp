@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/cpu/resumption.hpp"
+#include "core/model/resumption.hpp"
 
 namespace gridlens::cpu {
 namespace {
@@ -60,7 +60,7 @@ DeviceMemory::DeviceMemory(const LaunchPlan& plan, const Layout& layout) : array
   if (!plan.resumed) return;
   for (std::size_t number = 0; number < plan.resumed->arrays.size(); ++number)
     arrays[number].written = plan.resumed->arrays[number].written;
-  if (plan.resumed->heap) heap = plan.resumed->heap->reopened();
+  if (plan.resumed->heap) heap = Heap(*plan.resumed->heap);
 }
 
 LaunchState::LaunchState(const LaunchJob& job)
@@ -75,7 +75,7 @@ LaunchState::LaunchState(const LaunchJob& job)
     region.data = const_cast<std::byte*>(contents.data());
   }
   if (program.usesHeap || before.heap.usedBytes() > 0) {
-    heap = before.heap.reopened();
+    heap = Heap(before.heap.contents());
     regions[layout.heap()] = {
         .data = heap.data(), .bytes = Heap::kTotalBytes, .array = layout.heap(), .isWritable = true};
   }

@@ -80,6 +80,7 @@ struct LaunchState : LaunchJob {
   std::uint64_t maxSteps = options.maxSteps;
   bool isParallel = false;
   std::atomic<bool> isAbandoned = false;
+  std::atomic<std::uint64_t> frameBytes = 0;  // What the frames of all workers hold.
   std::mutex pageQueue;
 
  private:

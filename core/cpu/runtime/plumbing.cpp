@@ -43,7 +43,7 @@ class Step final : public TracedStep {
 ptx::Space spaceOf(const LaunchState& state, std::uint64_t pointer) {
   const std::uint64_t zone = address::zoneOf(pointer);
   if (zone == address::kShared) return ptx::Space::Shared;
-  if (zone == address::kLocal) return ptx::Space::Local;
+  if (address::isLocalZone(zone)) return ptx::Space::Local;
   if (zone == address::kParameters) return ptx::Space::Parameter;
   const auto& allocations = state.layout.allocations();
   if (const auto placed = state.layout.findPlaced(pointer)) return allocations[*placed].space;

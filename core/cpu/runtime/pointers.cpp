@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/cpu/resumption.hpp"
 #include "core/cpu/runtime/stray_address.hpp"
+#include "core/model/resumption.hpp"
 
 namespace gridlens::cpu {
 
@@ -21,7 +21,7 @@ Target resolveRareTarget(WarpRunner& warp, ptx::Space space, std::uint64_t point
     Region& region = state.regions[*array];
     return {.region = &region, .base = state.layout.allocations()[*array].address, .bytes = region.bytes};
   }
-  if (zone == address::kLocal) {
+  if (address::isLocalZone(zone)) {
     const std::uint64_t depth = address::plotOf(address::kLocal, pointer);
     Frame* frame = &warp.frame();
     if (depth > frame->depth) return {.problem = "a pointer to a local variable of a function that has returned"};

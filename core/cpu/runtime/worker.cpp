@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/cpu/runtime/block_runner.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::cpu {
 namespace {
@@ -87,7 +88,7 @@ bool Worker::spend(std::uint64_t turn) {
 }
 
 void Worker::print(std::uint64_t position, std::string_view text) {
-  if (m_printedBytes > kMaxPrintedBytes) return;
+  if (m_printedBytes > limits().printedBytes) return;
   m_printedBytes += text.size();
   printed[position] += text;
 }

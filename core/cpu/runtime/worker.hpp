@@ -12,8 +12,6 @@ namespace gridlens::cpu {
 
 class BlockRunner;
 
-inline constexpr std::size_t kMaxPrintedBytes = 1 << 20;  // CUDA's default buffer.
-
 /// One thread's share of a launch, and what it found there.
 class Worker {
  public:

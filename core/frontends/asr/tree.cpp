@@ -11,11 +11,11 @@
 
 #include "core/frontends/cuda/code.hpp"
 #include "core/support/error.hpp"
+#include "core/support/limits.hpp"
+#include "core/support/look_alikes.hpp"
 
 namespace gridlens::asr {
 namespace {
-
-constexpr int kMaxDepth = 500;
 
 /// Constructors, and their members in the order of ASR.asdl, as far as they are read.
 constexpr auto kMembers = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -120,6 +120,10 @@ class Reader {
 
   std::string word() {
     const std::size_t end = std::min(m_text.find_first_of(" \t\r\n,;()[]{}\"", m_at), m_text.size());
+    if (const auto pasted = findLookAlike(m_text.substr(m_at, end - m_at))) {
+      m_at += pasted->offset;
+      here().fail(pasted->message());
+    }
     const std::size_t begin = std::exchange(m_at, end);
     return std::string(m_text.substr(begin, end - begin));
   }
@@ -128,7 +132,7 @@ class Reader {
     const bool hasText = skipSpace();
     Node node = here();
     if (!hasText) node.fail("the text ends where a value should be");
-    if (depth > kMaxDepth) node.fail("the tree is nested too deeply");
+    if (depth > limits().nesting) node.fail(tooDeepText("the tree"));
     switch (peek()) {
       case '(':
       case '[':

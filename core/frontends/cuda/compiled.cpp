@@ -129,9 +129,15 @@ std::shared_ptr<const Compiled> compile(const Source& source, const SourceFiles&
 
   const DeviceCode device = blankHostCode(sources, outline, instances);
   const Probes probes(sources, outline);
-  gpu::Worker& worker = gpu::Worker::shared();
-  gpu::CompileAnswer answer = worker.compile(requestFor(source, sources, device, instances, &probes), stop);
-  if (blamesProbe(answer)) answer = worker.compile(requestFor(source, sources, device, instances, nullptr), stop);
+  const auto ask = [&](const Probes* planted) {
+    try {
+      return gpu::Worker::shared().compile(requestFor(source, sources, device, instances, planted), stop);
+    } catch (const Error& error) {
+      throw Error(error.diagnostics().front().message, source.file);
+    }
+  };
+  gpu::CompileAnswer answer = ask(&probes);
+  if (blamesProbe(answer)) answer = ask(nullptr);
 
   auto compiled = std::make_shared<Compiled>();
   if (!answer.ptx.empty()) {

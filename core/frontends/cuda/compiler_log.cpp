@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
+#include <set>
+#include <utility>
+
+#include "core/support/look_alikes.hpp"
 
 namespace gridlens::cuda {
 namespace {
@@ -16,6 +20,7 @@ constexpr auto kNone = std::string_view::npos;
 struct Entry {
   Diagnostic diagnostic;
   int userLine = 0;  // Where the user's file instantiates the template that it is in.
+  bool isLookAlike = false;
 };
 
 int numberAt(std::string_view text) {
@@ -40,22 +45,41 @@ std::optional<Diagnostic> readHeading(std::string_view line) {
   return {};
 }
 
+void nameLookAlike(Entry& entry, std::string_view quoted, std::size_t caret) {
+  const auto found = findLookAlike(quoted.substr(std::min(caret, quoted.size())));
+  if (!found || found->offset != 0 || entry.diagnostic.severity != Severity::Error) return;
+  entry.diagnostic.message = found->message();
+  entry.isLookAlike = true;
+}
+
+/// The other errors follow from these, and would bury them.
+void keepOnlyLookAlikes(std::vector<Entry>& entries) {
+  if (std::ranges::none_of(entries, &Entry::isLookAlike)) return;
+  std::set<std::pair<int, std::string>> seen;
+  std::erase_if(entries, [&](const Entry& entry) {
+    return !entry.isLookAlike || !seen.emplace(entry.diagnostic.line, entry.diagnostic.message).second;
+  });
+}
+
 /// A heading is followed by the source line, a caret under it, both indented by two, and the instantiations.
 std::vector<Entry> readEntries(std::string_view log, const std::string& userPath) {
   std::vector<Entry> entries;
   const std::string inUserFile = " of " + userPath;
+  std::string_view line;
   for (const Span& span : splitLines(log)) {
-    const std::string_view line = span.in(log);
+    const std::string_view above = std::exchange(line, span.in(log));
     if (auto heading = readHeading(line)) {
       entries.push_back({std::move(*heading)});
     } else if (entries.empty()) {
       continue;
     } else if (trimmed(line) == "^" && entries.back().diagnostic.column == 0) {
       entries.back().diagnostic.column = static_cast<int>(line.find('^')) - 1;
+      nameLookAlike(entries.back(), above, line.find('^'));
     } else if (const std::size_t at = line.rfind(" at line "); at != kNone && line.ends_with(inUserFile)) {
       if (entries.back().userLine == 0) entries.back().userLine = numberAt(line.substr(at + 9));
     }
   }
+  keepOnlyLookAlikes(entries);
   return entries;
 }
 
@@ -114,7 +138,7 @@ void readCompilerLog(std::string_view log, const std::string& file, const Source
                      Compiled& into) {
   const std::string& userPath = sources.files.front().path;
   bool sawError = false;
-  for (auto& [diagnostic, userLine] : readEntries(log, userPath)) {
+  for (auto& [diagnostic, userLine, isLookAlike] : readEntries(log, userPath)) {
     const bool isError = diagnostic.severity == Severity::Error;
     const bool isLocal = std::ranges::count(sources.files, diagnostic.file, &SourceFile::path) > 0;
     if (!isError && (!isLocal || isNoise(diagnostic))) continue;

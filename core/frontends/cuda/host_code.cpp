@@ -26,8 +26,8 @@ class Usage {
   }
 
   void add(std::string_view text) {
-    const Code code{tokenizeCpp(text)};
-    add(code, {0, code.size()});
+    m_unread.push_back(text);
+    readMacros();
   }
 
   bool needs(const Declaration& declaration) const {
@@ -42,6 +42,20 @@ class Usage {
 
  private:
   void add(const Code& code, TokenRange range) {
+    read(code, range);
+    readMacros();
+  }
+
+  /// Not by recursion, since a chain of macros may be of any length.
+  void readMacros() {
+    while (!m_unread.empty()) {
+      const Code code{tokenizeCpp(m_unread.back())};
+      m_unread.pop_back();
+      read(code, {0, code.size()});
+    }
+  }
+
+  void read(const Code& code, TokenRange range) {
     for (std::size_t at = range.begin; at < range.end; ++at) {
       if (!code.isName(at)) continue;
       const std::string_view name = code[at];
@@ -49,11 +63,13 @@ class Usage {
       if (code[at - 1] == "::" && code[at - 2] == "std" && code[at - 4] != "cuda") m_qualifiedByStd.emplace(name);
       if (isAmong(code[at + 1], "< (") && !isAmong(code[at - 1], ":: . ->")) m_applied.emplace(name);
       if (!m_names.emplace(name).second) continue;
-      for (auto [macro, end] = m_sources.macros.equal_range(name); macro != end; ++macro) add(macro->second.body);
+      for (auto [macro, end] = m_sources.macros.equal_range(name); macro != end; ++macro)
+        m_unread.push_back(macro->second.body);
     }
   }
 
   const SourceFiles& m_sources;
+  std::vector<std::string_view> m_unread;
   Names m_names;
   Names m_qualifiedByStd;
   Names m_applied;  // Unqualified, and called or given template arguments.

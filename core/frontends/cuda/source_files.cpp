@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/experiment/text_file.hpp"
+#include "core/support/files.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::cuda {
 namespace {
@@ -28,16 +29,14 @@ std::string forCompiler(std::string text) {
 /// Follows #if just far enough to keep the brackets of the code balanced and the host's arms out.
 class Conditions {
  public:
-  bool hidden() const {
-    return std::ranges::any_of(m_open, [](const Group& group) { return group.hidden; });
-  }
+  bool hidden() const { return !m_open.empty() && (m_open.back().hidden || m_open.back().isInHidden); }
 
   void pass(const CppToken& token) { m_depth += isAmong(token.text, "( {") - isAmong(token.text, ") }"); }
 
   void follow(const Code& directive) {
     if (isAmong(directive[0], "if ifdef ifndef")) {
       const std::optional<bool> known = valueOf(directive);
-      m_open.push_back({m_depth, known == false, known == true});
+      m_open.push_back({m_depth, known == false, known == true, hidden()});
     } else if (!m_open.empty() && isAmong(directive[0], "else elif")) {
       // Where one arm opens a bracket, the others open the same one again.
       m_open.back().hidden = m_open.back().isDecided || m_depth != m_open.back().depth;
@@ -51,6 +50,7 @@ class Conditions {
     int depth;
     bool hidden;
     bool isDecided;  // The first arm is certainly taken.
+    bool isInHidden;
   };
 
   /// For the conditions that are the same in every device compile.
@@ -66,6 +66,16 @@ class Conditions {
   std::vector<Group> m_open;
   int m_depth = 0;
 };
+
+/// Whoever reads a bracket looks for its end, so deep ones would cost the square of their number.
+void checkNesting(const Code& code, const std::string& file) {
+  int depth = 0;
+  for (const CppToken& token : code.tokens) {
+    if (token.text.size() != 1) continue;
+    depth = std::max(0, depth + isAmong(token.text, "( [ {") - isAmong(token.text, ") ] }"));
+    if (depth > limits().nesting) throw Error(tooDeepText("this code"), file, token.line);
+  }
+}
 
 void tokenize(SourceFile& file) {
   Conditions conditions;
@@ -117,6 +127,7 @@ SourceFiles::SourceFiles(const Source& source, const HeaderTexts& replaced) {
   for (std::size_t next = 0; next < files.size();) {
     SourceFile& file = files[next++];
     tokenize(file);
+    checkNesting(file.code, next == 1 ? source.file : file.path);
     for (const CppToken& line : file.directives) {
       const Code directive = readDirective(line);
       addMacro(macros, directive);

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/experiment/experiment.hpp"
 #include "core/frontends/cuda/code.hpp"
-#include "core/frontends/source.hpp"
 
 namespace gridlens::cuda {
 

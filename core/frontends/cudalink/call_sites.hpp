@@ -3,7 +3,7 @@
 #include <optional>
 #include <stop_token>
 
-#include "core/frontends/source.hpp"
+#include "core/experiment/experiment.hpp"
 
 namespace gridlens::cudalink {
 

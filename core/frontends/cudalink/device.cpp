@@ -8,6 +8,7 @@
 #include "core/checks/wording.hpp"
 #include "core/frontends/cuda/code.hpp"
 #include "core/launch/tiling.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::cudalink {
 namespace {
@@ -89,10 +90,10 @@ class Device {
     const Count bytes =
         tupleOf({array.shape.begin(), array.shape.begin() + std::min<std::ptrdiff_t>(3, std::ssize(array.shape))})
             .volume();
-    m_bytes += bytes > m_source.maxBufferBytes ? Count{m_source.maxBufferBytes} + 1 : array.bytes();
-    if (m_bytes > m_source.maxBufferBytes)
+    m_bytes += bytes > limits().memoryBytes ? Count{limits().memoryBytes} + 1 : array.bytes();
+    if (m_bytes > limits().memoryBytes)
       throw Error(fmt::format("the lists passed so far need more than the {} bytes that --max-memory allows",
-                              m_source.maxBufferBytes));
+                              limits().memoryBytes));
     m_requests.arrays.push_back(std::move(array));
     return m_requests.arrays.size() - 1;
   }

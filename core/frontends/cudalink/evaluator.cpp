@@ -11,6 +11,7 @@
 #include "core/frontends/cuda/code.hpp"
 #include "core/frontends/cudalink/builtins.hpp"
 #include "core/frontends/cudalink/parser.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::cudalink {
 namespace {
@@ -19,8 +20,6 @@ using cuda::isAmong;
 
 constexpr std::uint64_t kMaxWork = 200'000'000;  // In list elements handled.
 constexpr std::uint64_t kWorkOfCall = 10;
-constexpr int kMaxRecursion = 256;
-constexpr std::size_t kMaxOutput = 1 << 20;
 
 /// They decide when and how often their arguments are evaluated, so passing over them would launch the wrong things.
 constexpr std::string_view kRefused =
@@ -35,6 +34,17 @@ Term known(Term term) {
 }
 
 Term null() { return symbol("Null"); }
+
+/// Refuses a list that is too large before all of it has been computed.
+struct GrowingList {
+  Terms terms;
+  std::uint64_t leaves = 0;
+
+  void add(Term term) {
+    checkLeaves(leaves += term.leaves());
+    terms.push_back(std::move(term));
+  }
+};
 
 class Evaluator {
  public:
@@ -100,7 +110,9 @@ class Evaluator {
   }
 
   void print(const std::string& line) {
-    if (m_output.size() < kMaxOutput) m_output += line + "\n";
+    if (m_output.size() > limits().hostOutputBytes()) return;
+    m_output += line + "\n";
+    cutOutput(m_output, limits().hostOutputBytes());
   }
 
   void charge(std::uint64_t work) {
@@ -118,7 +130,7 @@ class Evaluator {
       if (!variable->second.isDelayed) return variable->second.value;
     }
     charge(kWorkOfCall);
-    if (++m_recursion > kMaxRecursion) throw Error("this recursion goes too deep");
+    if (++m_recursion > limits().nesting) throw Error(tooDeepText("this recursion"));
     const int outer = std::exchange(m_line, call && call->line > 0 ? call->line : m_line);
     Term value = call ? evaluateCall(term) : evaluate(Term(variable->second.value));
     m_line = outer;
@@ -145,8 +157,8 @@ class Evaluator {
     if (name == "If" && count >= 2)
       return holds(parts[0]) ? evaluate(parts[1]) : count > 2 ? evaluate(parts[2]) : null();
     if (isAmong(name, "Module With Block") && count == 2 && parts[0].list()) return withLocals(parts);
-    if (name == "Table" && count >= 2) return table(parts[0], std::span(parts).subspan(1));
-    if (name == "Do" && count >= 2) return table(parts[0], std::span(parts).subspan(1)), null();
+    if (name == "Table" && count >= 2) return table(parts[0], std::span(parts).subspan(1), true);
+    if (name == "Do" && count >= 2) return table(parts[0], std::span(parts).subspan(1), false), null();
     if (name == "While" && count == 2) return loop(parts[0], parts[1], null());
     if (name == "For" && count == 4) return evaluate(parts[0]), loop(parts[1], parts[3], parts[2]);
     if (isAmong(name, "Clear ClearAll")) {
@@ -249,7 +261,7 @@ class Evaluator {
     return evaluate(parts[1]);
   }
 
-  Term table(const Term& body, std::span<const Term> iterators) {
+  Term table(const Term& body, std::span<const Term> iterators, bool keeps) {
     if (iterators.empty()) return evaluate(body);
     const Terms written = iterators[0].list() ? iterators[0].list()->arguments : Terms{iterators[0]};
     const bool isNamed = written.size() > 1;
@@ -258,12 +270,13 @@ class Evaluator {
     const Term values = bounds.size() == 1 && bounds[0].list() ? bounds[0] : apply(symbol("Range"), bounds);
     if (!values.list()) throw Error(brief(iterators[0]) + " does not say what to iterate over");
     Scope scope(*this);
-    Terms items;
+    GrowingList items;
     for (const Term& value : values.list()->arguments) {
       if (isNamed) scope.bind(written[0].name(), value);
-      items.push_back(table(body, iterators.subspan(1)));
+      Term item = table(body, iterators.subspan(1), keeps);
+      if (keeps) items.add(std::move(item));
     }
-    return apply(symbol("List"), std::move(items));
+    return apply(symbol("List"), std::move(items.terms));
   }
 
   Term apply(Term head, Terms arguments) { return apply({std::move(head), std::move(arguments), m_line}); }
@@ -286,9 +299,9 @@ class Evaluator {
     const Term list = name == "Array" ? apply(symbol("Range"), {given}) : given;
     if (!known(list).list()) return std::nullopt;
     if (name == "Apply") return apply(function, list.list()->arguments);
-    Terms items;
-    for (const Term& item : list.list()->arguments) items.push_back(apply(function, {item}));
-    return apply(symbol("List"), std::move(items));
+    GrowingList items;
+    for (const Term& item : list.list()->arguments) items.add(apply(function, {item}));
+    return apply(symbol("List"), std::move(items.terms));
   }
 
   Term nest(const Terms& arguments, bool keepsAll) {

@@ -4,8 +4,8 @@
 #include <stop_token>
 #include <string>
 
+#include "core/experiment/experiment.hpp"
 #include "core/frontends/cudalink/term.hpp"
-#include "core/frontends/source.hpp"
 
 namespace gridlens::cudalink {
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "core/experiment/experiment.hpp"
 #include "core/frontends/cudalink/signature.hpp"
-#include "core/frontends/source.hpp"
 
 namespace gridlens::cudalink {
 

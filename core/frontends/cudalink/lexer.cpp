@@ -8,8 +8,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/experiment/text_file.hpp"
+#include "core/support/encoding.hpp"
 #include "core/support/error.hpp"
+#include "core/support/look_alikes.hpp"
 
 namespace gridlens::cudalink {
 namespace {
@@ -100,6 +101,9 @@ class Lexer {
     const auto* alias = std::ranges::find_if(kAliases, [&](const auto& each) { return accept(each.first); });
     const auto* found = std::ranges::find_if(
         kOperators, [&](auto each) { return alias == kAliases.end() ? accept(each) : each == alias->second; });
+    if (const auto pasted = findLookAlike(m_text.substr(m_at, 3));
+        found == kOperators.end() && pasted && pasted->offset == 0)
+      fail(pasted->message());
     if (found == kOperators.end())
       fail(fmt::format("'{}' is not part of the Wolfram Language that gridlens reads",
                        m_text.substr(m_at, std::max<std::size_t>(1, utf8Length(m_text.substr(m_at))))));

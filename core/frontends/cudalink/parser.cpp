@@ -7,6 +7,7 @@
 
 #include "core/frontends/cudalink/lexer.hpp"
 #include "core/support/error.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::cudalink {
 namespace {
@@ -23,7 +24,6 @@ constexpr int kFunction = 90;
 constexpr int kNot = 230;
 constexpr int kTimes = 400;
 constexpr int kMinus = 480;
-constexpr int kMaxNesting = 200;
 
 constexpr auto kInfixes = std::to_array<Infix>({
     {"=", "Set", 40, true},
@@ -108,7 +108,7 @@ class Parser {
   }
 
   Term expression(int least) {
-    if (++m_nesting > kMaxNesting) throw Error("this expression is nested too deeply", m_file, next().line);
+    if (++m_nesting > limits().nesting) throw Error(tooDeepText("this expression"), m_file, next().line);
     const int line = next().line;
     Term left = operand();
     while (continues()) {

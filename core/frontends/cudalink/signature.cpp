@@ -7,7 +7,7 @@
 #include <map>
 
 #include "core/experiment/numbers.hpp"
-#include "core/experiment/text_file.hpp"
+#include "core/support/files.hpp"
 
 namespace gridlens::cudalink {
 namespace {

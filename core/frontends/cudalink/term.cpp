@@ -6,11 +6,10 @@
 #include <cmath>
 
 #include "core/support/error.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::cudalink {
 namespace {
-
-constexpr int kMaxDepth = 400;
 
 /// Six digits, always with a point: "2.", "0.333333", "1.5*^6".
 std::string realText(double real) {
@@ -92,6 +91,10 @@ Term truth(bool value) { return symbol(value ? "True" : "False"); }
 
 Term textTerm(Text text) { return {std::make_shared<const Text>(std::move(text))}; }
 
+void checkLeaves(std::uint64_t leaves) {
+  if (leaves > 2 * kMaxLeaves) throw Error(fmt::format("a list may hold {} numbers at most", kMaxLeaves));
+}
+
 Term makeCall(Term head, Terms arguments, int line, std::vector<Span> spans) {
   Call call{std::move(head), std::move(arguments), line, std::move(spans)};
   const auto include = [&](const Term& part) {
@@ -101,8 +104,8 @@ Term makeCall(Term head, Terms arguments, int line, std::vector<Span> spans) {
   include(call.head);
   std::ranges::for_each(call.arguments, include);
   // The heads of a matrix's rows are leaves too.
-  if (call.leaves > 2 * kMaxLeaves) throw Error(fmt::format("a list may hold {} numbers at most", kMaxLeaves));
-  if (call.depth > kMaxDepth) throw Error("this expression is nested too deeply");
+  checkLeaves(call.leaves);
+  if (call.depth > limits().nesting) throw Error(tooDeepText("this expression"));
   return {std::make_shared<const Call>(std::move(call))};
 }
 

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "core/experiment/text_edit.hpp"
+#include "core/support/text_edit.hpp"
 
 namespace gridlens::cudalink {
 
@@ -64,6 +64,8 @@ struct Call {
 Term symbol(std::string name);
 Term truth(bool value);
 Term textTerm(Text text);
+/// Throws an Error with no place if they are too many for one term.
+void checkLeaves(std::uint64_t leaves);
 /// Throws an Error with no place if the result would be too large or too deep.
 Term makeCall(Term head, Terms arguments, int line = 0, std::vector<Span> spans = {});
 Term makeList(Terms items);

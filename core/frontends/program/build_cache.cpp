@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/support/error.hpp"
+#include "core/support/temporary_folder.hpp"
 
 namespace gridlens::program {
 namespace {
@@ -25,16 +26,13 @@ fs::path cacheRoot() {
   return home && *home == '/' ? fs::path(home) / ".cache/gridlens/programs" : fs::path();
 }
 
+Folder pathOf(const std::shared_ptr<const TemporaryFolder>& owner) { return {owner, &owner->path()}; }
+
 /// Null if it cannot be made.
-Folder makeScratch(const fs::path& parent) {
-  std::error_code failure;
-  std::string name = parent / "gridlens-XXXXXX";
-  if (parent.empty() || (fs::create_directories(parent, failure), !mkdtemp(name.data()))) return nullptr;
-  return Folder(new fs::path(name), [](const fs::path* folder) {
-    std::error_code ignored;
-    fs::remove_all(*folder, ignored);
-    delete folder;
-  });
+Folder scratchIn(const fs::path& root) try {
+  return root.empty() ? nullptr : pathOf(std::make_shared<const TemporaryFolder>(root));
+} catch (const Error&) {
+  return nullptr;
 }
 
 bool holds(const fs::path& folder, const std::string& key) {
@@ -62,10 +60,9 @@ Folder cachedFolder(const std::string& key, const std::function<void(const fs::p
     fs::last_write_time(place, fs::file_time_type::clock::now(), failure);
     return std::make_shared<const fs::path>(place);
   }
-  Folder scratch = makeScratch(root);
+  Folder scratch = scratchIn(root);
   const bool isInCache = scratch != nullptr;
-  if (!isInCache) scratch = makeScratch(fs::temp_directory_path(failure));
-  if (!scratch) throw Error("cannot make a folder to build the program in; set XDG_CACHE_HOME or TMPDIR to one");
+  if (!isInCache) scratch = pathOf(std::make_shared<const TemporaryFolder>());
   fill(*scratch);
   if (!isInCache) return scratch;
   std::ofstream(*scratch / "key", std::ios::binary) << key;

@@ -9,7 +9,8 @@
 #include <optional>
 #include <set>
 
-#include "core/experiment/text_edit.hpp"
+#include "core/support/look_alikes.hpp"
+#include "core/support/text_edit.hpp"
 
 namespace gridlens::program {
 namespace {
@@ -43,7 +44,7 @@ std::optional<Diagnostic> readHeading(std::string_view line) {
 std::string reworded(const std::string& message) {
   if (message.find("requires separate compilation mode") != kNone)
     return "a kernel launches a kernel here: dynamic parallelism is not supported";
-  return message;
+  return withLookAlikeNamed(message);
 }
 
 std::string whyUndefined(std::string_view name) {

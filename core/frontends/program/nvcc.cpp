@@ -4,10 +4,11 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
 
-#include "core/experiment/text_file.hpp"
 #include "core/frontends/program/build_log.hpp"
+#include "core/support/files.hpp"
+#include "core/support/installation.hpp"
+#include "core/support/limits.hpp"
 #include "core/support/process.hpp"
 
 namespace gridlens::program {
@@ -21,22 +22,28 @@ constexpr std::size_t kLargestProduct = 256 << 20;
 /// Not the one on the PATH: the runtime library has the types of the CUDA 13 headers that it was built with.
 std::string findNvcc(const Source& source) {
   const char* chosen = std::getenv("GRIDLENS_NVCC");
-  const Words places = chosen && *chosen ? Words{chosen}
-                                         : Words{GRIDLENS_CUDA_INCLUDE "/../bin/nvcc",
-                                                 GRIDLENS_CHECKOUT "/.deps/nvcc/nvidia/cu13/bin/nvcc"};
+  if (chosen && *chosen) {
+    if (const auto found = findProgram(chosen)) return *found;
+    throw Error(
+        fmt::format(
+            "a whole program is built by nvcc, and GRIDLENS_NVCC names none ({}), so unset that. This installs it: {}",
+            chosen, downloadCommand("nvcc")),
+        source.file);
+  }
+  Words places{GRIDLENS_CUDA_INCLUDE "/../bin/nvcc", "/usr/local/cuda-13/bin/nvcc"};
+  if (const auto folder = findDownload("nvcc")) places.insert(places.begin() + 1, *folder / "nvidia/cu13/bin/nvcc");
   for (const std::string& place : places)
     if (const auto found = findProgram(place)) return fs::path(*found).lexically_normal();
-  throw Error(fmt::format("a whole program is built by nvcc, and {}. This installs it: {}/scripts/set-up --nvcc",
-                          chosen && *chosen ? fmt::format("GRIDLENS_NVCC names none ({}), so unset that", chosen)
-                                            : "this machine has none of CUDA 13",
-                          GRIDLENS_CHECKOUT),
+  throw Error("a whole program is built by nvcc, and this machine has none of CUDA 13. This installs it: " +
+                  downloadCommand("nvcc"),
               source.file);
 }
 
 fs::path findRuntime() {
   std::error_code failure;
-  const fs::path library = fs::read_symlink("/proc/self/exe", failure).replace_filename("libgridlens-runtime.so");
-  if (!fs::exists(library, failure)) throw Error(fmt::format("{} is missing; build gridlens again", library.string()));
+  const fs::path library = besideThisProgram("libgridlens-runtime.so");
+  if (!fs::exists(library, failure))
+    throw Error(fmt::format("{} is missing; build or install gridlens again", library.string()));
   return library;
 }
 
@@ -112,17 +119,21 @@ class Builder {
     const fs::path beside = fs::path(m_path).parent_path();
     return runProcess({.words = std::move(words),
                        .environment = {"LC_ALL=C", "TMPDIR=" + work.string()},
-                       .folder = fs::is_directory(beside, missing) ? beside : work},
+                       .folder = fs::is_directory(beside, missing) ? beside : work,
+                       .patience = limits().programCompileTime(),
+                       .memoryBytes = limits().compileBytes},
                       m_stop);
   }
 
   [[noreturn]] void fail(const char* tool, const ProcessOutcome& outcome, std::vector<Diagnostic> diagnostics) const {
     constexpr std::size_t kQuotedBytes = 2000;
+    const std::string said = outcome.errors + outcome.output;
+    for (const char* sign : {": out of memory", "virtual memory exhausted", "Out of memory", "std::bad_alloc'"})
+      if (said.find(sign) != std::string::npos) throw Error(tooHungryText(tool), m_source.file);
     if (std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0)
       throw Error(std::move(diagnostics));
     if (outcome.ending == ProcessOutcome::Ending::TimedOut)
-      throw Error(fmt::format("{} was ended after five minutes", tool), m_source.file);
-    const std::string said = outcome.errors + outcome.output;
+      throw Error(tooSlowText(tool, limits().programCompileTime()), m_source.file);
     throw Error(fmt::format("{} failed: {}", tool, trimmed(std::string_view(said).substr(0, kQuotedBytes))),
                 m_source.file);
   }

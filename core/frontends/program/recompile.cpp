@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/cpu/resumption.hpp"
 #include "core/frontends/cuda/mangled_name.hpp"
+#include "core/model/resumption.hpp"
 
 namespace gridlens::program {
 namespace {
@@ -39,7 +39,7 @@ std::shared_ptr<const LaunchPlan> recompile(const Source& source, const cuda::He
     if (const Array* twin =
             array.ptxName.empty() ? nullptr : findTwin(compiled->variables, &Array::ptxName, array.ptxName))
       array.ptxName = twin->ptxName;
-  auto resumed = std::make_shared<cpu::Resumption>(*plan->resumed);
+  auto resumed = std::make_shared<Resumption>(*plan->resumed);
   resumed->arrays.resize(plan->arrays.size());
   std::ranges::copy_if(compiled->variables, std::back_inserter(plan->arrays), &Array::isShared);
   resumed->arrays.resize(plan->arrays.size());

@@ -4,11 +4,12 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 
 #include "core/experiment/language.hpp"
 #include "core/frontends/python/outline.hpp"
 #include "core/support/embedded.hpp"
+#include "core/support/installation.hpp"
+#include "core/support/temporary_folder.hpp"
 
 namespace gridlens::python {
 namespace {
@@ -16,43 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kResources = "resources/python/";
-
-/// Holds our Python package and the text of the source for as long as it lives.
-class Folder {
- public:
-  explicit Folder(const Source& source) {
-    std::error_code failure;
-    std::string name = fs::temp_directory_path(failure) / "gridlens-XXXXXX";
-    if (failure || mkdtemp(name.data()) == nullptr) throw Error("cannot make a temporary folder", source.file);
-    m_path = name;
-  }
-  ~Folder() {
-    std::error_code ignored;
-    fs::remove_all(m_path, ignored);
-  }
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-
-  const fs::path& path() const { return m_path; }
-
-  void write(std::string_view name, std::string_view text) const {
-    const fs::path file = m_path / name;
-    std::error_code ignored;
-    fs::create_directories(file.parent_path(), ignored);
-    if (!(std::ofstream(file) << text << std::flush)) throw Error("cannot write " + file.string());
-  }
-
- private:
-  fs::path m_path;
-};
-
-/// What scripts/test has installed, where this program is in a checkout's build/bin.
-std::string checkoutPackages() {
-  std::error_code ignored;
-  const fs::path root = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path().parent_path();
-  const fs::path packages = root / ".deps/python";
-  return fs::is_directory(packages, ignored) ? packages.string() : "";
-}
 
 /// Python's own reading of a file makes every line end in LF.
 std::string withPlainLineEnds(std::string_view text) {
@@ -72,7 +36,7 @@ Host hostFor(const Source& source, const std::string& job) {
                          : "this file needs Python. Install it with: sudo apt-get install python3 python3-pip",
                 source.file);
 
-  const auto folder = std::make_shared<Folder>(source);
+  const auto folder = std::make_shared<TemporaryFolder>();
   for (const EmbeddedFile& file : embeddedFiles())
     if (file.path.starts_with(kResources)) folder->write(file.path.substr(kResources.size()), file.text);
   folder->write("source", withPlainLineEnds(source.text));
@@ -82,8 +46,10 @@ Host hostFor(const Source& source, const std::string& job) {
   Host host{.plan = {.file = source.file, .source = source.text, .language = languageOf(source.file, source.text)},
             .files = folder};
   host.command.words = {*python, folder->path() / "gridlens_host", job, file};
-  host.command.environment = {"GRIDLENS_PYTHON_PACKAGES=" + (isChosen ? "" : checkoutPackages()),
-                              fmt::format("GRIDLENS_UNOPTIMISED={}", source.debug ? "1" : "")};
+  host.command.environment = {
+      "GRIDLENS_PYTHON_PACKAGES=" + (isChosen ? "" : findDownload("python").value_or("").string()),
+      "GRIDLENS_PYTHON_DOWNLOAD=" + (isChosen ? "" : downloadCommand("python")),
+      fmt::format("GRIDLENS_UNOPTIMISED={}", source.debug ? "1" : "")};
   host.command.hasChannel = true;
   return host;
 }

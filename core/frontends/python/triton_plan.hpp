@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "core/frontends/source.hpp"
+#include "core/experiment/experiment.hpp"
 
 namespace gridlens::python {
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "core/experiment/text_edit.hpp"
+#include "core/support/text_edit.hpp"
 
 namespace gridlens::explaining {
 namespace {

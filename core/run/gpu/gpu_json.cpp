@@ -1,18 +1,10 @@
-#include <nlohmann/json.hpp>
 
 #include "core/run/gpu/gpu_report.hpp"
+#include "core/run/json.hpp"
 #include "core/run/report.hpp"
 
 namespace gridlens {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-constexpr int kFormat = 1;
-
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
-
-Json toJson(const Dim3& tuple) { return Json::array({tuple.x, tuple.y, tuple.z}); }
 
 Json findingsJson(Run run, std::vector<Finding> findings) {
   run.findings = std::move(findings);
@@ -58,7 +50,7 @@ Json arrayJson(const BackendComparison& comparison, const ComparedArray& compare
 
 std::string jsonReport(const BackendComparison& comparison) {
   Json json;
-  json["format"] = kFormat;
+  json["format"] = kReportFormat;
   json["agree"] = comparison.agree();
   json["buffers"] = Json::array();
   for (const ComparedArray& array : comparison.arrays) json["buffers"].push_back(arrayJson(comparison, array));
@@ -85,7 +77,7 @@ std::string jsonReport(const TimedLaunches& timed) {
 
 std::string jsonReport(const Placement& placement, const Dim3& grid) {
   Json json;
-  json["format"] = kFormat;
+  json["format"] = kReportFormat;
   json["backend"] = placement.gpuName.empty() ? "cpu" : "gpu";
   if (!placement.gpuName.empty()) json["gpu"] = placement.gpuName;
   json["grid"] = toJson(grid);
@@ -102,7 +94,7 @@ std::string jsonReport(const Placement& placement, const Dim3& grid) {
 
 std::string jsonReport(const gpu::GpuSearch& search) {
   Json json;
-  json["format"] = kFormat;
+  json["format"] = kReportFormat;
   if (!search.driver.empty()) json["driver"] = search.driver;
   json["gpus"] = Json::array();
   for (const gpu::GpuInfo& gpu : search.gpus) {

@@ -1,21 +1,14 @@
 #include <cctype>
-#include <nlohmann/json.hpp>
 
 #include "core/run/hardware/hardware_report.hpp"
 #include "core/run/hardware/hardware_wording.hpp"
+#include "core/run/json.hpp"
 
 namespace gridlens {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-constexpr int kFormat = 1;
 // In the order of gpu::Resource.
 constexpr std::array kResourceKeys{"warps", "registers", "shared", "blocks", "barriers"};
-
-std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n"; }
-
-Json toJson(const Dim3& tuple) { return Json::array({tuple.x, tuple.y, tuple.z}); }
 
 void addFit(Json& json, const gpu::Occupancy& occupancy) {
   json["blocksPerMultiprocessor"] = occupancy.blocks;
@@ -109,7 +102,7 @@ Json toJson(const BlockShape& shape, std::size_t rank) {
 std::string jsonReport(const LaunchOccupancy& study) {
   const gpu::BlockDemand& demand = study.demand;
   Json json;
-  json["format"] = kFormat;
+  json["format"] = kReportFormat;
   json["device"] = study.device->id;
   if (!study.kernel.empty()) json["kernel"] = study.kernel;
   json["threads"] = demand.threads;
@@ -150,7 +143,7 @@ std::string withTraffic(const std::string& report, const std::vector<CountedLaun
 std::string jsonReport(const CountedLaunch& counted, const WarpStudy& warp) {
   const LaunchPlan& plan = *counted.run->plan;
   Json json;
-  json["format"] = kFormat;
+  json["format"] = kReportFormat;
   json["launch"] = counted.number;
   json["memory"] = toJson(counted.traffic, plan);
   if (!warp.requests.empty()) json["request"] = toJson(warp, plan, plan.launches[counted.launch]);
@@ -159,7 +152,7 @@ std::string jsonReport(const CountedLaunch& counted, const WarpStudy& warp) {
 
 std::string jsonReport(const ShapeRanking& ranking, ShapeCriterion criterion) {
   Json json;
-  json["format"] = kFormat;
+  json["format"] = kReportFormat;
   json["block"] = toJson(ranking.present);
   json["sampled"] = ranking.isSampled;
   Json& shapes = json["shapes"] = Json::array();

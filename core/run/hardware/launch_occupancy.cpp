@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/cpu/resumption.hpp"
 #include "core/gpu/occupancy.hpp"
+#include "core/model/resumption.hpp"
 #include "core/support/lanes.hpp"
 
 namespace gridlens {

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/cpu/addresses.hpp"
+#include "core/cpu/layout.hpp"
 
 namespace gridlens::hosted {
 namespace {
@@ -16,7 +17,7 @@ constexpr std::byte kWritten{1};
 
 std::uint64_t slotAddress(std::size_t number) { return address::ofSlot(address::kVariableSlots + number); }
 
-cpu::AddressRange slotsBelow(std::size_t number) {
+AddressRange slotsBelow(std::size_t number) {
   return {slotAddress(0) - address::kSlotMargin, slotAddress(number) - address::kSlotMargin};
 }
 
@@ -118,7 +119,7 @@ Allocation& Allocations::addToDevice(std::uint64_t bytes) {
 Allocation* Allocations::addInHost(Allocation::Kind kind, std::uint64_t address, std::uint64_t bytes,
                                    std::uint64_t margin) {
   Allocation made(kind, address, bytes, margin, m_made);
-  const cpu::AddressRange reach = made.reach;
+  const AddressRange reach = made.reach;
   const auto next = m_live.upper_bound(reach.begin);
   if (reach.begin >= reach.end || (next != m_live.end() && next->second.reach.begin < reach.end)) return nullptr;
   ++m_made;
@@ -127,7 +128,7 @@ Allocation* Allocations::addInHost(Allocation::Kind kind, std::uint64_t address,
 }
 
 void Allocations::remove(const Allocation& allocation) {
-  const cpu::AddressRange reach = allocation.reach;
+  const AddressRange reach = allocation.reach;
   if (!allocation.isInHost()) m_deviceBytes -= allocation.bytes;
   // Without a margin it was the program's own memory, which it may use again.
   if (allocation.isInHost() && reach.begin != allocation.address) m_freedInHost[reach.end] = reach;
@@ -139,18 +140,18 @@ Allocation* Allocations::find(std::uint64_t address) {
   return found != m_live.end() && found->second.reach.holds(address) ? &found->second : nullptr;
 }
 
-std::optional<cpu::AddressRange> Allocations::findFreed(std::uint64_t address) {
+std::optional<AddressRange> Allocations::findFreed(std::uint64_t address) {
   if (find(address)) return std::nullopt;
   if (slotsBelow(m_made).holds(address)) {
     const std::uint64_t begin = address - address % (2 * address::kSlotMargin);
-    return cpu::AddressRange{begin, begin + 2 * address::kSlotMargin};
+    return AddressRange{begin, begin + 2 * address::kSlotMargin};
   }
   const auto found = m_freedInHost.upper_bound(address);
   return found != m_freedInHost.end() && found->second.holds(address) ? std::optional(found->second) : std::nullopt;
 }
 
 std::vector<std::uint64_t> Allocations::findPointers(std::span<const std::byte> bytes) {
-  const cpu::AddressRange slots = slotsBelow(m_made);
+  const AddressRange slots = slotsBelow(m_made);
   std::vector<std::uint64_t> offsets;
   for (std::uint64_t offset = 0, word = 0; offset + sizeof word <= bytes.size(); offset += sizeof word) {
     std::memcpy(&word, &bytes[offset], sizeof word);

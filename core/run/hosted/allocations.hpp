@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "core/cpu/resumption.hpp"
 #include "core/model/plan.hpp"
+#include "core/model/resumption.hpp"
 
 namespace gridlens::hosted {
 
@@ -21,7 +21,7 @@ class Allocation {
   Kind kind;
   std::uint64_t address;
   std::uint64_t bytes;
-  cpu::AddressRange reach;
+  AddressRange reach;
   std::size_t number;  // In the order of allocation.
   Array array;         // Its name, type and shape, without contents.
   Naming naming = Naming::None;
@@ -41,7 +41,7 @@ class Allocation {
 
   /// A byte for each of its own: nonzero where something wrote it. Null once all are.
   const std::byte* written() const { return m_written.data(); }
-  /// The same as cpu::Resumption has it.
+  /// The same as Resumption has it.
   SharedBytes writtenGranules() const;
   void noteWritten(const Bytes& granules);
 
@@ -68,7 +68,7 @@ class Allocations {
   /// The one that an address came from, even if it lies outside.
   Allocation* find(std::uint64_t address);
   /// The reach of the freed allocation that an address came from.
-  std::optional<cpu::AddressRange> findFreed(std::uint64_t address);
+  std::optional<AddressRange> findFreed(std::uint64_t address);
   /// The offsets of the aligned words that point to memory, freed or not.
   std::vector<std::uint64_t> findPointers(std::span<const std::byte> bytes);
 
@@ -76,9 +76,9 @@ class Allocations {
   std::uint64_t deviceBytes() const { return m_deviceBytes; }
 
  private:
-  std::map<std::uint64_t, Allocation> m_live;                // By the end of their reach.
-  std::map<std::uint64_t, cpu::AddressRange> m_freedInHost;  // Likewise.
-  cpu::AddressRange m_inHost{~std::uint64_t{0}, 0};          // Holds all of the child's.
+  std::map<std::uint64_t, Allocation> m_live;           // By the end of their reach.
+  std::map<std::uint64_t, AddressRange> m_freedInHost;  // Likewise.
+  AddressRange m_inHost{~std::uint64_t{0}, 0};          // Holds all of the child's.
   std::size_t m_made = 0;
   std::uint64_t m_deviceBytes = 0;
 };

@@ -12,6 +12,8 @@
 #include "core/frontends/program/truncated_grid.hpp"
 #include "core/run/execute.hpp"
 #include "core/run/hosted/launch_capture.hpp"
+#include "core/support/limits.hpp"
+#include "core/support/look_alikes.hpp"
 
 namespace gridlens {
 namespace hosted {
@@ -48,7 +50,8 @@ Command commandOf(const Host& host, const Source& source) {
   command.words.insert(command.words.end(), source.arguments.begin(), source.arguments.end());
   command.hasChannel = true;
   command.readsInput = source.readsInput;
-  command.patience = std::chrono::seconds(source.maxHostSeconds);
+  command.patience = limits().hostTime;
+  command.keptBytes = limits().hostOutputBytes();
   return command;
 }
 
@@ -61,7 +64,7 @@ class Session {
         m_source(source),
         m_options(options),
         m_stop(stop),
-        m_record(m_host.plan, options, source.maxBufferBytes, wanted),
+        m_record(m_host.plan, options, limits().memoryBytes, wanted),
         m_child(commandOf(m_host, source), stop) {
     for (HostModule& module : m_host.modules) m_modules.load(std::move(module));
   }
@@ -116,7 +119,7 @@ class Session {
                  .message = request.text("message")},
                 code);
     }
-    if (op == "refuse") throw Error(request.text("message"));
+    if (op == "refuse") throw Error(withLookAlikeNamed(request.text("message")));
     if (op == "pointer") {
       const Allocation* allocation = m_memory.find(request.number("address"));
       return {allocation ? static_cast<std::uint64_t>(allocation->kind) : 0};
@@ -167,9 +170,9 @@ class Session {
 
   void requireRoom(std::uint64_t bytes, std::uint64_t used) const {
     if (bytes > kDeviceBytes - used) throw CallFailed(ErrorCode::MemoryAllocation, "out of memory");
-    if (used + bytes <= m_source.maxBufferBytes) return;
+    if (used + bytes <= limits().memoryBytes) return;
     throw Error(fmt::format("the buffers would take {} MB, but the budget is {} MB; --max-memory raises it",
-                            (used + bytes) >> 20, m_source.maxBufferBytes >> 20));
+                            (used + bytes) >> 20, limits().memoryBytes >> 20));
   }
 
   std::uint64_t allocate(const Request& request) {
@@ -260,9 +263,10 @@ class Session {
     if (outcome.ending == Ending::TimedOut) {
       finding.message = fmt::format(
           "the host code was ended after {} s of its own, kernels not counted; --max-seconds gives it longer",
-          m_source.maxHostSeconds);
+          limits().hostTime.count());
     } else if (outcome.ending == Ending::Flooded) {
-      finding.message = fmt::format("the host code was ended after printing {} MB", Process::kFloodBytes >> 20);
+      finding.message =
+          fmt::format("the host code was ended after printing {} MB", commandOf(m_host, m_source).floodBytes() >> 20);
     } else {
       const bool isBadAddress = outcome.code == SIGSEGV || outcome.code == SIGBUS;
       finding.kind = isBadAddress ? FindingKind::InvalidPointer : FindingKind::Assert;
@@ -288,7 +292,7 @@ class Session {
   Channel m_channel{m_child};
   Allocations m_memory;
   Modules m_modules{m_source.file, m_memory, m_channel, m_stop};
-  std::shared_ptr<const cpu::Heap> m_heap;
+  std::shared_ptr<const HeapContents> m_heap;
   std::set<int> m_linesRead;  // Of the launches whose text has been checked.
   Crash m_crash;
   bool m_hasAsserted = false;  // The device is then unusable until it is reset.

@@ -27,7 +27,7 @@ bool mayHoldPointers(const ElementType& type) {
 }  // namespace
 
 LaunchCapture::LaunchCapture(const Call& call, LaunchPlan plan, const LoadedModule& module,
-                             std::shared_ptr<const cpu::Heap> heap)
+                             std::shared_ptr<const HeapContents> heap)
     : m_call(call), m_plan(std::move(plan)), m_module(module) {
   const Request& request = call.request;
   m_launch = {.entry = request.text("entry"), .grid = request.tuple("grid"), .block = request.tuple("block")};
@@ -59,7 +59,7 @@ LaunchCapture::LaunchCapture(const Call& call, LaunchPlan plan, const LoadedModu
   m_plan.module = module.code.module;
   m_plan.userFile = module.code.userFile;
   m_plan.launches = {m_launch};
-  m_plan.resumed = std::make_shared<const cpu::Resumption>(m_resumption);
+  m_plan.resumed = std::make_shared<const Resumption>(m_resumption);
   m_plan.setLanguage(m_plan.language);
 }
 

@@ -9,7 +9,8 @@ namespace gridlens::hosted {
 class LaunchCapture {
  public:
   /// `plan` has the file and its language. Names and types the memory that the arguments point to.
-  LaunchCapture(const Call& call, LaunchPlan plan, const LoadedModule& module, std::shared_ptr<const cpu::Heap> heap);
+  LaunchCapture(const Call& call, LaunchPlan plan, const LoadedModule& module,
+                std::shared_ptr<const HeapContents> heap);
 
   LaunchPlan takePlan() { return std::move(m_plan); }
   bool isLibrary() const { return m_kernel.isLibrary; }
@@ -33,7 +34,7 @@ class LaunchCapture {
   const LoadedModule& m_module;
   HostKernel m_kernel;
   Launch m_launch;
-  cpu::Resumption m_resumption;
+  Resumption m_resumption;
   std::vector<Allocation*> m_reached;  // The first of the plan's arrays.
   std::map<const Allocation*, std::size_t> m_indices;
   std::set<std::size_t> m_mayBeWritten;

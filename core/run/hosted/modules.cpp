@@ -65,12 +65,12 @@ std::size_t Modules::load(HostModule code) {
 void Modules::initialize(const LoadedModule& module, const std::string& only) {
   if (module.addresses.empty()) return;
   auto plan = std::make_shared<LaunchPlan>(LaunchPlan{.file = m_file, .module = module.code.module});
-  cpu::Resumption places;
+  Resumption places;
   for (const auto& [name, address] : module.addresses) {
     plan->arrays.push_back(m_memory.find(address)->array);
     places.arrays.push_back({address});
   }
-  plan->resumed = std::make_shared<const cpu::Resumption>(places);
+  plan->resumed = std::make_shared<const Resumption>(places);
   const Run run = execute(plan, {}, m_stop);
   for (std::size_t index = 0; index < places.arrays.size(); ++index) {
     if (!only.empty() && plan->arrays[index].ptxName != only) continue;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/checks/wording.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::hosted {
 namespace {
@@ -51,6 +52,7 @@ std::size_t Record::addLaunch(Run run, bool isLibrary) {
   const std::size_t launch = m_launches++;
   m_summary.endedEarly |= run.endedEarly;
   m_summary.partial |= run.partial;
+  m_summary.findingsOmitted += run.findingsOmitted;
   m_summary.executeSeconds += run.executeSeconds;
   const bool isListed = launch < kListedLaunches;
   const bool isNews = addFindings(run, m_plan.launches.size(), isListed);
@@ -94,7 +96,7 @@ void Record::list(const Run& run) {
   LaunchResult result = run.launches[0];
   result.arraysWritten.clear();
   m_printedBytes += result.printed.size();
-  if (m_printedBytes > Process::kKeptBytes) std::string().swap(result.printed);
+  if (m_printedBytes > limits().hostOutputBytes()) std::string().swap(result.printed);
   m_summary.launches.push_back(std::move(result));
 }
 
@@ -169,7 +171,7 @@ void Record::reportUnwritten(std::uint64_t address, const Unwritten& unwritten) 
   Run& run = capture->second;
   const auto& places = run.plan->resumed->arrays;
   const auto plan = std::make_shared<LaunchPlan>(*run.plan);
-  finding.array = std::ranges::find(places, address, &cpu::Resumption::Place::address) - places.begin();
+  finding.array = std::ranges::find(places, address, &Resumption::Place::address) - places.begin();
   if (*finding.array == places.size() || plan->arrays[*finding.array].type.bytes != array.type.bytes) return;
   plan->arrays[*finding.array].role = Role::Out;
   if (!plan->conclude) plan->conclude = softenUnwritten;
@@ -208,6 +210,7 @@ HostedRun Record::finish(HostOutput output) && {
     const auto kind = static_cast<FindingKind>(number);
     if (!m_summary.partial || kind != FindingKind::Unwritten) m_summary.checks.push_back(kind);
   }
+  limitFindings(m_summary);
   output.launchesOmitted = m_launches - m_plan.launches.size();
   m_summary.host = std::move(output);
   m_plan.setLanguage(m_plan.language);

@@ -11,7 +11,7 @@ from pathlib import Path
 
 
 def find_library(name: str) -> bool:
-    """Falls back on the packages that a checkout of gridlens has installed for its tests."""
+    """Falls back on the packages that have been downloaded for gridlens."""
     fallback = os.environ.get("GRIDLENS_PYTHON_PACKAGES")
     if not importlib.util.find_spec(name) and fallback:
         sys.path.insert(1, fallback)

@@ -33,9 +33,11 @@ class Refusal(Exception):
 
 def advice_to_install(library: str, lacking: str = "") -> str:
     command = shlex.join([sys.executable, "-m", "pip", "install", PACKAGES[library]])
+    # Debian's Python refuses pip, so the download into a folder of our own is named too.
+    download = "" if lacking else os.environ.get("GRIDLENS_PYTHON_DOWNLOAD")
     return (
         f"this file needs {lacking or library.capitalize()}, which this Python lacks. Install it with: {command} "
-        "(or set GRIDLENS_PYTHON to a Python that has it)"
+        f"({f'or run {download}, ' if download else ''}or set GRIDLENS_PYTHON to a Python that has it)"
     )
 
 

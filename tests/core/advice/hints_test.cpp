@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "core/experiment/text_file.hpp"
 #include "core/frontends/make_plan.hpp"
 #include "core/run/execute.hpp"
+#include "core/support/files.hpp"
 
 namespace gridlens {
 namespace {

@@ -2,8 +2,8 @@
 #include <random>
 
 #include "core/launch/notation.hpp"
+#include "core/support/temporary_folder.hpp"
 #include "tests/core/experiment/experiments.hpp"
-#include "tests/support/scratch_folder.hpp"
 
 namespace gridlens::testing {
 namespace {
@@ -57,7 +57,7 @@ TEST(Expressions, SeeTheSourcesMacrosAndConstants) {
 }
 
 TEST(Expressions, SeeHeadersAndDefines) {
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   folder.write("include/sizes.h", "#include \"sizes.h\"\n#ifndef TILE\n#define TILE 16\n#endif\n");
   Source source{folder / "t.cu", "#include \"sizes.h\"\n//@ n = TILE", {}, {}, {folder / "include"}};
   EXPECT_EQ(toString(evaluateExperiment(source).constants[0]), "16");

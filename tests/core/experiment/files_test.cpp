@@ -1,17 +1,15 @@
 #include <png.h>
 
-#include "core/experiment/text_file.hpp"
+#include "core/support/temporary_folder.hpp"
 #include "tests/core/experiment/experiments.hpp"
-#include "tests/support/scratch_folder.hpp"
 
 namespace gridlens::testing {
 namespace {
 
 using namespace std::string_literals;
-namespace fs = std::filesystem;
 
 std::string loaded(const std::string& buffer, const std::string& name, const std::string& bytes) {
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   folder.write(name, bytes);
   return elementsOf(filled({folder / "t.cu", "//@ " + buffer + " = file(\"" + name + "\")"}).buffers[0]);
 }
@@ -26,6 +24,13 @@ TEST(Tables, AreReadAsSpreadsheetsSaveThem) {
   EXPECT_EQ(loaded("float w[2]", "w.tsv", "−3\t0,125"), "-3 0.125");
 }
 
+TEST(Tables, LoseTheRowLabelsOfPandasAndR) {
+  for (const char* table :
+       {",a,b,c\n0,1,2,3\n1,4,5,6\n", ",0,1,2\n0,1,2,3\n1,4,5,6\n", "\t0\t1\t2\n0\t1\t2\t3\n1\t4\t5\t6\n",
+        "\"\";\"V1\";\"V2\";\"V3\"\n\"x\";1;2;3\n\"y\";4;5;6\n"})
+    EXPECT_EQ(loaded("int w[2][3]", "w.csv", table), "1 2 3 4 5 6") << table;
+}
+
 TEST(Tables, AreRefusedWithLineAndCause) {
   for (const auto& row : {std::pair{"1,2,3\n4,x,6\n", "line 2: 'x' is not a number"},
                           {"1,2,3\n#N/A,5,6\n", "line 2: '#N/A' is not a number"},
@@ -34,6 +39,10 @@ TEST(Tables, AreRefusedWithLineAndCause) {
                           {"1,,3\n4,5,6\n", "line 1: a field is empty"},
                           {"1,2\n3,4\n5,6\n", "it holds [3][2] values, but the buffer is w[2][3]"},
                           {"1,2,3,4,5,6,7\n", "it holds [7] values"},
+                          {"1,5;2;3\n4;1.234;6\n", "line 2: '1,5' has a decimal comma, so the point in '1.234'"},
+                          {"1,5\n2,5\n3,5\n4,5\n5,5\n6,5\n", "if its commas mark decimals"},
+                          {"0,1,2\n1,2,3\n4,5,6\n", "if its first row is a heading"},
+                          {"1,2,3\n4,\u20135,6\n", "it holds a dash"},
                           {"", "it holds [0] values"},
                           {"1,2,3\n4,5,nan\n", "does not fit in int w[1][2]"}})
     EXPECT_TRUE(failsWith([&] { loaded("int w[2][3]", "w.csv", row.first); }, row.second)) << row.first;
@@ -79,32 +88,6 @@ TEST(DataFiles, AreRefusedWhereverTheyAreCutOff) {
   const std::string array = npy("|u1", false, "(2,)", "\1\2");
   for (std::size_t size = 0; size < array.size(); ++size)
     EXPECT_THROW(loaded("int a[2]", "a.npy", array.substr(0, size)), Error) << size;
-}
-
-TEST(TextFiles, DecodeToUtf8AndEncodeBack) {
-  for (const std::string& bytes :
-       {"é\r\n"s, "\xEF\xBB\xBFé\r\n"s, "\xE9\r\n"s, "\xFF\xFE\xE9\0\r\0\n\0"s, "\xFE\xFF\0\xE9\0\r\0\n"s}) {
-    const TextFile file = decodeText(bytes);
-    EXPECT_EQ(file.text, "é\r\n");
-    EXPECT_EQ(encodeText(file), bytes);
-  }
-  EXPECT_EQ(decodeText(encodeText({"😀", Encoding::Utf16Little})).text, "😀");
-  EXPECT_EQ(encodeText({"∑", Encoding::Latin1}), "∑");
-  EXPECT_TRUE(failsWith([] { decodeText("\177ELF\0\0\0"s); }, "not a text file"));
-  EXPECT_TRUE(failsWith([] { decodeText("\xFF\xFE\0\xD8"s); }, "not valid UTF-16"));
-}
-
-TEST(TextFiles, SavingKeepsLinksAndPermissions) {
-  const ScratchFolder folder;
-  const std::string real = folder.write("real.cu", "old");
-  fs::permissions(real, fs::perms::owner_all);
-  fs::create_symlink(real, folder / "link.cu");
-  writeTextFile(folder / "link.cu", {"new"});
-  EXPECT_EQ(readTextFile(real).text, "new");
-  EXPECT_EQ(fs::status(real).permissions(), fs::perms::owner_all);
-  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 2);
-  EXPECT_TRUE(failsWith([&] { writeTextFile(folder / "no/such.cu", {}); }, "cannot write this file"));
-  EXPECT_TRUE(failsWith([&] { readTextFile(folder.path()); }, "cannot read this file"));
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "core/experiment/text_file.hpp"
 #include "core/launch/notation.hpp"
+#include "core/support/files.hpp"
 #include "tests/core/experiment/experiments.hpp"
 
 namespace gridlens::testing {

@@ -192,7 +192,7 @@ TEST(Asr, RefusesByNameAndPlace) {
   EXPECT_THAT(refusalOf(unit("(Complex 4)", "")), HasSubstr("the type Complex"));
   EXPECT_THAT(refusalOf(unit(kFour, set(var("q"), number(1)))), HasSubstr("symbol table 2 has no 'q'"));
   EXPECT_THAT(refusalOf({"k.asr", "(TranslationUnit (SymbolTable 0 {}) [])"}), HasSubstr("no kernel"));
-  EXPECT_THAT(refusalOf({"k.asr", std::string(10'000, '[')}), HasSubstr("too deeply"));
+  EXPECT_THAT(refusalOf({"k.asr", std::string(10'000, '[')}), HasSubstr("--max-nesting"));
 }
 
 TEST(Asr, ATreeThatIsCutShortIsAnError) {

@@ -4,7 +4,7 @@
 #include "core/frontends/make_plan.hpp"
 #include "core/run/execute.hpp"
 #include "core/run/explain.hpp"
-#include "tests/support/scratch_folder.hpp"
+#include "core/support/temporary_folder.hpp"
 
 namespace gridlens {
 namespace {
@@ -52,7 +52,7 @@ TEST(CudaLink, TheRowsOfAMatrixRunAlongX) {
 }
 
 TEST(CudaLink, ReadsASourceFileWithRealsAndDefines) {
-  const testing::ScratchFolder folder;
+  const TemporaryFolder folder;
   folder.write("k.cu", "__global__ void k(Real_t* a) { a[0] = SCALE * sizeof(Real_t); }");
   const Source source{folder / "a.wl", R"(CUDAFunctionLoad[{"k.cu"}, "k", {{_Real}}, 1,
     "TargetPrecision" -> "Single", "Defines" -> {"SCALE" -> 0.5}][{0.}])"};

@@ -4,10 +4,10 @@
 
 #include <thread>
 
-#include "core/experiment/text_file.hpp"
 #include "core/gpu/worker.hpp"
 #include "core/run/execute.hpp"
-#include "tests/support/scratch_folder.hpp"
+#include "core/support/files.hpp"
+#include "core/support/temporary_folder.hpp"
 
 namespace gridlens {
 namespace {
@@ -136,7 +136,7 @@ __global__ void k(int* out) {
 }
 
 TEST(MakePlan, FindsLocalHeadersAndTakesDefines) {
-  const testing::ScratchFolder folder;
+  const TemporaryFolder folder;
   folder.write("beside.cuh",
                "#include <far/scale.h>\nvoid onHost();\n__device__ int answer() { return SCALE * BASE; }");
   folder.write("include/far/scale.h", "#define SCALE 6");

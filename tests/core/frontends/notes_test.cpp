@@ -6,11 +6,11 @@
 #include <filesystem>
 #include <random>
 
-#include "core/experiment/text_file.hpp"
 #include "core/frontends/cuda/host_code.hpp"
 #include "core/frontends/cuda/probes.hpp"
 #include "core/frontends/make_plan.hpp"
 #include "core/run/execute.hpp"
+#include "core/support/files.hpp"
 
 namespace gridlens::cuda {
 namespace {

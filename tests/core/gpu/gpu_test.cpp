@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "core/gpu/worker.hpp"
-#include "tests/support/scratch_folder.hpp"
+#include "core/support/temporary_folder.hpp"
 
 namespace gridlens::gpu {
 namespace {
@@ -17,7 +17,7 @@ constexpr const char* kWorker = GRIDLENS_BIN_DIR "/gridlens-worker";
 
 CompileRequest kernelNamed(const std::string& name) { return {"k.cu", "__global__ void " + name + "() {}"}; }
 
-std::string script(const testing::ScratchFolder& folder, const std::string& command) {
+std::string script(const TemporaryFolder& folder, const std::string& command) {
   std::string path = folder.write("worker", "#!/bin/sh\n" + command + "\n");
   std::filesystem::permissions(path, std::filesystem::perms::owner_all);
   return path;
@@ -32,13 +32,14 @@ TEST(Worker, StartsAgainAfterItsProcessDied) {
 }
 
 TEST(Worker, SaysWhyItGotNoAnswer) {
-  const testing::ScratchFolder folder;
+  const TemporaryFolder folder;
   const auto ask = [](const std::string& program, int milliseconds) {
     return [=] { Worker(program).compile(kernelNamed("k"), {}, std::chrono::milliseconds(milliseconds)); };
   };
   EXPECT_THAT(ask(folder / "absent", 60'000), ThrowsMessage<Error>(HasSubstr("cannot start")));
   EXPECT_THAT(ask(script(folder, "exit 3"), 60'000), ThrowsMessage<Error>(HasSubstr("ended with status 3")));
-  EXPECT_THAT(ask(script(folder, "exec sleep 60"), 50), ThrowsMessage<WorkerTimeout>(HasSubstr("gave no answer")));
+  EXPECT_THAT(ask(script(folder, "exec sleep 60"), 50),
+              ThrowsMessage<WorkerTimeout>(HasSubstr("--max-compile-seconds")));
 }
 
 TEST(Protocol, RefusesATruncatedMessage) {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "tests/support/scratch_folder.hpp"
+#include "core/support/temporary_folder.hpp"
 
 namespace gridlens {
 namespace {
@@ -112,7 +112,7 @@ TEST(Explain, TellsNoOriginThatAReferenceHasOverwritten) {
 }
 
 TEST(Explain, ReachesIntoLocalHeaders) {
-  const testing::ScratchFolder folder;
+  const TemporaryFolder folder;
   folder.write("put.cuh", "__device__ void put(int* data, int row) { data[row * 40 + 1] = 1; }");
   Source source = kernel("put(a, threadIdx.x);", "#include \"put.cuh\"");
   source.file = folder / "main.cu";

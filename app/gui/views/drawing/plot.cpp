@@ -4,10 +4,10 @@
 
 #include <QBuffer>
 #include <QPdfWriter>
-#include <QSaveFile>
 #include <QSvgGenerator>
 
 #include "core/support/error.hpp"
+#include "core/support/files.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -282,9 +282,7 @@ QString Plot::formatOf(const QString& path) {
 void Plot::paintFile(const QString& path, QSize size, const QString& title,
                      const std::function<void(QPainter&, const Paints&)>& draw) {
   const QByteArray page = paintPage(formatOf(path), size, title, draw);
-  QSaveFile file(path);
-  if (!file.open(QIODevice::WriteOnly) || file.write(page) != page.size() || !file.commit())
-    throw Error("cannot write the picture: " + file.errorString().toStdString(), path.toStdString());
+  writeFile(path.toStdString(), {page.constData(), static_cast<std::size_t>(page.size())});
 }
 
 }  // namespace gridlens::gui

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "app/gui/views/pages/page.hpp"
-#include "core/frontends/source.hpp"
+#include "core/experiment/experiment.hpp"
 
 class QButtonGroup;
 class QComboBox;

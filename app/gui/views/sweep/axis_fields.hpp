@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "app/gui/views/controls/flow_layout.hpp"
-#include "core/frontends/source.hpp"
+#include "core/experiment/experiment.hpp"
 
 namespace gridlens::gui {
 

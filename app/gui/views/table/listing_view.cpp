@@ -149,7 +149,7 @@ void ListingView::exportTo(const QString& path) {
     check(file.write(text.data(), std::ssize(text)) == std::ssize(text));
     text.clear();
   }
-  check(file.commit());
+  check(file.flush() && file.commit());
 }
 
 void ListingView::keyPressEvent(QKeyEvent* event) {

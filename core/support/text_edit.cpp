@@ -1,4 +1,4 @@
-#include "core/experiment/text_edit.hpp"
+#include "core/support/text_edit.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -32,8 +32,14 @@ std::vector<Span> splitLines(std::string_view text) {
 }
 
 std::string_view lineText(std::string_view text, int line) {
-  const std::vector<Span> lines = splitLines(text);
-  return line < 1 || static_cast<std::size_t>(line) > lines.size() ? std::string_view() : lines[line - 1].in(text);
+  if (line < 1) return {};
+  const auto isEnd = [](char c) { return c == '\n' || c == '\r'; };
+  while (true) {
+    const std::size_t end = std::ranges::find_if(text, isEnd) - text.begin();
+    if (--line == 0) return text.substr(0, end);
+    if (end == text.size()) return {};
+    text.remove_prefix(end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
+  }
 }
 
 std::string_view lineEndOf(std::string_view text) {

@@ -1,13 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "core/cpu/runtime/heap.hpp"
-#include "core/model/element_type.hpp"
+#include "core/support/bytes.hpp"
 
-namespace gridlens::cpu {
+namespace gridlens {
 
 /// The addresses [begin, end).
 struct AddressRange {
@@ -15,6 +15,20 @@ struct AddressRange {
   std::uint64_t end = 0;
 
   bool holds(std::uint64_t address) const { return begin <= address && address < end; }
+};
+
+/// What device malloc has handed out.
+struct HeapContents {
+  struct Chunk {
+    std::uint32_t offset = 0;
+    std::uint32_t bytes = 0;
+    bool isLive = true;
+  };
+
+  Bytes data;
+  std::vector<Chunk> chunks;
+  std::uint64_t usedBytes = 0;
+  std::uint64_t liveBytes = 0;
 };
 
 /// The device's state in the middle of a running program, beyond the contents of its arrays.
@@ -27,11 +41,8 @@ struct Resumption {
 
   std::vector<Place> arrays;  // For each of the plan's.
   std::vector<AddressRange> freed;
-  std::shared_ptr<const Heap> heap;
+  std::shared_ptr<const HeapContents> heap;
   std::optional<std::uint64_t> dynamicSharedLimit;  // What the program has opted in to.
 };
 
-/// The checks keep a cell for each 2^granuleShift bytes of an array.
-unsigned granuleShiftOf(const ElementType& type);
-
-}  // namespace gridlens::cpu
+}  // namespace gridlens

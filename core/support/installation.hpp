@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// Where the parts of gridlens are, in a build tree and once installed.
+
+namespace gridlens {
+
+/// The programs and the runtime library stand side by side; what is on the PATH is a link to one of them.
+std::filesystem::path besideThisProgram(std::string_view name);
+
+/// The folder of "python" or "nvcc", if it has been downloaded: into the checkout, for this user, or for all.
+std::optional<std::filesystem::path> findDownload(std::string_view name);
+/// The command that downloads it.
+std::string downloadCommand(std::string_view name);
+
+}  // namespace gridlens

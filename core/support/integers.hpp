@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+
+namespace gridlens {
+
+/// Rounds down, so that the byte before an array lies in element -1. `divisor` is positive.
+constexpr std::int64_t floorDivide(std::int64_t number, std::int64_t divisor) {
+  return number / divisor - (number % divisor < 0 ? 1 : 0);
+}
+
+}  // namespace gridlens
