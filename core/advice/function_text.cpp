@@ -69,6 +69,12 @@ FunctionText::FunctionText(const cuda::SourceFiles& sources, const cuda::Outline
     m_isKernel = isKernel;
     if (holdsLine) break;
   }
+  for (std::size_t at = m_body.begin; at < m_body.end; ++at) {
+    if (!isVariable(at)) continue;
+    if (code()[at + 1] == "=") m_assignments[code()[at]].push_back(at);
+    if (isAmong(code()[at + 1], "++ -- += -= *= /= %= <<= >>= &= |= ^=") || isAmong(code()[at - 1], "++ --"))
+      m_stepped.insert(code()[at]);
+  }
   for (const Argument& argument : launch.arguments) {
     const bool isInteger = !argument.type.isFloating() && argument.type.scalar != Scalar::Other;
     if (m_isKernel && isInteger && !argument.array && argument.bytes.size() == argument.type.bytes)
@@ -178,22 +184,16 @@ std::optional<TokenRange> FunctionText::definitionOf(std::size_t token) const {
 }
 
 std::optional<TokenRange> FunctionText::definitionOf(std::string_view name, std::size_t before) const {
-  for (std::size_t at = before; at-- > m_body.begin;) {
-    if (code()[at] != name || code()[at + 1] != "=" || !isVariable(at)) continue;
-    if (const TokenRange value = expressionAt(at + 2); value.end <= before) return value;
-  }
+  const auto found = m_assignments.find(name);
+  if (found == m_assignments.end()) return std::nullopt;
+  for (auto at = std::ranges::lower_bound(found->second, before); at != found->second.begin();)
+    if (const TokenRange value = expressionAt(*--at + 2); value.end <= before) return value;
   return std::nullopt;
 }
 
 bool FunctionText::isUpdated(std::string_view name) const {
-  int assignments = 0;
-  for (std::size_t at = m_body.begin; at < m_body.end; ++at) {
-    if (code()[at] != name || !isVariable(at)) continue;
-    if (isAmong(code()[at + 1], "++ -- += -= *= /= %= <<= >>= &= |= ^=") || isAmong(code()[at - 1], "++ --"))
-      return true;
-    assignments += code()[at + 1] == "=";
-  }
-  return assignments > 1;
+  const auto found = m_assignments.find(name);
+  return m_stepped.contains(name) || (found != m_assignments.end() && found->second.size() > 1);
 }
 
 std::vector<TokenRange> FunctionText::feeding(TokenRange range) const {

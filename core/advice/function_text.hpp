@@ -93,6 +93,8 @@ class FunctionText {
   TokenRange m_body;
   bool m_isKernel = false;
   std::map<std::string, std::int64_t, std::less<>> m_parameters;
+  std::map<std::string_view, std::vector<std::size_t>> m_assignments;  // Where each name stands before a "=".
+  std::set<std::string_view> m_stepped;                                // The names that meet ++, += and their kin.
 };
 
 }  // namespace gridlens::advice

@@ -82,11 +82,12 @@ class Adviser {
 
 std::vector<std::size_t> suspectLaunches(const Finding& finding, const LaunchPlan& plan) {
   if (finding.launch) return {*finding.launch};
+  constexpr std::size_t kMaxSuspects = 64;
   std::vector<std::size_t> launches;
   const auto mayWrite = [&](const Argument& argument) {
     return argument.array && argument.array == finding.array && !argument.isConst;
   };
-  for (std::size_t launch = plan.launches.size(); launch-- > 0;)
+  for (std::size_t launch = plan.launches.size(); launch-- > 0 && launches.size() < kMaxSuspects;)
     if (std::ranges::any_of(plan.launches[launch].arguments, mayWrite)) launches.push_back(launch);
   return launches;
 }

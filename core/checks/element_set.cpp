@@ -22,7 +22,8 @@ ElementSet::Page* ElementSet::page(std::int64_t number) {
 
 void ElementSet::insert(std::int64_t element) {
   widen(element, element);
-  Page* words = page(element >> kPageShift);
+  // Once the count is only a bound, a cache miss for each element would buy little.
+  Page* words = isOverfull() ? nullptr : page(element >> kPageShift);
   if (!words) return;
   std::uint64_t& word = (*words)[(element >> 6) & (words->size() - 1)];
   const std::uint64_t bit = std::uint64_t{1} << (element & 63);

@@ -87,7 +87,8 @@ class Lexer {
     if (isWordPart(peek())) return skipWord();
     if (peek() == '"' || peek() == '\'') return skipQuoted();
     const std::string_view rest = m_text.substr(m_at);
-    const auto* match = std::ranges::find_if(kOperators, [&](std::string_view op) { return rest.starts_with(op); });
+    const auto* match =
+        std::ranges::find_if(kOperators, [&](std::string_view op) { return op[0] == rest[0] && rest.starts_with(op); });
     m_at += match != kOperators.end() ? match->size() : std::max<std::size_t>(1, utf8Length(rest));
     return Kind::Punctuation;
   }

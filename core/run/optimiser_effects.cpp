@@ -118,7 +118,8 @@ void correctLines(Run& run, const Run& literal) {
 }  // namespace
 
 void undoOptimiserEffects(Run& run, const std::stop_token& stop) {
-  if (!run.plan->makeUnoptimised || run.endedEarly) return;
+  constexpr std::size_t kMostFindings = 1000;  // Each is held against all the others.
+  if (!run.plan->makeUnoptimised || run.endedEarly || run.findings.size() > kMostFindings) return;
   const std::set<int> lines =
       std::ranges::any_of(run.findings, lineOfRead) ? linesWithSpeculation(*run.plan) : std::set<int>();
   const auto isDoubtful = [&](const Finding& finding) {

@@ -252,6 +252,10 @@ void ResultTabs::exportPicture(const QString& path) {
     m_parts->hardware->exportPicture(path);
     return;
   }
+  if (m_parts->current() == m_parts->sweep) {
+    m_parts->sweep->exportPicture(path);
+    return;
+  }
   m_parts->lastPicture->finish();
   m_parts->lastPicture->board().exportTo(path);
 }

@@ -12,18 +12,9 @@ namespace {
 
 /// The compiler may copy one barrier of the source, so places are compared and not instructions.
 bool isSameBarrier(const Wait& a, const Wait& b) {
-  const Frame* first = a.frame;
-  const Frame* second = b.frame;
-  const BasicBlock* firstBlock = a.block;
-  const BasicBlock* secondBlock = b.block;
-  for (; first && second; first = first->caller, second = second->caller) {
-    if (firstBlock != secondBlock &&
-        first->function->sites[firstBlock->instruction] != second->function->sites[secondBlock->instruction])
-      return false;
-    firstBlock = first->call;
-    secondBlock = second->call;
-  }
-  return first == second;
+  return a.frame->callPlaces == b.frame->callPlaces &&
+         (a.block == b.block ||
+          a.frame->function->sites[a.block->instruction] == b.frame->function->sites[b.block->instruction]);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "core/cpu/addresses.hpp"
@@ -30,6 +31,12 @@ void reserveZeroed(LaunchState& state, Bytes& bytes, std::size_t size, std::size
             bytesText(budget)),
         state.plan.file, state.launch.line);
   bytes = Bytes(size);
+}
+
+std::uint64_t placesAfter(std::uint64_t places, Site call) {
+  constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15;
+  const std::uint64_t place = static_cast<std::uint64_t>(call.line) << 32 | static_cast<std::uint32_t>(call.column);
+  return (std::rotl(places, 23) + place + 1) * kOdd;
 }
 
 void copyCells(const Context& from, const std::vector<Slot>& sources, const Context& to,
@@ -68,6 +75,7 @@ Frame& WarpRunner::openFrame(const Function& function, const BasicBlock* call, L
   frame.rank = std::uint64_t{depth} << 48 | m_calls++;
   frame.lanes = lanes;
   frame.stackBytes = stackBytes;
+  frame.callPlaces = caller ? placesAfter(caller->callPlaces, caller->function->sites[call->instruction]) : 0;
   frame.localStride = (function.localBytes + 15) / 16 * 16;
   // What a kernel reads before writing must not depend on which block ran here before.
   reserveZeroed(m_worker.state, frame.registers, std::max(function.registerBytes, 64U), function.lastingBytes);

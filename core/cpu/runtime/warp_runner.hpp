@@ -26,6 +26,7 @@ struct Frame {
   LaneMask lanes = 0;      // Those that have not returned.
   std::uint32_t localStride = 0;
   std::uint64_t stackBytes = 0;  // With its callers'.
+  std::uint64_t callPlaces = 0;  // A hash of where in the source it and its callers were called.
   Bytes registers;
   Bytes locals;
 };

@@ -52,6 +52,20 @@ void nameLookAlike(Entry& entry, std::string_view quoted, std::size_t caret) {
   entry.isLookAlike = true;
 }
 
+/// The compiler blames the place where such a macro is used.
+void addLookAlikesOfMacros(std::vector<Entry>& entries, const SourceFiles& sources) {
+  const auto isUnexplained = [](const Entry& entry) { return entry.diagnostic.message == "unrecognized token"; };
+  if (std::ranges::none_of(entries, isUnexplained)) return;
+  for (const SourceFile& file : sources.files) {
+    for (const CppToken& line : file.directives) {
+      for (const CppToken& token : readDirective(line).tokens) {
+        const auto found = token.kind == CppToken::Kind::Punctuation ? findLookAlike(token.text) : std::nullopt;
+        if (found) entries.push_back({{found->message(), file.path, line.line + token.line - 1}, 0, true});
+      }
+    }
+  }
+}
+
 /// The other errors follow from these, and would bury them.
 void keepOnlyLookAlikes(std::vector<Entry>& entries) {
   if (std::ranges::none_of(entries, &Entry::isLookAlike)) return;
@@ -79,7 +93,6 @@ std::vector<Entry> readEntries(std::string_view log, const std::string& userPath
       if (entries.back().userLine == 0) entries.back().userLine = numberAt(line.substr(at + 9));
     }
   }
-  keepOnlyLookAlikes(entries);
   return entries;
 }
 
@@ -138,7 +151,10 @@ void readCompilerLog(std::string_view log, const std::string& file, const Source
                      Compiled& into) {
   const std::string& userPath = sources.files.front().path;
   bool sawError = false;
-  for (auto& [diagnostic, userLine, isLookAlike] : readEntries(log, userPath)) {
+  std::vector<Entry> entries = readEntries(log, userPath);
+  addLookAlikesOfMacros(entries, sources);
+  keepOnlyLookAlikes(entries);
+  for (auto& [diagnostic, userLine, isLookAlike] : entries) {
     const bool isError = diagnostic.severity == Severity::Error;
     const bool isLocal = std::ranges::count(sources.files, diagnostic.file, &SourceFile::path) > 0;
     if (!isError && (!isLocal || isNoise(diagnostic))) continue;

@@ -56,3 +56,8 @@ def with_wide_locals(ptx: str) -> str:
 def with_true_lines(ptx: str) -> str:
     """LLVM takes each further line of inline assembly for a further line of the source."""
     return re.sub(r"(?s)// begin inline asm.*?// end inline asm", lambda asm: re.sub(r"\.loc\s.*", "", asm[0]), ptx)
+
+
+def in_ascii(ptx: str) -> str:
+    """ptxas takes nothing else, but Triton writes a file's name as it is."""
+    return re.sub(r"[^\x00-\x7f]+", lambda run: "".join(f"\\{byte:o}" for byte in run[0].encode()), ptx)

@@ -9,9 +9,10 @@ from typing import Any
 
 import triton
 from triton.backends.compiler import GPUTarget
+from triton.backends.nvidia.compiler import CUDABackend
 
 from gridlens_host import script
-from gridlens_host.ptx import with_true_lines, with_wide_locals
+from gridlens_host.ptx import in_ascii, with_true_lines, with_wide_locals
 
 # For 90 Triton uses instructions of that one model. For 70 it does without tensor cores, which gridlens lacks.
 TARGET, PLAIN_TARGET = 80, 70
@@ -64,6 +65,8 @@ class Compiled:
 
 _driver = Driver()
 _run_jit = triton.JITFunction.run
+_assemble = CUDABackend.make_cubin
+CUDABackend.make_cubin = lambda backend, ptx, *rest: _assemble(backend, in_ascii(ptx), *rest)
 triton.runtime.driver.set_active(_driver)
 warnings.filterwarnings("ignore", message="TRITON_DEFAULT_FP_FUSION is unset")
 
@@ -115,7 +118,7 @@ def compile_launch(user: script.UserFile, kernel: Any, arguments: Any, keywords:
     for name, kind in types.items():
         if not isinstance(kind, str) or not re.fullmatch(r"\*\w+|[iu]\d+|fp(32|64)", kind):
             raise script.Refusal(f"gridlens cannot pass the parameter '{name}', whose type is {kind}")
-    ptx, metadata = with_true_lines(with_wide_locals(compiled.asm["ptx"])), compiled.metadata
+    ptx, metadata = with_true_lines(with_wide_locals(in_ascii(compiled.asm["ptx"]))), compiled.metadata
     if getattr(metadata, "global_scratch_size", 0):
         raise script.Refusal("gridlens cannot run a kernel that needs global scratch memory, as tensor descriptors do")
     header = ptx[ptx.index(f".entry {metadata.name}(") :].partition(")")[0]

@@ -1,13 +1,19 @@
 """Starts the built program as a user would, with no display."""
 
+import json
 import os
 import pty
+import resource
 import select
+import shutil
 import signal
 import subprocess
+import tempfile
+import unittest
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[3]
 GRIDLENS = Path(os.environ.get("GRIDLENS", ROOT / "build/bin/gridlens")).resolve()
@@ -17,10 +23,53 @@ _UNSET = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "NO_COLOR")
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in _UNSET} | {"TERM": "xterm"}
 
 
-def gridlens(*words: str | Path, cwd: Path = ROOT, program: Path = GRIDLENS) -> subprocess.CompletedProcess[str]:
+Caps = dict[int, int]  # By resource.RLIMIT_*.
+
+
+def gridlens(
+    *words: str | Path, cwd: Path = ROOT, program: Path = GRIDLENS, caps: Caps | None = None
+) -> subprocess.CompletedProcess[str]:
+    def impose() -> None:
+        for kind, most in (caps or {}).items():
+            resource.setrlimit(kind, (most, most))
+
     return subprocess.run(
-        [program, *words], cwd=cwd, env=ENVIRONMENT, capture_output=True, text=True, timeout=PATIENCE, check=False
+        [program, *words],
+        cwd=cwd,
+        env=ENVIRONMENT,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+        check=False,
+        preexec_fn=impose,
     )
+
+
+class Case(unittest.TestCase):
+    caps: Caps | None = None
+
+    def setUp(self) -> None:
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+
+    def file(self, text: str, name: str = "t.cu", encoding: str = "utf-8") -> Path:
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(text.encode(encoding))
+        return path
+
+    def output(self, *words: str | Path, status: int = 0) -> str:
+        done = gridlens(*words, caps=self.caps)
+        self.assertEqual((done.returncode, done.stderr), (status, ""), done.stdout)
+        return done.stdout
+
+    def report(self, *words: str | Path, status: int = 0) -> Any:
+        return json.loads(self.output(*words, "--json", status=status))
+
+    def refusal(self, *words: str | Path) -> str:
+        done = gridlens(*words, caps=self.caps)
+        self.assertEqual((done.returncode, done.stdout), (2, ""), done.stderr)
+        return done.stderr
 
 
 class Terminal:

@@ -5,12 +5,10 @@ import shutil
 import signal
 import struct
 import subprocess
-import tempfile
 import unittest
 from pathlib import Path
-from typing import Any
 
-from program import ENVIRONMENT, GRIDLENS, ROOT, gridlens, terminal
+from program import ENVIRONMENT, GRIDLENS, ROOT, Case, gridlens, terminal
 
 ADD = "tests/cases/basics/add.cu"
 NO_GUARD = "tests/cases/bugs/missing-guard.cu"
@@ -26,31 +24,6 @@ __global__ void fill(int* c, int n) {
 }
 """
 HUGE = "//@ int c[1]\n//@ count<<<2147483647, 1024>>>(c)\n__global__ void count(int* c) { atomicAdd(c, 1); }\n"
-
-
-class Case(unittest.TestCase):
-    def setUp(self) -> None:
-        self.folder = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, self.folder)
-
-    def file(self, text: str, name: str = "t.cu", encoding: str = "utf-8") -> Path:
-        path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(text.encode(encoding))
-        return path
-
-    def output(self, *words: str | Path, status: int = 0) -> str:
-        done = gridlens(*words)
-        self.assertEqual((done.returncode, done.stderr), (status, ""), done.stdout)
-        return done.stdout
-
-    def report(self, *words: str | Path, status: int = 0) -> Any:
-        return json.loads(self.output(*words, "--json", status=status))
-
-    def refusal(self, *words: str | Path) -> str:
-        done = gridlens(*words)
-        self.assertEqual((done.returncode, done.stdout), (2, ""), done.stderr)
-        return done.stderr
 
 
 class Usage(Case):

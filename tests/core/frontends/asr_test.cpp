@@ -5,6 +5,7 @@
 #include "core/frontends/make_plan.hpp"
 #include "core/run/execute.hpp"
 #include "core/run/explain.hpp"
+#include "tests/core/frontends/refusal.hpp"
 
 namespace gridlens {
 namespace {
@@ -69,15 +70,6 @@ std::vector<int> contentsOf(const Source& source) {
   EXPECT_FALSE(run.hasErrors()) << run.findings.front().message;
   const int* first = run.arrays.at(0).contents->as<int>();
   return {first, first + run.plan->arrays[0].elements()};
-}
-
-std::string refusalOf(const Source& source) {
-  try {
-    makePlan(source);
-  } catch (const Error& error) {
-    return toString(error.diagnostics().front());
-  }
-  return "no error";
 }
 
 TEST(Asr, IndicesCountFromZeroAndArraysFromOne) {

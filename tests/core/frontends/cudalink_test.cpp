@@ -5,6 +5,7 @@
 #include "core/run/execute.hpp"
 #include "core/run/explain.hpp"
 #include "core/support/temporary_folder.hpp"
+#include "tests/core/frontends/refusal.hpp"
 
 namespace gridlens {
 namespace {
@@ -22,15 +23,6 @@ Source snippet(const std::string& calls, const std::string& block = "8") {
 }
 
 std::string outputOf(const Source& source) { return execute(makePlan(source)).host->text; }
-
-std::string refusalOf(const Source& source) {
-  try {
-    makePlan(source);
-  } catch (const Error& error) {
-    return toString(error.diagnostics().front());
-  }
-  return "no error";
-}
 
 TEST(CudaLink, EvaluatesWhatSurroundsACall) {
   EXPECT_EQ(outputOf(snippet("n = Ceiling[7/2]; f[Table[k^2, {k, n}], n]")), "{{2, 8, 18, 32}}\n");

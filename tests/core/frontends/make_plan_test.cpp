@@ -8,6 +8,7 @@
 #include "core/run/execute.hpp"
 #include "core/support/files.hpp"
 #include "core/support/temporary_folder.hpp"
+#include "tests/core/frontends/refusal.hpp"
 
 namespace gridlens {
 namespace {
@@ -21,15 +22,6 @@ constexpr const char* kOneThread = "//@ int out[4]\n//@ k<<<1, 1>>>(out)\n";
 Source withLaunch(const std::string& code) { return {"test.cu", kOneThread + code}; }
 
 int firstOutput(const Source& source) { return *execute(makePlan(source)).arrays.front().contents->as<int>(); }
-
-std::string refusalOf(const Source& source) {
-  try {
-    makePlan(source);
-  } catch (const Error& error) {
-    return toString(error.diagnostics().front());
-  }
-  return "no error";
-}
 
 std::string describe(const Array& array) {
   std::string text = array.type.spelling + ' ' + array.name;

@@ -1,12 +1,10 @@
 #include "core/support/files.hpp"
 
 #include <gmock/gmock.h>
-#include <sys/resource.h>
-
-#include <csignal>
 
 #include "core/support/error.hpp"
 #include "core/support/temporary_folder.hpp"
+#include "tests/support/full_disk.hpp"
 
 namespace gridlens {
 namespace {
@@ -62,19 +60,11 @@ TEST(Saving, KeepsLinksAndPermissions) {
 TEST(Saving, LeavesTheOldFileWhenSpaceRunsOut) {
   const TemporaryFolder folder;
   const std::string path = folder.write("k.cu", "old");
-  rlimit before{};
-  getrlimit(RLIMIT_FSIZE, &before);
-  const rlimit small{100, before.rlim_max};
-  std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &small);
-  std::string message;
-  try {
+  const auto save = [&] {
+    const FullDisk full;
     writeFile(path, std::string(100'000, 'x'));
-  } catch (const Error& error) {
-    message = error.what();
-  }
-  setrlimit(RLIMIT_FSIZE, &before);
-  EXPECT_THAT(message, testing::HasSubstr("k.cu: error: cannot write this file"));
+  };
+  EXPECT_THAT(save, failsWith("k.cu: error: cannot write this file"));
   EXPECT_EQ(readTextFile(path).text, "old");
   EXPECT_EQ(entriesIn(folder), 1);
 }

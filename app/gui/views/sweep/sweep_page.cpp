@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "app/gui/views/drawing/plot.hpp"
 #include "app/gui/views/sweep/sweep_map.hpp"
 #include "app/gui/views/theme.hpp"
 #include "app/gui/views/wording.hpp"
@@ -227,6 +228,12 @@ void SweepPage::showMessage(const QString& message) {
   m_verdict->setPalette({});
   m_verdict->setText(message);
   for (QWidget* widget : std::initializer_list<QWidget*>{m_progress, m_loadSmallest, m_toggle}) widget->hide();
+}
+
+void SweepPage::exportPicture(const QString& path) {
+  if (!m_sweep) throw Error("there is no sweep to export");
+  Plot::paintFile(path, m_map->size(), m_verdict->text(),
+                  [&](QPainter& painter, const Paints&) { m_map->render(&painter); });
 }
 
 void SweepPage::changeEvent(QEvent* event) {

@@ -26,6 +26,8 @@ class SweepPage final : public Page {
   void setResult(const Result& result);
   void resetView() override;
   void showSameAs(const SweepPage& other);
+  /// The cases as far as they have run. Throws Error.
+  void exportPicture(const QString& path);
 
  signals:
   void caseChosen(const std::vector<gridlens::Setting>& settings);

@@ -60,6 +60,17 @@ TEST_F(Advice, TheSweepNamesTheSmallestFailureAndAClickLoadsACase) {
   EXPECT_TRUE(holds(editor().text(), "//@ n = 1\n"));
 }
 
+TEST_F(Advice, TheSweepIsExportedAsItIsShown) {
+  openSweep(kUnguarded);
+  tabs().exportPicture(m_folder.filePath("sweep.png"));
+  const QImage shown = map().grab().toImage();
+  const QImage exported = QImage(m_folder.filePath("sweep.png")).scaled(shown.size());
+  for (const std::size_t index : {15, 16}) {
+    const QPoint cell = map().rectOf(index).center().toPoint();
+    EXPECT_EQ(exported.pixelColor(cell), shown.pixelColor(cell));
+  }
+}
+
 TEST_F(Advice, TheSweepFollowsAnEditAndExplainsABadRange) {
   openSweep(kUnguarded);
   typeOver("c[i] =", "if (i < n) c[i] =");

@@ -5,6 +5,7 @@
 #include <QMenu>
 #include <QMessageBox>
 #include <QMimeData>
+#include <QPlainTextEdit>
 #include <QProcess>
 #include <QPushButton>
 #include <QSaveFile>
@@ -13,9 +14,13 @@
 #include <QStandardPaths>
 #include <QTabWidget>
 #include <QTextBrowser>
+#include <csignal>
 
 #include "app/gui/panels/comparison.hpp"
+#include "app/gui/panels/report_tabs.hpp"
+#include "core/gpu/worker.hpp"
 #include "tests/app/gui/fixture/window_fixture.hpp"
+#include "tests/support/full_disk.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -133,6 +138,37 @@ TEST_F(Desktop, AnOutsideChangeNeverOverwritesUnsavedEdits) {
   EXPECT_TRUE(holds(editor().text(), "n = 500"));
   click("Reload");
   EXPECT_EQ(launch().extent, Dim3{300});
+}
+
+TEST_F(Desktop, AFullDiskCostsNeitherTheFileNorTheEdits) {
+  open(kAdd);
+  {
+    const FullDisk full;
+    typeOver("a[i] + b[i]", "a[i] * b[i]");
+    EXPECT_TRUE(eventually([&] { return labels().contains("No copy of your unsaved edits can be kept"); }));
+    press(QKeySequence("Ctrl+S"));
+    EXPECT_TRUE(holds(labels(), "cannot write this file"));
+  }
+  EXPECT_EQ(bytesOf(path()), kAdd.toUtf8());
+  EXPECT_EQ(QDir(m_folder.path()).entryList(QDir::Files | QDir::Hidden), QStringList{"test.cu"});
+  press(QKeySequence("Ctrl+S"));
+  EXPECT_TRUE(holds(bytesOf(path()), "a[i] * b[i]"));
+  EXPECT_FALSE(labels().contains("No copy"));
+}
+
+TEST_F(Desktop, ARunOutlivesItsWorker) {
+  open(kAdd);
+  ASSERT_GT(gpu::Worker::shared().processId(), 0);
+  kill(gpu::Worker::shared().processId(), SIGKILL);
+  typeOver("if (i < n)", "if (i <= n + 0)");
+  settle();
+  EXPECT_TRUE(holds(findingsText(), "out-of-bounds"));
+}
+
+TEST_F(Desktop, AKernelCannotPrintRichText) {
+  open("//@ k<<<1, 1>>>()\n__global__ void k() { printf(\"<h1>loud</h1>\"); assert(!\"<h1>big</h1>\"); }");
+  EXPECT_EQ(m_window->findChild<ReportTabs*>()->findChild<QPlainTextEdit*>()->toPlainText().trimmed(), "<h1>loud</h1>");
+  EXPECT_TRUE(holds(findingsText(), "<h1>big</h1>"));
 }
 
 TEST_F(Desktop, UnsavedTextOutlivesAWindowThatNeverClosed) {

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <sys/resource.h>
+
+#include <csignal>
+
+namespace gridlens {
+
+/// While it lives, no file can grow past a hundred bytes.
+class FullDisk {
+ public:
+  FullDisk() {
+    getrlimit(RLIMIT_FSIZE, &m_before);
+    const rlimit small{100, m_before.rlim_max};
+    std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &small);
+  }
+  ~FullDisk() { setrlimit(RLIMIT_FSIZE, &m_before); }
+  FullDisk(const FullDisk&) = delete;
+  FullDisk& operator=(const FullDisk&) = delete;
+
+ private:
+  rlimit m_before{};
+};
+
+}  // namespace gridlens
