@@ -66,9 +66,8 @@ Turn WarpRunner::takeTurn() {
     m_longTurns = 0;
   }
   m_fuel = kStepsPerTurn;
-  Path path;
   while (!m_ready.empty() && m_fuel > 0) {
-    path = m_ready.back();
+    Path path = m_ready.back();
     m_ready.pop_back();
     if (m_block.random()) splitAtRandom(path);
     follow(path);
@@ -76,17 +75,26 @@ Turn WarpRunner::takeTurn() {
   const bool isTired = m_fuel <= 0;
   m_longTurns = isTired ? m_longTurns + 1 : 0;
   m_block.clock += kStepsPerTurn - m_fuel;
-  if (!m_worker.spend(kStepsPerTurn - m_fuel) && canRun()) {
-    path = m_yielded.empty() ? m_ready.back() : m_yielded.front();
-    endLaunch(FindingKind::StepLimit, siteOf(*path.frame, path.frame->function->blocks[path.block].instruction).line,
-              path.lanes,
-              fmt::format("is still {} after {} steps in which no block finished; --max-steps raises the limit",
-                          isTired ? "running" : "waiting for memory to change", m_worker.state.maxSteps));
-  }
+  if (!m_worker.spend(kStepsPerTurn - m_fuel)) endIfUnfinished(isTired);
   const bool waitsForDevice = m_spins.takeWaitsForDevice();
   if (waitsForDevice) m_block.noteWaitForDevice();
   if (isTired || !wasSpinning || m_yielded != m_resumed) return Turn::Advanced;
   return waitsForDevice ? Turn::WaitedForDevice : Turn::WaitedForBlock;
+}
+
+/// The budget is spent. In a loop around a barrier, every turn ends there.
+void WarpRunner::endIfUnfinished(bool isTired) const {
+  const auto end = [&](const Frame& frame, const BasicBlock& block, LaneMask lanes, const char* activity) {
+    endLaunch(FindingKind::StepLimit, siteOf(frame, block.instruction).line, lanes,
+              fmt::format("is still {} after {} steps in which no block finished; --max-steps raises the limit",
+                          activity, m_worker.state.maxSteps));
+  };
+  if (canRun()) {
+    const Path& path = m_yielded.empty() ? m_ready.back() : m_yielded.front();
+    end(*path.frame, path.frame->function->blocks[path.block], path.lanes,
+        isTired ? "running" : "waiting for memory to change");
+  }
+  for (const Wait& wait : m_atBarrier) end(*wait.frame, *wait.block, wait.lanes, "running");
 }
 
 /// Under a shuffled schedule, now and then some lanes are held back until the warp's next turn.

@@ -101,6 +101,7 @@ class WarpRunner {
   void follow(Path path);
   void suspend(Path path);
   void endBlock(const BasicBlock& block, LaneMask lanes);
+  void endIfUnfinished(bool isTired) const;
   void splitAtRandom(Path& path);
   Context contextOf(Frame& frame) const;
 

@@ -115,6 +115,12 @@ class Running(Capped):
         source = self.file(LAUNCH + "__global__ void k(volatile int* c) { for (int i = 0;; ++i) c[threadIdx.x] = i; }")
         self.assertIn("--max-steps raises", self.output("run", source, status=1))
 
+    def test_steps_around_a_barrier(self) -> None:
+        loop = "for (int i = 0; i < 9;) {\n c[threadIdx.x] = i;\n __syncthreads();\n}"
+        source = self.file(LAUNCH + f"__global__ void k(int* c) {{ {loop} }}")
+        [finding] = self.report("run", source, "--max-steps", "1000000", status=1)["findings"]
+        self.assertEqual((finding["kind"], finding["line"]), ("step-limit", 5))
+
     def test_printf(self) -> None:
         source = self.file('//@ k<<<2, 1024>>>()\n__global__ void k() { printf("%999d\\n", 1); }\n')
         cut = self.report("run", source)["launches"][0]["printf"]
