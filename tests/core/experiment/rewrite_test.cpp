@@ -76,7 +76,7 @@ TEST(Rewrite, RefusesWhatWouldBreakTheLine) {
 
 TEST(Rewrite, AnySeriesOfEditsTakesEffectAndTouchesNothingElse) {
   constexpr std::array kEncodings{Encoding::Utf8, Encoding::Utf8WithBom, Encoding::Utf16Little, Encoding::Utf16Big,
-                                  Encoding::Latin1};
+                                  Encoding::Windows1252};
   constexpr std::array kEnds{"\n", "\r\n", "\r"};
   constexpr std::array kGrids{"cover(n)", "(n + 3) / 4", "{2, 2}", "dim3(n, 1, 2)"};
   constexpr std::array kBlocks{"4", "T", "b", "(T, 2)", "dim3(T, T)", "2 * T"};

@@ -147,7 +147,7 @@ TEST_F(Desktop, AFullDiskCostsNeitherTheFileNorTheEdits) {
     typeOver("a[i] + b[i]", "a[i] * b[i]");
     EXPECT_TRUE(eventually([&] { return labels().contains("No copy of your unsaved edits can be kept"); }));
     press(QKeySequence("Ctrl+S"));
-    EXPECT_TRUE(holds(labels(), "cannot write this file"));
+    EXPECT_TRUE(holds(labels(), "Cannot write this file"));
   }
   EXPECT_EQ(bytesOf(path()), kAdd.toUtf8());
   EXPECT_EQ(QDir(m_folder.path()).entryList(QDir::Files | QDir::Hidden), QStringList{"test.cu"});
