@@ -1,6 +1,5 @@
 """What the command line adds to the core: options, exit statuses, text for people and terminals."""
 
-import json
 import shutil
 import signal
 import struct

@@ -43,7 +43,11 @@ class Fault(Case):
         self.scratch = self.folder / "scratch"
         self.scratch.mkdir()
         os.mkfifo(self.folder / "gate")
-        self.addCleanup(lambda: [os.kill(process, signal.SIGKILL) for process in self.processes()])
+        self.addCleanup(self.kill_what_stays)
+
+    def kill_what_stays(self) -> None:
+        for process in self.processes():
+            os.kill(process, signal.SIGKILL)
 
     def start(self, *words: str | Path, **variables: str) -> subprocess.Popen[str]:
         homes = {name: str(self.scratch) for name in ("TMPDIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR")}
@@ -73,7 +77,7 @@ class Fault(Case):
         return found
 
     def await_process(self, name: str, but: int = 0) -> int:
-        found = eventually(lambda: [number for number, own in self.processes().items() if own == name and number != but])
+        found = eventually(lambda: [pid for pid, own in self.processes().items() if own == name and pid != but])
         self.assertTrue(found, f"{name} never started")
         return found[0]
 
@@ -134,9 +138,10 @@ class KilledWorker(Fault):
 @unittest.skipUnless(GRIDLENS.with_name("gridlens-gui").exists(), "the window was not built")
 class EndedWindow(Fault):
     def test_its_worker_goes_with_it(self) -> None:
+        source = self.file(GATED_KERNEL)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGKILL):
             with self.subTest(number.name):
-                child = self.start(self.file(GATED_KERNEL), QT_QPA_PLATFORM="offscreen", XDG_DATA_HOME=str(self.scratch))
+                child = self.start(source, QT_QPA_PLATFORM="offscreen", XDG_DATA_HOME=str(self.scratch))
                 self.await_process("gridlens-worker")
                 child.send_signal(number)
                 self.assertEqual(child.wait(PATIENCE), -number)
@@ -147,7 +152,10 @@ class FullDisk(Case):
     def test_the_old_file_stays_whole(self) -> None:
         text = (ROOT / "kernels/lessons/04-guard.cu").read_text(encoding="utf-8")
         source = self.file(text)
-        commands: dict[str, tuple[str | Path, ...]] = {"t.cu": ("fix", "--write"), "a.bin": ("run", "--dump", self.folder)}
+        commands: dict[str, tuple[str | Path, ...]] = {
+            "t.cu": ("fix", "--write"),
+            "a.bin": ("run", "--dump", self.folder),
+        }
         if GRIDLENS.with_name("gridlens-gui").exists():
             commands["map.png"] = ("plot", "--out", self.folder / "map.png")
         for name in commands:

@@ -108,7 +108,8 @@ class Running(Capped):
             "  int mine = 0; if (n > 1) down(n - 1, &mine); *above = mine + 1;\n}\n"
             "__global__ void k(int* c) { down(10000, &c[threadIdx.x]); }\n"
         )
-        self.assertIn("4096 calls deep and still recursing; --max-depth", self.output("run", source, "--debug", status=1))
+        said = self.output("run", source, "--debug", status=1)
+        self.assertIn("4096 calls deep and still recursing; --max-depth", said)
         self.assertIn("1 expectation holds", self.output("run", source, "--debug", "--max-depth", "10001"))
 
     def test_steps(self) -> None:
@@ -137,7 +138,8 @@ class Running(Capped):
         self.assertIn("limit of 1000 findings, without 201 more; --max-findings", self.output("run", source, status=1))
 
     def test_a_waived_flood_hides_no_error(self) -> None:
-        source = self.file("//@ allow out-of-bounds\n//@ out int never[1]\n" + LAUNCH + "//@ k<<<1, 5>>>(c)\n" * 9 + kernel())
+        launches = "//@ k<<<1, 5>>>(c)\n" * 9
+        source = self.file("//@ allow out-of-bounds\n//@ out int never[1]\n" + LAUNCH + launches + kernel())
         self.assertEqual(self.kinds(source, "--max-findings", "3"), ["out-of-bounds", "out-of-bounds", "unwritten"])
 
     def test_a_hint_is_sought_in_a_very_long_line(self) -> None:

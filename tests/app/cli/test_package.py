@@ -34,7 +34,8 @@ class Installed(Case):
         self.assertRegex(done.stdout, r"c\[100\].*\[out-of-bounds\]", done.stderr)
         call(sys.executable, "-B", ROOT / "tests/cases/run_cases.py", program, "basics")
         # It takes the toolkit's headers.
-        half = self.file("//@ k<<<1, 1>>>()\n#include <cuda_fp16.h>\n#include <cuda/std/cstdint>\n__global__ void k() {}")
+        headers = "#include <cuda_fp16.h>\n#include <cuda/std/cstdint>\n"
+        half = self.file("//@ k<<<1, 1>>>()\n" + headers + "__global__ void k() {}")
         self.assertEqual(gridlens("run", half, cwd=self.folder, program=program).returncode, 0)
 
         page = next((prefix / "share/man/man1").glob("gridlens.1*")).read_text(encoding="utf-8")

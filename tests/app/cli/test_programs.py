@@ -7,8 +7,7 @@ import unittest
 from pathlib import Path
 from typing import Any
 
-from program import ENVIRONMENT, GRIDLENS, ROOT
-from test_commands import Case
+from program import ENVIRONMENT, GRIDLENS, ROOT, Case
 
 SOUND = ROOT / "tests/app/cli/programs/sound.cu"
 FAULTY = SOUND.with_name("faulty.cu")
