@@ -7,10 +7,6 @@
 
 namespace gridlens::cli {
 
-inline constexpr int kExitClean = 0;
-inline constexpr int kExitFindings = 1;
-inline constexpr int kExitCannotRun = 2;
-
 int runCommand(const Options& options);
 int mapCommand(const Options& options);
 int explainCommand(const Options& options);

@@ -6,12 +6,12 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "core/checks/wording.hpp"
 #include "core/frontends/make_plan.hpp"
 #include "core/run/execute.hpp"
 #include "core/run/hardware/hardware_report.hpp"
 #include "core/run/hardware/hardware_wording.hpp"
 #include "core/run/hosted/hosted_run.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::cli {
 namespace {

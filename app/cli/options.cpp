@@ -1,8 +1,8 @@
 #include "app/cli/options.hpp"
 
 #include <fmt/core.h>
-
 #include <CLI/CLI.hpp>
+
 #include <charconv>
 #include <filesystem>
 #include <limits>
@@ -11,6 +11,7 @@
 #include "core/gpu/occupancy.hpp"
 #include "core/launch/notation.hpp"
 #include "core/support/look_alikes.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::cli {
 namespace {
@@ -330,7 +331,7 @@ void refuseUnknownCommand(const CLI::App& app, Text first) {
   std::string names;
   for (const CLI::App* command : app.get_subcommands(nullptr)) {
     if (command->get_name() == first) return;
-    names += (names.empty() ? "" : ", ") + command->get_name();
+    appendListed(names, command->get_name());
   }
   throw Error(fmt::format("'{}' is neither a command nor a file; the commands are {}", first, names));
 }

@@ -10,6 +10,10 @@
 
 namespace gridlens::cli {
 
+inline constexpr int kExitClean = 0;
+inline constexpr int kExitFindings = 1;
+inline constexpr int kExitCannotRun = 2;
+
 /// Coloured on a terminal, unless NO_COLOR is set.
 TextStyle styleOf(std::FILE* stream);
 

@@ -2,7 +2,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "app/gui/plot/plot_command.hpp"
 #include "app/gui/window/appearance.hpp"
@@ -48,7 +47,7 @@ int windowCommand(const cli::Options& options, char** argv) {
 int main(int argc, char** argv) {
   namespace cli = gridlens::cli;
   return cli::runProgram({argv + 1, argv + argc}, [&](const cli::Options& options) {
-    if (options.command == cli::Command::Plot) return gridlens::gui::plotCommand({argv + 2, argv + argc});
+    if (options.command == cli::Command::Plot) return gridlens::gui::plotCommand(options);
     if (options.command == cli::Command::Window) return gridlens::gui::windowCommand(options, argv);
     throw gridlens::Error("this program only draws; 'gridlens --help' lists the commands");
   });

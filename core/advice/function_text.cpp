@@ -4,11 +4,10 @@
 
 #include "core/experiment/scope.hpp"
 #include "core/launch/notation.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::advice {
 namespace {
-
-using cuda::isAmong;
 
 constexpr std::size_t kMaxDefinitions = 64;
 

@@ -6,6 +6,7 @@
 #include "core/advice/causes.hpp"
 #include "core/launch/notation.hpp"
 #include "core/launch/tiling.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::advice {
 namespace {
@@ -65,7 +66,7 @@ std::optional<std::string_view> strictSign(const FunctionText& text, const Compa
   if (sign == (onLeft ? "<=" : ">=")) return onLeft ? "<" : ">";
 
   std::size_t next = test.right.end;
-  while (next < access.name && !cuda::isAmong(code[next], "; return continue break")) ++next;
+  while (next < access.name && !isAmong(code[next], "; return continue break")) ++next;
   const bool leaves = next < access.name && code[next] != ";";
   if (leaves && sign == (onLeft ? ">" : "<")) return onLeft ? ">=" : "<=";
   return std::nullopt;
@@ -138,7 +139,7 @@ std::string inclusiveGuard(const Inquiry& inquiry) {
   for (const auto& [edit, words] : corrections) {
     if (inquiry.trials.withEdits({edit}).mends(inquiry.finding)) return hint(words);
     all.push_back(edit);
-    allWords += (allWords.empty() ? "" : ", and ") + words;
+    appendListed(allWords, words, ", and ");
   }
   return inquiry.trials.withEdits(all).mends(inquiry.finding) ? hint(allWords) : "";
 }
@@ -154,7 +155,7 @@ std::string looseGuard(const Inquiry& inquiry) {
       return fmt::format("Each block has its own {}, but {} counts through the whole grid. Index it by threadIdx.x.",
                          inquiry.array->name, code.spell(access.index));
     for (const Comparison& test : text.comparisonsBefore(access.name)) {
-      if (!cuda::isAmong(code[test.sign()], "< >=") || !governs(text, test, access) ||
+      if (!isAmong(code[test.sign()], "< >=") || !governs(text, test, access) ||
           code.spell(test.left) != code.spell(access.index))
         continue;
       const auto bound = text.valueOf(test.right);

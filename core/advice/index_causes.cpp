@@ -5,11 +5,10 @@
 
 #include "core/advice/causes.hpp"
 #include "core/launch/notation.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::advice {
 namespace {
-
-using cuda::isAmong;
 
 constexpr std::int64_t kWrap = std::int64_t{1} << 32;
 

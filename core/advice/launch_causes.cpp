@@ -7,6 +7,7 @@
 #include "core/experiment/scope.hpp"
 #include "core/launch/notation.hpp"
 #include "core/launch/tiling.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::advice {
 namespace {
@@ -63,7 +64,7 @@ std::string axesSwappedInKernel(const Inquiry& inquiry) {
   const cuda::Code& code = text.code();
   TextEdits edits;
   for (std::size_t at = text.body().begin; at < text.body().end; ++at)
-    if (cuda::isAmong(code[at], "threadIdx blockIdx blockDim gridDim") && cuda::isAmong(code[at + 2], "x y"))
+    if (isAmong(code[at], "threadIdx blockIdx blockDim gridDim") && isAmong(code[at + 2], "x y"))
       edits.push_back(text.replace({at + 2, at + 3}, code[at + 2] == "x" ? "y" : "x"));
   if (!inquiry.trials.withEdits(edits).mends(inquiry.finding)) return {};
   return "x and y are swapped in the kernel. In this launch x runs along a row, so take the column from .x and the row "

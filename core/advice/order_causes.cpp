@@ -4,11 +4,10 @@
 
 #include "core/advice/causes.hpp"
 #include "core/support/lanes.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::advice {
 namespace {
-
-using cuda::isAmong;
 
 bool isRace(const Inquiry& inquiry) {
   return inquiry.is(FindingKind::Race) && inquiry.finding.first && inquiry.finding.other;
@@ -102,7 +101,7 @@ std::string missingBarrier(const Inquiry& inquiry) {
       std::string places;
       for (const Gap& gap : choice) {
         edits.push_back(text.replace({gap.token, gap.token}, barrier + "; "));
-        places += (places.empty() ? "" : " and ") + gap.words;
+        appendListed(places, gap.words, " and ");
       }
       const Trial trial = inquiry.trials.withEdits(edits);
       if (trial.mends(race))

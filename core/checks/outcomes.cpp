@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "core/checks/wording.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens {
 namespace {

@@ -5,6 +5,8 @@
 #include <array>
 #include <cmath>
 
+#include "core/support/words.hpp"
+
 namespace gridlens {
 namespace {
 
@@ -18,7 +20,7 @@ std::string sizeOf(const Array& array, const Launch& launch) {
                        counted(launch.sharedBytes, "byte"));
   if (array.shape.size() < 2) return counted(array.elements(), "element");
   std::string text;
-  for (const std::uint64_t length : array.writtenShape()) text += (text.empty() ? "" : " × ") + std::to_string(length);
+  for (const std::uint64_t length : array.writtenShape()) appendListed(text, std::to_string(length), " × ");
   return text + " elements";
 }
 
@@ -53,7 +55,6 @@ std::string accessMessage(const Finding& finding, const Launch& launch, const Ar
       return fmt::format("{}, {} of {} ({}){}", act, side, array.name, sizeOf(array, launch),
                          extentText(finding, array, "are outside"));
     }
-    case FindingKind::Misaligned: return fmt::format("{} {}", act, detail);
     case FindingKind::InputWritten:
       return fmt::format("{}, but {} is an input{}", act, array.name, extentText(finding, array, "are overwritten"));
     case FindingKind::UninitializedRead:
@@ -62,26 +63,15 @@ std::string accessMessage(const Finding& finding, const Launch& launch, const Ar
     case FindingKind::RedundantWrite:
       return fmt::format("{}, and {} writes the same value there{}", act, threadText(launch, finding.other->thread),
                          extentText(finding, array, "are written more than once"));
-    default:
+    case FindingKind::Race:
       return fmt::format("{} on line {} and {} {} it on line {}, with nothing to order them{}", act, finding.line,
                          threadText(launch, finding.other->thread), verb(finding.other->access), finding.other->line,
                          extentText(finding, array, "are contested"));
+    default: return fmt::format("{} {}", act, detail);
   }
 }
 
 }  // namespace
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string durationText(double seconds) {
-  static constexpr auto kUnits = std::to_array<std::pair<double, std::string_view>>(
-      {{365 * 86400, "year"}, {86400, "day"}, {3600, "hour"}, {60, "minute"}});
-  for (const auto& [length, unit] : kUnits)
-    if (seconds >= 2 * length) return counted(std::llround(seconds / length), unit);
-  return counted(std::llround(std::ceil(seconds)), "second");
-}
 
 std::string threadText(const Launch& launch, ThreadId thread) {
   return fmt::format("thread {} of {} {}", indexText(launch.block.indexOf(thread.thread), launch.block),

@@ -1,16 +1,11 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "core/model/plan.hpp"
 
 namespace gridlens {
 
-/// "1 element", "24 elements".
-std::string counted(std::uint64_t count, std::string_view noun);
-/// "40 seconds", "3 days".
-std::string durationText(double seconds);
 /// "thread (4, 0) of block (4, 5)"
 std::string threadText(const Launch& launch, ThreadId thread);
 /// "c[1000]", "c[1000] to c[1023]", or where there are gaps "between c[3] and c[900]".

@@ -108,11 +108,7 @@ Run execute(std::shared_ptr<const LaunchPlan> sharedPlan, const RunOptions& opti
   keepArrays(run, layout, memory);
   if (plan.resumed) run.left = stateLeft(plan, memory);
 
-  for (int number = 0; number < kFindingKinds; ++number) {
-    const auto kind = static_cast<FindingKind>(number);
-    if (!run.partial || (kind != FindingKind::Unwritten && kind != FindingKind::WrongResult))
-      run.checks.push_back(kind);
-  }
+  run.checks = run.partial ? findingKinds({FindingKind::Unwritten, FindingKind::WrongResult}) : findingKinds();
   return run;
 }
 

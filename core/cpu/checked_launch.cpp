@@ -11,9 +11,10 @@
 #include <thread>
 
 #include "core/checks/race_judge.hpp"
-#include "core/checks/wording.hpp"
 #include "core/cpu/runtime/worker.hpp"
 #include "core/support/limits.hpp"
+#include "core/support/parallel.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::cpu {
 namespace {
@@ -27,11 +28,6 @@ constexpr std::uint64_t kCheapRestartSteps = 100'000;
 constexpr std::uint64_t kSuspectsPerReplay = 512 << 10;
 constexpr std::uint64_t kMostReplays = 16;
 constexpr std::uint64_t kJudgedStepsOfAHang = 2'000'000;
-
-unsigned availableCores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 /// Linux may queue a new thread behind its parent, and take longer to move it than a launch lasts.
 void moveOffThisCore(std::jthread& thread) {
@@ -55,7 +51,7 @@ class CheckedLaunch {
       m_watched[array] = job.layout.allocations()[array].tracksWrites &&
                          (!written || std::memchr(written->data(), 0, written->size()));
     }
-    const unsigned jobs = job.options.jobs != 0 ? job.options.jobs : availableCores();
+    const unsigned jobs = coresFor(job.options.jobs);
     m_threads = job.program.needsSerialBlocks ? 1 : std::min<std::uint64_t>(jobs, job.order.size());
     m_isSized = job.options.maxBlocks || job.options.region;
   }

@@ -6,6 +6,7 @@
 
 #include "core/experiment/experiment.hpp"
 #include "core/experiment/formula.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens {
 namespace {
@@ -26,9 +27,9 @@ class Binder {
     const std::vector<ArgumentValue>& values = m_experiment.arguments[m_launch];
     if (values.size() != parameters.size()) {
       std::string list;
-      for (const KernelParameter& parameter : parameters) list += (list.empty() ? "" : ", ") + declarationOf(parameter);
-      fail(fmt::format("{}({}) takes {} argument{}, but the launch gives {}", m_directive.kernel, list,
-                       parameters.size(), parameters.size() == 1 ? "" : "s", values.size()),
+      for (const KernelParameter& parameter : parameters) appendListed(list, declarationOf(parameter));
+      fail(fmt::format("{}({}) takes {}, but the launch gives {}", m_directive.kernel, list,
+                       counted(parameters.size(), "argument"), values.size()),
            m_directive.argumentSpan);
     }
     std::vector<Argument> arguments;
@@ -159,6 +160,13 @@ void applySymbols(const Experiment& experiment, std::vector<Array>& arrays) {
     variable->expected = padded(symbol.expected, variable->bytes());
     variable->expectLine = symbol.expectLine;
   }
+}
+
+void completePlan(LaunchPlan& plan, Experiment experiment) {
+  applySymbols(experiment, plan.arrays);
+  plan.launches = std::move(experiment.launches);
+  plan.waivers = std::move(experiment.waivers);
+  plan.findings = std::move(experiment.findings);
 }
 
 }  // namespace gridlens

@@ -7,6 +7,7 @@
 #include "core/experiment/goals.hpp"
 #include "core/experiment/language.hpp"
 #include "core/experiment/parser.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens {
 namespace {
@@ -192,8 +193,7 @@ class DirectiveParser {
     const auto kind = findingKindNamed(name);
     if (!kind) {
       std::string kinds;
-      for (int each = 0; each < kFindingKinds; ++each)
-        kinds += fmt::format("{}{}", each == 0 ? "" : ", ", toString(static_cast<FindingKind>(each)));
+      for (const FindingKind each : findingKinds()) appendListed(kinds, toString(each));
       throw ExpressionError(fmt::format("'{}' is not a kind of finding; the kinds are {}", name, kinds), begin);
     }
     WaiverDirective result{m_line, {*kind}};

@@ -14,6 +14,7 @@
 #include "core/launch/notation.hpp"
 #include "core/launch/tiling.hpp"
 #include "core/support/lanes.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens {
 namespace {
@@ -138,7 +139,7 @@ class Evaluator {
         m_settings[name] = setting.substr(equals + 1);
         return;
       }
-      constants += (constants.empty() ? "" : ", ") + constant.name;
+      appendListed(constants, constant.name);
     }
     const auto found = m_result.sourceConstants.find(name);
     if (found != m_result.sourceConstants.end() && found->second.isMacro)

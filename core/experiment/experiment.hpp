@@ -91,4 +91,7 @@ void bindArguments(Experiment& experiment, std::size_t launch, const std::vector
 /// is none of a symbol's name, or if it is too small or of another type.
 void applySymbols(const Experiment& experiment, std::vector<Array>& arrays);
 
+/// Gives a plan that has its arrays the symbols, launches, waivers and findings. Throws as applySymbols does.
+void completePlan(LaunchPlan& plan, Experiment experiment);
+
 }  // namespace gridlens

@@ -48,6 +48,8 @@ struct Expr {
   Span span;  // With the parentheses around it, if any.
 
   bool is(Kind wanted, std::string_view named) const { return kind == wanted && name == named; }
+  /// Whether its operands are the axes of a grid or a block.
+  bool isTuple() const { return kind == Kind::Axes || kind == Kind::List || is(Kind::Call, "cover"); }
 };
 
 }  // namespace gridlens

@@ -10,6 +10,7 @@
 #include "core/experiment/parser.hpp"
 #include "core/experiment/python_text.hpp"
 #include "core/support/files.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens {
 namespace {
@@ -95,7 +96,7 @@ class DeclarationReader {
       if (word(at) == "const" || word(at) == "constexpr")
         isConstant = true;
       else if (std::ranges::count(kIgnored, word(at)) == 0)
-        type += (type.empty() ? "" : " ") + std::string(word(at));
+        appendListed(type, std::string(word(at)), " ");
     }
     type = resolved(type);
     if (!isConstant || (type != "auto" && type != "dim3" && !elementTypeNamed(type))) return;

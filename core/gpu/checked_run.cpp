@@ -10,6 +10,7 @@
 #include "core/gpu/fault_reader.hpp"
 #include "core/gpu/print_reader.hpp"
 #include "core/gpu/worker.hpp"
+#include "core/support/integers.hpp"
 
 namespace gridlens::gpu {
 namespace {
@@ -61,9 +62,7 @@ Run CheckedRun::finish() {
   upload();
   runLaunches();
   download();
-  for (int number = 0; number < kFindingKinds; ++number)
-    if (const auto kind = static_cast<FindingKind>(number); std::ranges::count(kUnchecked, kind) == 0)
-      m_run.checks.push_back(kind);
+  m_run.checks = findingKinds({kUnchecked.begin(), kUnchecked.end()});
   return std::move(m_run);
 }
 
@@ -248,11 +247,11 @@ KernelLaunch CheckedRun::requestFor(const Prepared& launch) const {
                        planned.entry,
                        planned.grid,
                        planned.block,
-                       (launch.kernel->fixedSharedBytes + planned.sharedBytes + 15) / 16 * 16,  // As it is cleared.
+                       alignedUp(launch.kernel->fixedSharedBytes + planned.sharedBytes, 16),  // As it is cleared.
                        launch.kernel->stackBytes};
   std::uint64_t offset = 0;
   for (const ptx::Variable& parameter : m_plan.module->findFunction(planned.entry)->parameters) {
-    offset = (offset + parameter.alignment - 1) / parameter.alignment * parameter.alignment;
+    offset = alignedUp(offset, parameter.alignment);
     request.arguments.push_back({std::string(launch.parameters.as<char>() + offset, parameter.bytes)});
     offset += parameter.bytes;
   }

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "core/cpu/runtime/printf_format.hpp"
+#include "core/support/integers.hpp"
 #include "core/support/limits.hpp"
 
 namespace gridlens::gpu {
@@ -27,7 +28,7 @@ std::map<std::pair<std::uint64_t, std::uint64_t>, Call> callsIn(std::span<const 
     log = log.subspan(sizeof piece);
     if (piece.bytes > log.size()) break;
     const auto bytes = log.first(piece.bytes);
-    log = log.subspan(std::min<std::size_t>((piece.bytes + 7) / 8 * 8, log.size()));
+    log = log.subspan(std::min<std::size_t>(alignedUp(piece.bytes, 8), log.size()));
 
     Call& call = calls[{threadOfKey(piece.thread).block, piece.order}];
     const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());

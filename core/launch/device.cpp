@@ -7,6 +7,7 @@
 
 #include "core/launch/notation.hpp"
 #include "core/support/error.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens {
 namespace {
@@ -78,7 +79,7 @@ const DeviceProfile& findDevice(std::string_view id) {
   std::string known;
   for (const DeviceProfile& device : deviceProfiles()) {
     if (device.id == wanted) return device;
-    known += (known.empty() ? "" : ", ") + device.id;
+    appendListed(known, device.id);
   }
   throw Error(fmt::format("there is no device profile '{}'; the profiles are: {}", id, known));
 }

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "core/launch/notation.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens {
 namespace {
@@ -15,10 +16,6 @@ Count covered(const Tiling& tiling) {
   const Dim3 reach = tiling.reach();
   const Dim3& extent = tiling.extent;
   return Dim3{std::min(reach.x, extent.x), std::min(reach.y, extent.y), std::min(reach.z, extent.z)}.volume();
-}
-
-std::string counted(std::uint64_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "core/launch/notation.hpp"
 #include "core/launch/tiling.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens {
 namespace {
@@ -17,10 +18,6 @@ constexpr std::uint64_t kMaxWarps = 32;
 constexpr std::uint64_t kMaxTile = std::uint64_t{1} << 62;
 
 using Texts = std::vector<std::string>;
-
-std::string joined(const Texts& texts, std::string_view separator = ", ") {
-  return fmt::format("{}", fmt::join(texts, separator));
-}
 
 int rankOf(const LaunchSketch& launch) { return std::max(rankOf(launch.grid), rankOf(launch.block)); }
 

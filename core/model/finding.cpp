@@ -1,8 +1,17 @@
 #include "core/model/finding.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace gridlens {
+
+std::vector<FindingKind> findingKinds(const std::vector<FindingKind>& except) {
+  std::vector<FindingKind> kinds;
+  for (int number = 0; number < kFindingKinds; ++number)
+    if (const auto kind = static_cast<FindingKind>(number); std::ranges::count(except, kind) == 0)
+      kinds.push_back(kind);
+  return kinds;
+}
 
 const char* toString(FindingKind kind) {
   static constexpr std::array<const char*, kFindingKinds> kNames{
@@ -18,10 +27,8 @@ const char* toString(AccessKind kind) {
 }
 
 std::optional<FindingKind> findingKindNamed(std::string_view name) {
-  for (int number = 0; number < kFindingKinds; ++number) {
-    const auto kind = static_cast<FindingKind>(number);
+  for (const FindingKind kind : findingKinds())
     if (name == toString(kind)) return kind;
-  }
   return std::nullopt;
 }
 

@@ -32,6 +32,9 @@ enum class FindingKind {
 };
 inline constexpr int kFindingKinds = static_cast<int>(FindingKind::MissedGoal) + 1;
 
+/// In their order.
+std::vector<FindingKind> findingKinds(const std::vector<FindingKind>& except = {});
+
 enum class AccessKind : std::uint8_t { Read, Write, Atomic };
 
 const char* toString(FindingKind kind);  // "out-of-bounds"

@@ -5,7 +5,7 @@
 
 namespace gridlens {
 
-/// What the user wrote the experiment in. It changes how things are said, never what runs.
+/// What the user wrote the experiment in.
 enum class Language : std::uint8_t { Cuda, Numba, Triton, CudaLink, Asr };
 
 enum class SubscriptStyle : std::uint8_t {

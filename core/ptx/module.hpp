@@ -60,7 +60,6 @@ struct Instruction {
   std::optional<Operand> guard;        // @p or @!p
   std::vector<Operand> operands;
   int location = -1;  // An index into Module::locations.
-  int ptxLine = 0;
 
   std::string mnemonic() const;  // "ld.global.f32"
   bool has(std::string_view modifier) const;

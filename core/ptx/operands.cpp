@@ -165,4 +165,9 @@ std::uint64_t constantBits(const Operand& constant, Type type) {
   return std::bit_cast<std::uint64_t>(value);
 }
 
+void countMentions(const Operand& operand, Mentions& mentions) {
+  ++mentions[operand.name];
+  for (const Operand& item : operand.items) countMentions(item, mentions);
+}
+
 }  // namespace gridlens::ptx

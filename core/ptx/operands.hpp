@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "core/ptx/lexer.hpp"
 #include "core/ptx/module.hpp"
 
@@ -16,5 +18,9 @@ Operand parseOperand(Lexer& lexer, bool inCall);
 
 /// The bits that a constant has when read as `type`.
 std::uint64_t constantBits(const Operand& constant, Type type);
+
+/// How often each name stands in some operands.
+using Mentions = std::unordered_map<std::string, unsigned>;
+void countMentions(const Operand& operand, Mentions& mentions);
 
 }  // namespace gridlens::ptx

@@ -379,7 +379,7 @@ class Parser {
   }
 
   void parseInstructionOrLabel(Function& function, NameScope* scope) {
-    Instruction instruction{.location = m_location, .ptxLine = m_lexer.peek().line};
+    Instruction instruction{.location = m_location};
     if (m_lexer.match("@")) {
       instruction.guard = Operand{.negated = m_lexer.match("!")};
       instruction.guard->name = m_lexer.expect(Word, "a predicate");

@@ -325,7 +325,7 @@ RunOptions narrowed(RunOptions options, Source source, const Question& question,
 
 Explanation explain(const Source& source, const RunOptions& options, const Question& question,
                     const std::stop_token& stop) {
-  const auto [plan, notes] = cuda::makeNotedPlan(source, stop);
+  const auto [plan, notes] = makeNotedPlan(source, stop);
   checkQuestion(*plan, question);
   Quotas quotas = question.thread ? quotasOfThread(*plan, question) : Quotas();
   const RunOptions needed = narrowed(options, source, question, stop);

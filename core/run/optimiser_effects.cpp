@@ -3,25 +3,18 @@
 #include <algorithm>
 #include <set>
 #include <tuple>
-#include <unordered_map>
 
 #include "core/cpu/backend.hpp"
 #include "core/experiment/cpp_tokens.hpp"
+#include "core/ptx/operands.hpp"
 
 namespace gridlens {
 namespace {
 
 constexpr std::uint64_t kThreadsWorthRerunning = 1 << 21;
 
-using Mentions = std::unordered_map<std::string_view, unsigned>;
-
-void countMentions(const ptx::Operand& operand, Mentions& mentions) {
-  ++mentions[operand.name];
-  for (const ptx::Operand& item : operand.items) countMentions(item, mentions);
-}
-
 /// The optimiser adds only loads that it knows to be harmless: from a fixed place in a variable, or of a whole vector.
-bool mayBeSpeculated(const ptx::Instruction& instruction, const Mentions& mentions) {
+bool mayBeSpeculated(const ptx::Instruction& instruction, const ptx::Mentions& mentions) {
   if (instruction.opcode != "ld" || instruction.operands.size() < 2 || instruction.has("volatile")) return false;
   if (!instruction.has("shared") && !instruction.has("global")) return false;
   return !instruction.operands[1].name.starts_with('%') ||
@@ -32,7 +25,7 @@ bool mayBeSpeculated(const ptx::Instruction& instruction, const Mentions& mentio
 std::set<int> linesWithSpeculation(const LaunchPlan& plan) {
   std::set<int> lines;
   for (const ptx::Function& function : plan.module->functions) {
-    Mentions mentions;
+    ptx::Mentions mentions;
     for (const ptx::Instruction& instruction : function.body)
       for (const ptx::Operand& operand : instruction.operands) countMentions(operand, mentions);
     int line = 0;

@@ -11,11 +11,10 @@
 #include "core/support/encoding.hpp"
 #include "core/support/limits.hpp"
 #include "core/support/text_edit.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens {
 namespace {
-
-void appendListed(std::string& list, std::string_view item) { list.append(list.empty() ? "" : ", ").append(item); }
 
 std::string quotedLine(std::string_view source, int line, int column, TextStyle style) {
   constexpr std::size_t kWidest = 200;
@@ -120,9 +119,7 @@ std::string hostText(const HostOutput& host, TextStyle style) {
 
 std::string checksText(const Run& run) {
   std::string missing;
-  for (int kind = 0; kind < kFindingKinds; ++kind)
-    if (std::ranges::count(run.checks, static_cast<FindingKind>(kind)) == 0)
-      appendListed(missing, toString(static_cast<FindingKind>(kind)));
+  for (const FindingKind kind : findingKinds(run.checks)) appendListed(missing, toString(kind));
   return fmt::format("Ran on the {}{}.\n", run.backend == Backend::Gpu ? "GPU (" + run.gpuName + ")" : "CPU",
                      missing.empty() ? " with every check" : ", without looking for " + missing);
 }
@@ -191,11 +188,9 @@ std::string verdictText(const Run& run) {
     const auto count = std::ranges::count(run.findings, severity, &Finding::severity);
     if (count == 0) continue;
     std::string kinds;
-    for (int kind = 0; kind < kFindingKinds; ++kind) {
-      const auto matches = [&](const Finding& finding) {
-        return finding.severity == severity && finding.kind == static_cast<FindingKind>(kind);
-      };
-      if (std::ranges::any_of(run.findings, matches)) appendListed(kinds, toString(static_cast<FindingKind>(kind)));
+    for (const FindingKind kind : findingKinds()) {
+      const auto matches = [&](const Finding& finding) { return finding.severity == severity && finding.kind == kind; };
+      if (std::ranges::any_of(run.findings, matches)) appendListed(kinds, toString(kind));
     }
     appendListed(text, fmt::format("{} ({})", counted(count, toString(severity)), kinds));
   }

@@ -2,12 +2,14 @@
 
 #include <utility>
 
+#include "core/support/words.hpp"
+
 namespace gridlens {
 namespace {
 
 std::string joinLines(const std::vector<Diagnostic>& diagnostics) {
   std::string text;
-  for (const auto& diagnostic : diagnostics) text += (text.empty() ? "" : "\n") + toString(diagnostic);
+  for (const auto& diagnostic : diagnostics) appendListed(text, toString(diagnostic), "\n");
   return text;
 }
 

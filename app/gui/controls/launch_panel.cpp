@@ -75,9 +75,7 @@ QStringList numbersOf(const Dim3& size, int rank) {
 }
 
 QStringList axesOf(const LaunchDirective& launch, const Expr& tuple) {
-  const bool hasAxes =
-      tuple.kind == Expr::Kind::Axes || tuple.kind == Expr::Kind::List || tuple.is(Expr::Kind::Call, "cover");
-  if (!hasAxes) return {qs(launch.textOf(tuple.span))};
+  if (!tuple.isTuple()) return {qs(launch.textOf(tuple.span))};
   QStringList axes;
   for (const Expr& axis : tuple.operands) axes << qs(launch.textOf(axis.span));
   return axes;

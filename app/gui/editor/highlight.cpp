@@ -7,6 +7,7 @@
 #include "core/experiment/cpp_tokens.hpp"
 #include "core/experiment/language.hpp"
 #include "core/experiment/python_text.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -27,10 +28,6 @@ constexpr std::string_view kFortranKeywords =
 constexpr std::string_view kFortranBuiltIns =
     " thread_index block_index block_size GpuThreadIndex GpuBlockIndex GpuBlockSize ";
 constexpr std::string_view kDirectiveWords = " in out symbol expect allow cover cdiv Ceiling random file <<< >>> ";
-
-bool isAmong(std::string_view word, std::string_view words) {
-  return words.find(" " + std::string(word) + " ") != std::string_view::npos;
-}
 
 Syntax syntaxOf(const CppToken& token) {
   using Kind = CppToken::Kind;

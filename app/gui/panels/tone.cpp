@@ -50,11 +50,7 @@ QString escaped(const std::string& text) { return qs(text).toHtmlEscaped(); }
 
 QString messageOf(const Error& error) {
   QStringList sentences;
-  for (const Diagnostic& diagnostic : error.diagnostics()) {
-    QString sentence = qs(diagnostic.message);
-    if (!sentence.isEmpty()) sentence[0] = sentence[0].toUpper();
-    sentences << (sentence.endsWith('.') || sentence.endsWith('?') ? sentence : sentence + '.');
-  }
+  for (const Diagnostic& diagnostic : error.diagnostics()) sentences << asSentence(qs(diagnostic.message));
   return sentences.join(' ');
 }
 

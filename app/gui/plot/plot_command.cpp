@@ -2,9 +2,7 @@
 
 #include <QApplication>
 #include <QLoggingCategory>
-#include <new>
 
-#include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "app/gui/views/drawing/board.hpp"
 #include "app/gui/views/pictures/placement_picture.hpp"
@@ -144,34 +142,20 @@ void plot(const Source& source, const cli::Options& options) {
   board.exportTo(qs(wanted.out), {static_cast<int>(wanted.size.x), static_cast<int>(wanted.size.y)});
 }
 
-int plotCommand(const std::vector<std::string>& arguments) {
-  try {
-    std::vector<std::string> words = arguments;
-    words.insert(words.begin(), "plot");
-    const cli::Options options = cli::parseOptions(words);
-    if (options.command == cli::Command::Help) {
-      cli::print(options.help);
-      return cli::kExitClean;
-    }
-    // A desktop's theme would want its display, and would make the picture differ from machine to machine.
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    qunsetenv("QT_QPA_PLATFORMTHEME");
-    // Qt warns of what a server lacks, such as XDG_RUNTIME_DIR, though a picture needs none of it.
-    QLoggingCategory::setFilterRules("default.warning=false");
-    std::string name = "gridlens";
-    std::array<char*, 2> argv{name.data(), nullptr};
-    int argc = 1;
-    const QApplication application(argc, argv.data());
-    return cli::withSource(options, options.files.back(), [&](const Source& source) {
-      plot(source, options);
-      return cli::kExitClean;
-    });
-  } catch (const Error& error) {
-    cli::printError(error);
-  } catch (const std::bad_alloc&) {
-    cli::printError(Error("out of memory"));
-  }
-  return cli::kExitCannotRun;
+int plotCommand(const cli::Options& options) {
+  // A desktop's theme would want its display, and would make the picture differ from machine to machine.
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  qunsetenv("QT_QPA_PLATFORMTHEME");
+  // Qt warns of what a server lacks, such as XDG_RUNTIME_DIR, though a picture needs none of it.
+  QLoggingCategory::setFilterRules("default.warning=false");
+  std::string name = "gridlens";
+  std::array<char*, 2> argv{name.data(), nullptr};
+  int argc = 1;
+  const QApplication application(argc, argv.data());
+  return cli::withSource(options, options.files.back(), [&](const Source& source) {
+    plot(source, options);
+    return cli::kExitClean;
+  });
 }
 
 }  // namespace gridlens::gui

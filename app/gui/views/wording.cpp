@@ -29,6 +29,10 @@ QString blockWord(Language language) { return qs(std::string(vocabularyOf(langua
 
 QString capitalised(QString word) { return word.replace(0, 1, word.left(1).toUpper()); }
 
+QString asSentence(const QString& words) {
+  return capitalised(words.endsWith('.') || words.endsWith('?') ? words : words + '.');
+}
+
 QString threadText(ThreadId thread, const Dim3& grid, const Dim3& block, Language language) {
   return QString("thread %1 of %2 %3")
       .arg(placeText(thread.thread, block), blockWord(language), placeText(thread.block, grid));

@@ -23,6 +23,8 @@ QString shortPlaceText(std::uint64_t linear, const Dim3& size);
 /// "block", or Triton's "program".
 QString blockWord(Language language);
 QString capitalised(QString word);
+/// With a capital and a full stop.
+QString asSentence(const QString& words);
 /// "thread 232 of block 3"
 QString threadText(ThreadId thread, const Dim3& grid, const Dim3& block, Language language = Language::Cuda);
 

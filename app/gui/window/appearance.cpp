@@ -1,6 +1,7 @@
 #include "app/gui/window/appearance.hpp"
 
 #include <QApplication>
+#include <QIcon>
 #include <QPainter>
 #include <QProxyStyle>
 #include <QScreen>
@@ -136,6 +137,23 @@ void applyZoom(int percent) {
   for (QWidget* widget : QApplication::allWidgets()) QApplication::sendEvent(widget, &changed);
 }
 
+QIcon applicationIcon() {
+  const auto files = embeddedFiles();
+  const auto svg = std::ranges::find(files, "resources/icons/gridlens.svg", &EmbeddedFile::path)->text;
+  QSvgRenderer renderer(QByteArrayView(svg).toByteArray());
+  QIcon icon;
+  for (const int size : {16, 32, 64, 128}) {
+    QPixmap pixmap(size, size);
+    pixmap.fill(Qt::transparent);
+    {
+      QPainter painter(&pixmap);
+      renderer.render(&painter);
+    }
+    icon.addPixmap(pixmap);
+  }
+  return icon;
+}
+
 }  // namespace
 
 void restoreAppearance() {
@@ -171,23 +189,6 @@ void setZoomPercent(int percent) {
     QSettings().remove("zoom");
   else
     QSettings().setValue("zoom", zoomPercent());
-}
-
-QIcon applicationIcon() {
-  const auto files = embeddedFiles();
-  const auto svg = std::ranges::find(files, "resources/icons/gridlens.svg", &EmbeddedFile::path)->text;
-  QSvgRenderer renderer(QByteArrayView(svg).toByteArray());
-  QIcon icon;
-  for (const int size : {16, 32, 64, 128}) {
-    QPixmap pixmap(size, size);
-    pixmap.fill(Qt::transparent);
-    {
-      QPainter painter(&pixmap);
-      renderer.render(&painter);
-    }
-    icon.addPixmap(pixmap);
-  }
-  return icon;
 }
 
 }  // namespace gridlens::gui

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <QIcon>
-
 // The colours and the size of the whole application. Both are remembered.
 
 namespace gridlens::gui {
@@ -18,7 +16,5 @@ int zoomPercent();
 /// 100, or more on a screen with very many pixels.
 int naturalZoomPercent();
 void setZoomPercent(int percent);
-
-QIcon applicationIcon();
 
 }  // namespace gridlens::gui

@@ -1,16 +1,11 @@
 #include "app/gui/window/workspace.hpp"
 
-#include <QApplication>
-#include <QBoxLayout>
-#include <QSettings>
+#include <QSplitter>
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "app/gui/controls/capture_controls.hpp"
 #include "app/gui/controls/controls.hpp"
 #include "app/gui/editor/code_editor.hpp"
-#include "app/gui/editor/code_tabs.hpp"
 #include "app/gui/editor/find_bar.hpp"
 #include "app/gui/panels/comparison.hpp"
 #include "app/gui/panels/findings_list.hpp"
@@ -30,22 +25,10 @@ using Topic = Notices::Topic;
 
 // Half-typed code is not scolded until the typing pauses.
 constexpr int kTypingPauseMs = 500;
-// Enough for a few buffers or arguments.
-constexpr int kLeastControlLines = 13;
 
 std::vector<Diagnostic> within(std::vector<Diagnostic> diagnostics, const std::string& file) {
   std::erase_if(diagnostics, [&](const Diagnostic& each) { return !each.file.empty() && each.file != file; });
   return diagnostics;
-}
-
-QString durationText(double seconds) {
-  QString unit = "second";
-  for (const auto& [larger, size] : {std::pair{"minute", 60}, {"hour", 60}, {"day", 24}, {"year", 365}}) {
-    if (seconds < 2 * size) break;
-    seconds /= size;
-    unit = larger;
-  }
-  return counted(static_cast<Count>(std::round(seconds)), unit);
 }
 
 QString statusOf(const Result& result) {
@@ -134,73 +117,6 @@ Workspace::~Workspace() {
   m_runner.disconnect(this);
   m_adviser.reset();
   delete m_sides;
-}
-
-void Workspace::layOut() {
-  auto* code = new QWidget;
-  auto* codeColumn = new QVBoxLayout(code);
-  codeColumn->setContentsMargins({});
-  codeColumn->setSpacing(0);
-  codeColumn->addWidget(m_editor, 1);
-  codeColumn->addWidget(m_findBar);
-  auto* codeTabs = new CodeTabs(code, &m_document, &m_runner, &m_selection);
-  connect(m_comparison->inspector(), &Inspector::linesChanged, codeTabs, &CodeTabs::lightLines);
-  connect(m_report->findings(), &FindingsList::editingRequested, codeTabs,
-          [codeTabs] { codeTabs->setCurrentIndex(0); });
-  m_left->addWidget(codeTabs);
-  auto* controls = new QWidget;
-  auto* either = new QVBoxLayout(controls);
-  either->setContentsMargins({});
-  either->addWidget(m_controls);
-  either->addWidget(m_captures);
-  m_left->addWidget(controls);
-  m_sides->addWidget(m_left);
-  m_sides->addWidget(m_comparison);
-
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addWidget(m_banner);
-  column->addWidget(m_notices);
-  column->addWidget(m_sides, 1);
-
-  resetLayout();
-  const QSettings settings;
-  m_sides->restoreState(settings.value("layout/sides").toByteArray());
-  m_userSizedControls = m_left->restoreState(settings.value("layout/left").toByteArray());
-  m_comparison->restoreState(settings.value("layout/right").toByteArray());
-  connect(m_left, &QSplitter::splitterMoved, this, [this] { m_userSizedControls = true; });
-}
-
-void Workspace::resetLayout() {
-  // Shares, written large so that no pane's minimum size skews them.
-  m_sides->setSizes({4500, 5500});
-  m_left->setSizes({6500, 3500});
-  m_comparison->setSizes({7150, 2850});
-  m_userSizedControls = false;
-  fitControls();
-}
-
-void Workspace::fitControls() {
-  // Later, when the rows that were just added or resized have been laid out.
-  QTimer::singleShot(0, this, [this] {
-    if (m_userSizedControls) return;
-    const int room = m_left->height() - m_left->handleWidth();
-    const int least = kLeastControlLines * fontMetrics().height();
-    const int height = std::min(std::max(m_controls->neededHeight(), least), room / 2);
-    m_left->setSizes({room - height, height});
-  });
-}
-
-void Workspace::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::FontChange) fitControls();
-}
-
-void Workspace::saveLayout() const {
-  QSettings settings;
-  if (!m_left->isHidden() && !m_comparison->isPinned()) settings.setValue("layout/sides", m_sides->saveState());
-  settings.setValue("layout/left", m_userSizedControls ? m_left->saveState() : QByteArray());
-  settings.setValue("layout/right", m_comparison->saveState());
 }
 
 void Workspace::connectSelection() {
@@ -345,110 +261,6 @@ void Workspace::markStale(const QString& status) {
   m_banner->setState(m_run && hasExpectations(*m_run->plan) ? LessonBanner::State::Open
                                                             : LessonBanner::State::Unchecked);
   emit statusChanged(status);
-}
-
-void Workspace::offerPart(const TooLarge& refusal) {
-  const auto runAtMost = [this](std::uint64_t blocks) {
-    return [this, blocks] {
-      m_runner.options().maxBlocks = blocks;
-      start(m_captures->isEnabled() ? Runner::Cause::Adjustment : Runner::Cause::Request);
-    };
-  };
-  m_editor->showDiagnostics({});
-  m_editor->showFindings({});
-  m_report->findings()->showNothing();
-  m_notices->post(Topic::Size, Tone::Warning,
-                  "Running every block would take about " + durationText(refusal.estimatedSeconds) + '.',
-                  {{"Run the first " + counted(refusal.suggestedBlocks, "block"), runAtMost(refusal.suggestedBlocks)},
-                   {"Run all of it", runAtMost(std::numeric_limits<std::uint64_t>::max())}});
-  markStale("Too large to run at once.");
-}
-
-void Workspace::noteSize(const Run& run) {
-  if (!run.partial) {
-    m_runner.options().maxBlocks.reset();
-    m_notices->withdraw(Topic::Size);
-    return;
-  }
-  Count ran = 0;
-  Count all = 0;
-  for (std::size_t i = 0; i < run.launches.size(); ++i) {
-    ran += run.launches[i].blocksRun;
-    all += run.plan->launches[i].grid.volume();
-  }
-  const auto runAll = [this] {
-    m_runner.options().maxBlocks.reset();
-    this->run();
-  };
-  m_notices->post(Topic::Size, Tone::Warning,
-                  "Partial run: " + countText(ran) + " of " + counted(all, "block") + " ran.",
-                  {{"Try the whole grid", runAll}});
-}
-
-void Workspace::noteProposal(const LaunchPlan& plan) {
-  if (plan.proposal.empty()) {
-    m_notices->withdraw(Topic::Proposal);
-    return;
-  }
-  const Launch& first = plan.launches.front();
-  const auto insert = [this] { m_document.rewriteUnchecked([](std::string_view) { return TextEdits{}; }); };
-  const std::string launch = first.kernel + "<<<" + first.gridText + ", " + first.blockText + ">>>";
-  // A tree may hold a launch of its own.
-  m_notices->post(Topic::Proposal, Tone::Note,
-                  qs(plan.language == Language::Asr ? "This file has no directives, so it ran as " + launch + '.'
-                                                    : "This file does not say what to launch, so it ran as " + launch +
-                                                          " on buffers made up from its parameters."),
-                  {{"Insert the directives", [this, insert] { m_notices->attempt(insert); }}});
-}
-
-void Workspace::noteFlags() {
-  QStringList overrides;
-  for (const std::string& setting : m_document.flags().settings) overrides << qs("--set " + setting);
-  for (const std::string& launch : m_document.flags().launches) overrides << qs("--launch " + launch);
-  if (overrides.isEmpty()) {
-    m_notices->withdraw(Topic::Flags);
-    return;
-  }
-  const auto drop = [this] {
-    Source flags = m_document.flags();
-    flags.settings.clear();
-    flags.launches.clear();
-    m_document.setFlags(std::move(flags));
-  };
-  m_notices->post(Topic::Flags, Tone::Note, "The command line overrides the file: " + overrides.join(' '),
-                  {{"Use the file's values", drop}});
-}
-
-void Workspace::setPinned(bool pinned) {
-  if (pinned == m_comparison->isPinned()) return;
-  if (pinned) {
-    m_unpinnedSizes = m_sides->sizes();
-    m_comparison->pin();
-    if (m_comparison->isPinned()) m_sides->setSizes({3000, 7000});
-  } else {
-    m_comparison->unpin();
-    m_sides->setSizes(m_unpinnedSizes);
-  }
-}
-
-void Workspace::showCode(bool shown) { m_left->setVisible(shown); }
-
-void Workspace::focusNextPane() {
-  const QList<QWidget*> panes{m_editor, m_controls->parentWidget(), m_comparison->tabs(), m_comparison->inspector(),
-                              m_report};
-  const auto holds = [](const QWidget* pane, const QWidget* widget) { return pane->isAncestorOf(widget); };
-  const auto now = std::ranges::find_if(panes, [&](QWidget* pane) { return holds(pane, QApplication::focusWidget()); });
-  for (qsizetype step = 1; step <= panes.size(); ++step) {
-    QWidget* pane = panes[(now == panes.end() ? step - 1 : now - panes.begin() + step) % panes.size()];
-    QWidget* widget = pane;
-    do {
-      if (holds(pane, widget) && widget->isVisible() && widget->isEnabled() && widget->focusPolicy() & Qt::TabFocus) {
-        widget->setFocus(Qt::TabFocusReason);
-        if (holds(pane, QApplication::focusWidget())) return;
-      }
-      widget = widget->nextInFocusChain();
-    } while (widget != pane);
-  }
 }
 
 }  // namespace gridlens::gui

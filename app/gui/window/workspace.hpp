@@ -66,8 +66,6 @@ class Workspace : public QWidget {
   void changeEvent(QEvent* event) override;
 
  private:
-  void layOut();
-  void fitControls();
   void connectSelection();
   void begin();
   void onEdited(Document::Origin origin);
@@ -75,11 +73,17 @@ class Workspace : public QWidget {
   void showResult(const Result& result);
   void showUnoptimised(const Result& result);
   void showFailure();
+  void markStale(const QString& status);
+
+  // In workspace_layout.cpp.
+  void layOut();
+  void fitControls();
+
+  // In workspace_notices.cpp.
   void offerPart(const TooLarge& refusal);
   void noteSize(const Run& run);
   void noteProposal(const LaunchPlan& plan);
   void noteFlags();
-  void markStale(const QString& status);
 
   // In workspace_hosting.cpp.
   void connectHosting();

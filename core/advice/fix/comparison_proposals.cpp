@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/advice/fix/guards.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::advice {
 namespace {

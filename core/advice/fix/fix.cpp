@@ -228,14 +228,14 @@ class Search {
 
 }  // namespace
 
-bool wantsFix(const Run& run) { return std::ranges::any_of(run.findings, advice::isFault); }
-
 std::optional<Fix> findFix(const Run& run, const Source& source, const std::stop_token& stop) {
   // A part of the grid proves nothing, and each trial of an endless loop would take its whole budget.
   const bool hangs = std::ranges::count(run.findings, FindingKind::StepLimit, &Finding::kind) != 0;
   const bool hasDirectives = blankDirectives(source.text) != source.text || !run.plan->proposal.empty();
   const bool isKernelOfProgram = source.captured && run.plan->language == Language::Cuda;
-  if (!wantsFix(run) || run.partial || hangs || (!hasDirectives && !isKernelOfProgram)) return std::nullopt;
+  if (std::ranges::none_of(run.findings, advice::isFault) || run.partial || hangs ||
+      (!hasDirectives && !isKernelOfProgram))
+    return std::nullopt;
   return Search(run, source, stop).run();
 }
 

@@ -5,11 +5,11 @@
 #include <utility>
 
 #include "core/advice/fix/guards.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::advice {
 namespace {
 
-using cuda::isAmong;
 using Kind = Statement::Kind;
 
 /// Spare threads overrun a buffer, or run from one row into the next.

@@ -8,6 +8,7 @@
 
 #include "core/advice/fix/launch_text.hpp"
 #include "core/launch/tiling.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::advice {
 namespace {

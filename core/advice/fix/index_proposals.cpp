@@ -5,6 +5,7 @@
 #include "core/advice/causes.hpp"
 #include "core/advice/fix/proposals.hpp"
 #include "core/launch/notation.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::advice {
 namespace {
@@ -85,7 +86,7 @@ Proposals countBlocksIn(const Suspect& suspect) {
     for (std::size_t at = text.body().begin; at < text.body().end; ++at) {
       usesBlock = usesBlock || namesAxisOf(code, at, "blockIdx", axis);
       if (!namesAxisOf(code, at, "threadIdx", axis)) continue;
-      const bool standsAlone = cuda::isAmong(code[at - 1], "= [") && cuda::isAmong(code[at + 3], "; , ]");
+      const bool standsAlone = isAmong(code[at - 1], "= [") && isAmong(code[at + 3], "; , ]");
       const std::string position = fmt::format("blockIdx.{0} * blockDim.{0} + threadIdx.{0}", axisName(axis));
       edits.push_back(text.replace({at, at + 3}, standsAlone ? position : "(" + position + ")"));
     }

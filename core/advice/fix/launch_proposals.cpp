@@ -8,6 +8,7 @@
 #include "core/experiment/rewrite.hpp"
 #include "core/experiment/scope.hpp"
 #include "core/launch/notation.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::advice {
 namespace {

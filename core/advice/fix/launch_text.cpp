@@ -18,8 +18,7 @@ Written definitionOf(Written written, const Experiment& experiment) {
 
 std::vector<Written> axesOf(Written tuple, const Experiment& experiment) {
   const Written defined = definitionOf(tuple, experiment);
-  if (defined->kind != Expr::Kind::Axes && defined->kind != Expr::Kind::List && !defined->is(Expr::Kind::Call, "cover"))
-    return {tuple};
+  if (!defined->isTuple()) return {tuple};
   if (defined->operands.size() == 1) return axesOf(defined[0], experiment);
   std::vector<Written> axes;
   for (std::size_t axis = 0; axis < std::min<std::size_t>(3, defined->operands.size()); ++axis)

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "core/advice/fix/proposals.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::advice {
 namespace {
 
-using cuda::isAmong;
 using Kind = Statement::Kind;
 
 constexpr std::size_t kMaxSites = 24;

@@ -6,6 +6,7 @@
 
 #include "core/experiment/numbers.hpp"
 #include "core/frontends/cuda/code.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::advice {
 namespace {
@@ -148,7 +149,7 @@ std::optional<std::string> Quantities::inKernel(const Quantity& quantity) const 
 std::string asFactor(std::string_view words) {
   const cuda::Code code{tokenizeCpp(words)};
   for (std::size_t at = 0; at < code.size(); at = code.after(at))
-    if (code.tokens[at].kind == CppToken::Kind::Punctuation && !cuda::isAmong(code[at], "( [ . :: *"))
+    if (code.tokens[at].kind == CppToken::Kind::Punctuation && !isAmong(code[at], "( [ . :: *"))
       return fmt::format("({})", words);
   return std::string(words);
 }
@@ -158,12 +159,6 @@ std::string unbracketed(std::string_view words) {
   const cuda::Code code{tokenizeCpp(words)};
   if (code[0] != "(" || code.closing(0) + 1 != code.size()) return std::string(words);
   return unbracketed(words.substr(1, words.size() - 2));
-}
-
-std::string joined(const std::vector<std::string>& parts, std::string_view between) {
-  std::string text;
-  for (const std::string& part : parts) text.append(text.empty() ? "" : between).append(part);
-  return text;
 }
 
 }  // namespace gridlens::advice

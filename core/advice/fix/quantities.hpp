@@ -54,6 +54,5 @@ class Quantities {
 std::string asFactor(std::string_view words);
 /// Without the parentheses around the whole.
 std::string unbracketed(std::string_view words);
-std::string joined(const std::vector<std::string>& parts, std::string_view between);
 
 }  // namespace gridlens::advice

@@ -5,6 +5,7 @@
 
 #include "core/advice/fix/launch_text.hpp"
 #include "core/experiment/rewrite.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::advice {
 namespace {

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "core/support/words.hpp"
+
 namespace gridlens::advice {
 namespace {
 
-using cuda::isAmong;
 using Kind = Statement::Kind;
 
 constexpr int kMaxDepth = 100;
@@ -138,7 +139,7 @@ TextEdits Statements::appendToBareLoop(const Statement& loop, const std::string&
 TextEdit Statements::replace(const Statement& statement, const std::vector<std::string>& lines) const {
   const std::string between = startsLine(statement.tokens.begin) ? breakLike(statement.tokens.begin) : " ";
   std::string text;
-  for (const std::string& line : lines) text += (text.empty() ? "" : between) + line;
+  for (const std::string& line : lines) appendListed(text, line, between);
   return m_text.replace(statement.tokens, text);
 }
 

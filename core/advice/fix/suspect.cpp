@@ -2,11 +2,10 @@
 
 #include "core/advice/fix/proposals.hpp"
 #include "core/launch/notation.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::advice {
 namespace {
-
-using cuda::isAmong;
 
 const LaunchDirective kNoDirective{};
 

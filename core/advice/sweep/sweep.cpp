@@ -3,15 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <mutex>
-#include <thread>
 
 #include "core/advice/hints.hpp"
 #include "core/frontends/make_plan.hpp"
 #include "core/run/execute.hpp"
 #include "core/support/limits.hpp"
+#include "core/support/parallel.hpp"
 
 namespace gridlens {
 namespace {
@@ -126,40 +125,21 @@ Sweep runSweep(const Source& source, Sweep sweep, const RunOptions& options, con
                const CaseListener& listener) {
   const Source directed = withDirectives(source, stop);
   requireRunnable(directed, sweep, stop);
-  const unsigned cores = options.jobs != 0 ? options.jobs : std::max(1U, std::thread::hardware_concurrency());
+  const unsigned cores = coresFor(options.jobs);
   const std::size_t threads = options.backend == Backend::Gpu ? 1 : threadsFor(directed, sweep, cores);
   RunOptions each = options;
   each.progress = nullptr;
   each.jobs = cores / threads;
 
-  std::atomic<std::size_t> next = 0;
-  std::mutex mutex;  // Guards the three below, and the callbacks.
+  std::mutex mutex;  // Guards `done` and the callbacks.
   std::size_t done = 0;
-  std::size_t brokenCase = sweep.outcomes.size();
-  std::exception_ptr breakdown;
-  const auto work = [&] {
-    for (std::size_t index = next++; index < sweep.outcomes.size(); index = next++) {
-      try {
-        const SweepCase result = runWithoutHints(directed, sweep.settingsOf(index), each, stop);
-        const std::scoped_lock lock(mutex);
-        sweep.outcomes[index] = result.run ? outcomeOf(*result.run) : Outcome{State::CannotRun};
-        if (listener) listener(index, sweep.outcomes[index]);
-        if (options.progress) options.progress(static_cast<double>(++done) / sweep.outcomes.size());
-      } catch (...) {
-        // Every earlier case has started and will end, so the error that is reported is always the same one.
-        const std::scoped_lock lock(mutex);
-        next = sweep.outcomes.size();
-        if (index < brokenCase) breakdown = std::current_exception();
-        brokenCase = std::min(brokenCase, index);
-      }
-    }
-  };
-  {
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < threads) helpers.emplace_back(work);
-    work();
-  }
-  if (breakdown) std::rethrow_exception(breakdown);
+  forEachInParallel(sweep.outcomes.size(), threads, [&](std::size_t index) {
+    const SweepCase result = runWithoutHints(directed, sweep.settingsOf(index), each, stop);
+    const std::scoped_lock lock(mutex);
+    sweep.outcomes[index] = result.run ? outcomeOf(*result.run) : Outcome{State::CannotRun};
+    if (listener) listener(index, sweep.outcomes[index]);
+    if (options.progress) options.progress(static_cast<double>(++done) / sweep.outcomes.size());
+  });
   each.jobs = options.jobs;
   if (const auto index = sweep.smallestFailing())
     sweep.smallest = runCase(directed, sweep.settingsOf(*index), each, stop);

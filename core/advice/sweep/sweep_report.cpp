@@ -6,6 +6,7 @@
 
 #include "core/run/json.hpp"
 #include "core/run/report.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens {
 namespace {
@@ -143,7 +144,7 @@ std::string verdictText(const Sweep& sweep) {
   const std::size_t tried = sweep.tried();
   if (const auto smallest = sweep.smallestFailing()) {
     const std::size_t failures = sweep.failures();
-    return fmt::format("{} of {} case{} fail{}; the smallest is {} ({})", failures, tried, tried == 1 ? "" : "s",
+    return fmt::format("{} of {} fail{}; the smallest is {} ({})", failures, counted(tried, "case"),
                        failures == 1 ? "s" : "", toString(sweep.settingsOf(*smallest)),
                        toString(sweep.outcomes[*smallest]));
   }
@@ -177,7 +178,7 @@ std::string listedByName(std::span<const Setting> settings) {
     for (; !settings.empty() && settings.front().name == name; settings = settings.subspan(1))
       values.push_back(settings.front().value);
     std::ranges::sort(values);
-    text += (text.empty() ? "" : "; ") + name + " = ";
+    appendListed(text, name + " = ", "; ");
     for (std::size_t at = 0; at < values.size(); ++at)
       text += (at == 0 ? "" : at + 1 == values.size() ? " and " : ", ") + sweepValueText(values[at]);
   }

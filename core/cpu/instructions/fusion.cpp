@@ -132,7 +132,7 @@ class Fuser {
   }
 
   static void erase(Instruction& instruction) {
-    instruction = {.opcode = std::string(kFusedAway), .location = instruction.location, .ptxLine = instruction.ptxLine};
+    instruction = {.opcode = std::string(kFusedAway), .location = instruction.location};
   }
 
   /// Turns a mul into a copy of its factors, for sums that would find them overwritten.

@@ -5,11 +5,12 @@
 #include <unordered_map>
 
 #include "core/cpu/program.hpp"
+#include "core/ptx/operands.hpp"
 
 namespace gridlens::cpu {
 
 /// How many operands of a function hold each name.
-using Mentions = std::unordered_map<std::string, unsigned>;
+using ptx::Mentions;
 
 /// What is known of the addresses in the basic block being lowered. `a[i]`, `b[i]` and `a[i + 1]` all become one
 /// register plus a constant, so that the lanes of that register are looked at once.

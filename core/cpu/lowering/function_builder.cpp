@@ -8,10 +8,12 @@
 #include "core/cpu/addresses.hpp"
 #include "core/cpu/instructions/table.hpp"
 #include "core/cpu/lowering/control_flow.hpp"
+#include "core/cpu/lowering/refusals.hpp"
 #include "core/cpu/lowering/wide_registers.hpp"
 #include "core/cpu/runtime/plumbing.hpp"
 #include "core/cpu/simd/kernels.hpp"
 #include "core/ptx/operands.hpp"
+#include "core/support/integers.hpp"
 
 namespace gridlens::cpu {
 namespace {
@@ -20,46 +22,9 @@ using Kind = ptx::Operand::Kind;
 
 constexpr std::uint64_t kAllocaBytes = 4096;  // For each call. By default a GPU has 1024 for a thread's whole stack.
 
-void countMentions(const ptx::Operand& operand, Mentions& mentions) {
-  ++mentions[operand.name];
-  for (const ptx::Operand& item : operand.items) countMentions(item, mentions);
-}
-
 /// Such a parameter is its own cell.
 bool isInRegister(const ptx::Variable& parameter) {
   return parameter.space == ptx::Space::Register && parameter.bytes == 8;
-}
-
-/// What users call the feature behind an instruction or special register that we do not run.
-std::string featureOf(const std::string& text) {
-  static constexpr auto kFeatures = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"tex.", "textures"},
-      {"tld4", "textures"},
-      {"txq", "textures"},
-      {"suld", "surfaces"},
-      {"sust", "surfaces"},
-      {"sured", "surfaces"},
-      {"suq", "surfaces"},
-      {"mma.", "tensor cores"},
-      {"ldmatrix", "tensor cores"},
-      {"stmatrix", "tensor cores"},
-      {"movmatrix", "tensor cores"},
-      {".tensor", "tensor maps"},
-      {"tensormap", "tensor maps"},
-      {"cluster", "thread block clusters"},
-      {"mapa", "thread block clusters"},
-      {"getctarank", "thread block clusters"},
-  });
-  for (const auto& [mark, feature] : kFeatures)
-    if (text.find(mark) != std::string::npos) return std::string(feature);
-  return {};
-}
-
-std::string refusalText(const Unsupported& refusal) {
-  if (const std::string feature = featureOf(refusal.mnemonic + " " + refusal.why); !feature.empty())
-    return fmt::format("gridlens cannot run {} (the instruction {})", feature, refusal.mnemonic);
-  return fmt::format("gridlens cannot run the instruction {}{}{}", refusal.mnemonic, refusal.why.empty() ? "" : ": ",
-                     refusal.why);
 }
 
 }  // namespace
@@ -99,8 +64,7 @@ std::unique_ptr<Function> FunctionBuilder::build() {
 }
 
 std::uint64_t FunctionBuilder::addLocal(const ptx::Variable& variable) {
-  const std::uint64_t offset =
-      (m_function->localBytes + variable.alignment - 1) / variable.alignment * variable.alignment;
+  const std::uint64_t offset = alignedUp(m_function->localBytes, variable.alignment);
   m_function->localBytes = offset + variable.bytes;
   return m_localOffsets[variable.name] = offset;
 }

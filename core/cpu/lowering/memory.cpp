@@ -8,6 +8,7 @@
 #include "core/cpu/lowering/qualifiers.hpp"
 #include "core/cpu/runtime/plumbing.hpp"
 #include "core/cpu/simd/kernels.hpp"
+#include "core/support/integers.hpp"
 
 namespace gridlens::cpu {
 namespace {
@@ -81,10 +82,6 @@ void lowerAddressConversion(FunctionBuilder& builder) {
     builder.emit(simd::handlerOf("add.s64"),
                  {builder.result(0, type), from,
                   builder.constant(toSpace ? 0 - address::kSharedWindow : address::kSharedWindow, type)});
-}
-
-std::uint64_t alignedUp(std::uint64_t offset, std::uint64_t alignment) {
-  return (offset + alignment - 1) / alignment * alignment;
 }
 
 void lowerStackAllocation(FunctionBuilder& builder) {

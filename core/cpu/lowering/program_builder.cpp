@@ -10,13 +10,10 @@
 #include "core/cpu/addresses.hpp"
 #include "core/cpu/lower.hpp"
 #include "core/cpu/lowering/function_builder.hpp"
+#include "core/support/integers.hpp"
 
 namespace gridlens::cpu {
 namespace {
-
-std::uint64_t alignUp(std::uint64_t offset, std::uint64_t alignment) {
-  return (offset + alignment - 1) / alignment * alignment;
-}
 
 std::size_t findEntry(const LaunchPlan& plan, const Launch& launch, const Layout& layout) {
   const auto entry = layout.findFunction(launch.entry);
@@ -104,7 +101,7 @@ void ProgramBuilder::placeSharedArrays(const std::vector<std::size_t>& used) {
     m_program.sharedArrays.push_back({array, allocation.isDynamic ? m_launch.sharedBytes : allocation.bytes});
     if (!allocation.isDynamic && !allocation.isReserved)
       m_program.staticSharedBytes =
-          alignUp(m_program.staticSharedBytes, allocation.variable->alignment) + allocation.bytes;
+          alignedUp(m_program.staticSharedBytes, allocation.variable->alignment) + allocation.bytes;
   }
   m_program.sharedShift = 32 - std::bit_width(std::max<std::size_t>(1, m_program.sharedArrays.size()));
   for (const auto& [array, place] : places) m_sharedAddresses[array] = m_program.sharedAddress(place);
@@ -125,7 +122,7 @@ void ProgramBuilder::packParameters() {
       throw Error(fmt::format("parameter {} of {} takes {} bytes, not {}", index + 1, m_launch.kernel,
                               parameters[index].bytes, bytes.size()),
                   m_plan.file, m_launch.line);
-    packed.resize(alignUp(packed.size(), parameters[index].alignment));
+    packed.resize(alignedUp(packed.size(), parameters[index].alignment));
     m_parameterOffsets.push_back(packed.size());
     packed.insert(packed.end(), bytes.begin(), bytes.end());
   }

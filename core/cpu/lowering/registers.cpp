@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "core/support/integers.hpp"
+
 namespace gridlens::cpu {
 
 Slot RegisterAllocator::add(std::uint32_t bytes) {
@@ -38,7 +40,7 @@ void RegisterAllocator::assignOffsets(Function& function) {
   std::uint32_t end = 0;
   const auto append = [&](std::uint32_t bytes) {
     const std::uint32_t alignment = std::min(bytes, 64U);
-    end = (end + alignment - 1) / alignment * alignment + bytes;
+    end = alignedUp(end, alignment) + bytes;
     return end - bytes;
   };
   for (const bool predicates : {false, true})

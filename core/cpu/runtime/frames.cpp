@@ -8,6 +8,7 @@
 #include "core/cpu/runtime/block_runner.hpp"
 #include "core/cpu/runtime/plumbing.hpp"
 #include "core/cpu/runtime/warp_runner.hpp"
+#include "core/support/integers.hpp"
 #include "core/support/limits.hpp"
 
 // The part of WarpRunner that enters and leaves functions.
@@ -76,7 +77,7 @@ Frame& WarpRunner::openFrame(const Function& function, const BasicBlock* call, L
   frame.lanes = lanes;
   frame.stackBytes = stackBytes;
   frame.callPlaces = caller ? placesAfter(caller->callPlaces, caller->function->sites[call->instruction]) : 0;
-  frame.localStride = (function.localBytes + 15) / 16 * 16;
+  frame.localStride = alignedUp(function.localBytes, 16);
   // What a kernel reads before writing must not depend on which block ran here before.
   reserveZeroed(m_worker.state, frame.registers, std::max(function.registerBytes, 64U), function.lastingBytes);
   if (const std::size_t localBytes = frame.localStride * kWarpSize)

@@ -3,11 +3,12 @@
 #include <algorithm>
 
 #include "core/cpu/addresses.hpp"
+#include "core/support/integers.hpp"
 
 namespace gridlens::cpu {
 namespace {
 
-std::uint64_t padded(std::uint64_t bytes) { return std::max<std::uint64_t>(16, (bytes + 15) / 16 * 16); }
+std::uint64_t padded(std::uint64_t bytes) { return std::max<std::uint64_t>(16, alignedUp(bytes, 16)); }
 
 }  // namespace
 

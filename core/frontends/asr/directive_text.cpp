@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "core/frontends/cuda/code.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::asr {
 namespace {
@@ -71,7 +71,7 @@ class Speller {
     if (name == "mod" && call["type"].is("Integer")) return fmt::format("({} % {})", *first, *last);
     if (name == "min" || name == "max")
       return fmt::format("{}({}, {})", name, standingAlone(*first), standingAlone(*last));
-    if (cuda::isAmong(name, "abs sqrt sin cos")) return fmt::format("{}({})", name, standingAlone(*first));
+    if (isAmong(name, "abs sqrt sin cos")) return fmt::format("{}({})", name, standingAlone(*first));
     return std::nullopt;
   }
 
@@ -81,7 +81,7 @@ class Speller {
     if (axes.empty()) return std::nullopt;
     if (!node["dim"] && node.is("ArraySize")) {
       std::string product;
-      for (const Bounds& axis : axes) product += (product.empty() ? "" : " * ") + axis.length;
+      for (const Bounds& axis : axes) appendListed(product, axis.length, " * ");
       return axes.size() == 1 ? product : "(" + product + ")";
     }
     const std::int64_t dim = node["dim"]["n"] ? node["dim"]["n"].integer() : 0;

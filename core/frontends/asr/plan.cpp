@@ -94,10 +94,7 @@ class Planner {
       array.lowerBounds = m_shaped[at].lowerBounds;
       array.lowerBounds.resize(std::max<std::size_t>(array.shape.size(), 1), 1);
     }
-    applySymbols(m_experiment, plan.arrays);
-    plan.launches = std::move(m_experiment.launches);
-    plan.waivers = std::move(m_experiment.waivers);
-    plan.findings = std::move(m_experiment.findings);
+    completePlan(plan, std::move(m_experiment));
     plan.warnings = isBare ? m_proposal.warnings : std::vector<Diagnostic>();
     for (Diagnostic& warning : plan.warnings) warning.file = m_source.file;
     plan.proposal = isBare ? m_proposal.directives : "";

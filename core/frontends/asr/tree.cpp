@@ -9,10 +9,10 @@
 #include <charconv>
 #include <utility>
 
-#include "core/frontends/cuda/code.hpp"
 #include "core/support/error.hpp"
 #include "core/support/limits.hpp"
 #include "core/support/look_alikes.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::asr {
 namespace {
@@ -219,7 +219,7 @@ Number numberIn(const Node& node, std::string_view wanted) {
 }  // namespace
 
 bool Node::is(std::string_view names) const {
-  return (kind == Kind::Record || kind == Kind::Word) && !text.empty() && cuda::isAmong(text, names);
+  return (kind == Kind::Record || kind == Kind::Word) && !text.empty() && isAmong(text, names);
 }
 
 const Node& Node::operator[](std::string_view member) const {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/support/words.hpp"
+
 namespace gridlens::cuda {
 
 bool isQualifier(std::string_view word) {
@@ -12,15 +14,6 @@ bool isQualifier(std::string_view word) {
 
 bool isTypeWord(std::string_view word) {
   return isAmong(word, "void bool char short int long signed unsigned float double auto");
-}
-
-bool isAmong(std::string_view word, std::string_view list) {
-  if (word.empty()) return false;
-  for (std::size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
-    const std::size_t end = at + word.size();
-    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
-  }
-  return false;
 }
 
 std::optional<std::size_t> Code::afterAngles(std::size_t open) const {
@@ -108,7 +101,7 @@ Declarator readDeclarator(const Code& code, TokenRange range, bool hasType) {
     result.line = code.tokens[words.back().begin].line;
     words.pop_back();
   }
-  for (const TokenRange& word : words) result.type += (result.type.empty() ? "" : " ") + code.spell(word);
+  for (const TokenRange& word : words) appendListed(result.type, code.spell(word), " ");
   return result;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/experiment/cpp_tokens.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::cuda {
 
@@ -22,9 +23,6 @@ struct TokenRange {
   bool empty() const { return begin >= end; }
   bool holds(std::size_t token) const { return begin <= token && token < end; }
 };
-
-/// Whether `word` is one of the words in `list`, which single spaces separate.
-bool isAmong(std::string_view word, std::string_view list);
 
 /// Tokens that can be asked about without minding their end. They point into a text that must outlive them.
 struct Code {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/frontends/cuda/mangled_name.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::cuda {
 namespace {
@@ -92,7 +93,7 @@ std::optional<std::string> instanceFor(const SourceFiles& sources, const Outline
         deduce(parameter.name, parametersOf(sources, *found), experiment, experiment.arguments[launch]);
     if (type.empty() && arguments.empty() && parameter.initializer.empty()) return {};
     if (type.empty()) break;
-    arguments += (arguments.empty() ? "" : ", ") + type;
+    appendListed(arguments, type);
   }
   return fmt::format("{}<{}>", found->qualifiedName(), arguments);
 }
@@ -118,7 +119,7 @@ const Kernel& findKernel(const Compiled& compiled, const Outline& outline, const
   const bool fits = std::get<0>(rank(named[0]));
   if (fits && rank(named[0]) != rank(named[1])) return *named.front();
   std::string list;
-  for (const Kernel* kernel : named) list += (list.empty() ? "" : ", ") + signatureOf(*kernel);
+  for (const Kernel* kernel : named) appendListed(list, signatureOf(*kernel));
   throw Error(fmt::format("the arguments fit {} of the kernels named {}: {}", fits ? "more than one" : "none",
                           wanted.kernel, list),
               experiment.file, wanted.line);

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/checks/wording.hpp"
-#include "core/frontends/cuda/code.hpp"
 #include "core/launch/tiling.hpp"
 #include "core/support/limits.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::cudalink {
 namespace {
@@ -67,11 +66,10 @@ class Device {
       return LinkAnswer{valueOf(*array), true};
     }
     if (name == "CUDAQ") return LinkAnswer{truth(true)};
-    if (cuda::isAmong(
-            name,
-            "CUDAMemoryUnload CUDAInformation CUDADriverVersion CUDAResourcesInformation CUDAResourcesInstall "
-            "CUDACCompilers CUDAFunctionInformation CUDAMemoryInformation CUDAMemoryCopyToHost "
-            "CUDAMemoryCopyToDevice"))
+    if (isAmong(name,
+                "CUDAMemoryUnload CUDAInformation CUDADriverVersion CUDAResourcesInformation CUDAResourcesInstall "
+                "CUDACCompilers CUDAFunctionInformation CUDAMemoryInformation CUDAMemoryCopyToHost "
+                "CUDAMemoryCopyToDevice"))
       return LinkAnswer{symbol("Null")};
     throw Error(fmt::format("gridlens does not provide {}; it runs the kernels that CUDAFunctionLoad loads", name));
   }
@@ -233,7 +231,7 @@ void playSnippet(const Source& source, const Contents& contents, Requests& reque
 
 std::string sizesText(const std::vector<std::uint64_t>& sizes) {
   std::string text;
-  for (const std::uint64_t size : sizes) text += (text.empty() ? "" : ", ") + std::to_string(size);
+  for (const std::uint64_t size : sizes) appendListed(text, std::to_string(size));
   return sizes.size() == 1 ? text : "{" + text + "}";
 }
 

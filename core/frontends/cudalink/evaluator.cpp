@@ -8,15 +8,13 @@
 #include <span>
 #include <utility>
 
-#include "core/frontends/cuda/code.hpp"
 #include "core/frontends/cudalink/builtins.hpp"
 #include "core/frontends/cudalink/parser.hpp"
 #include "core/support/limits.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::cudalink {
 namespace {
-
-using cuda::isAmong;
 
 constexpr std::uint64_t kMaxWork = 200'000'000;  // In list elements handled.
 constexpr std::uint64_t kWorkOfCall = 10;

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "core/checks/wording.hpp"
 #include "core/cpu/backend.hpp"
 #include "core/frontends/cuda/generated.hpp"
 #include "core/frontends/cudalink/kernel_text.hpp"
 #include "core/frontends/cudalink/puzzles.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::cudalink {
 namespace {
@@ -44,7 +44,7 @@ class Planner {
     std::string names;
     for (const cuda::Kernel& kernel : m_compiled->kernels) {
       if (kernel.name == scope + load.kernel && kernel.parameters) return kernel;
-      if (kernel.name.starts_with(scope)) names += (names.empty() ? "" : ", ") + kernel.name.substr(scope.size());
+      if (kernel.name.starts_with(scope)) appendListed(names, kernel.name.substr(scope.size()));
     }
     throw Error(fmt::format("the source has no kernel named {}; it has {}", load.kernel,
                             names.empty() ? "no __global__ function" : names),
@@ -112,7 +112,7 @@ class Planner {
            .buffer = argument.array ? m_plan.arrays[*argument.array].name : "",
            .line = line,
            .hint = R"(_Integer goes with mint, "Integer32" with int, _Real with Real_t and "Float" with float.)"});
-    finding->message += (finding->message.empty() ? "" : " ") + message;
+    appendListed(finding->message, message, " ");
     if (crosses) finding->severity = Severity::Warning;
   }
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/checks/wording.hpp"
 #include "core/launch/notation.hpp"
 #include "core/launch/tiling.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::cudalink {
 namespace {

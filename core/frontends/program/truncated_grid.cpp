@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include "core/frontends/cuda/code.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::program {
 namespace {
 
 using cuda::Code;
-using cuda::isAmong;
 using cuda::TokenRange;
 
 constexpr int kDeepestDefinition = 4;

@@ -157,10 +157,7 @@ LaunchPlan planTriton(const Source& source, const std::stop_token& stop) {
   fillArrays(experiment, stop);
   plan.module = linker.take();
   plan.arrays = experiment.buffers;
-  applySymbols(experiment, plan.arrays);
-  plan.launches = std::move(experiment.launches);
-  plan.waivers = std::move(experiment.waivers);
-  plan.findings = std::move(experiment.findings);
+  completePlan(plan, std::move(experiment));
   return plan;
 }
 

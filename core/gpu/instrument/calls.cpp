@@ -4,6 +4,7 @@
 
 #include "core/gpu/instrument/rewriter.hpp"
 #include "core/ptx/printer.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::gpu {
 namespace {
@@ -71,7 +72,7 @@ std::string FunctionRewriter::prototypeOf(const Operand& results, const Operand&
       variable.bytes = variable.type.bytes();
       if (declared != m_function.variables.end()) variable = *declared;
       variable.name = "_";
-      text += (text.empty() ? "" : ", ") + toString(variable);
+      appendListed(text, toString(variable));
     }
     return text;
   };

@@ -6,6 +6,7 @@
 #include "core/gpu/instrument/rewriter.hpp"
 #include "core/gpu/instrument/runtime.hpp"
 #include "core/ptx/lexer.hpp"
+#include "core/support/integers.hpp"
 
 namespace gridlens::gpu {
 namespace {
@@ -21,10 +22,6 @@ constexpr std::uint64_t kStackBudget = 40 << 10;
 constexpr std::uint64_t kSavedRegisterBytes = 64 * 4;
 constexpr std::uint64_t kRuntimeStackBytes = 1024;
 constexpr std::uint64_t kLeastDepth = 8;
-
-std::uint64_t alignedUp(std::uint64_t offset, std::uint64_t alignment) {
-  return (offset + alignment - 1) / alignment * alignment;
-}
 
 /// The word after a directive of the module's head.
 std::string_view settingOf(std::string_view text, std::string_view directive) {

@@ -9,6 +9,8 @@
 #include "core/cpu/instructions/table.hpp"
 #include "core/gpu/instrument/records.hpp"
 #include "core/ptx/printer.hpp"
+#include "core/support/integers.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::gpu {
 namespace {
@@ -22,7 +24,7 @@ constexpr std::uint64_t kValueBytes = 32;
 
 std::string listOf(const std::vector<ptx::Variable>& variables) {
   std::string text;
-  for (const ptx::Variable& variable : variables) text += (text.empty() ? "" : ", ") + toString(variable);
+  for (const ptx::Variable& variable : variables) appendListed(text, toString(variable));
   return text;
 }
 
@@ -63,7 +65,7 @@ FunctionRewriter::FunctionRewriter(KernelRewrite& kernel, const ptx::Function& s
 void FunctionRewriter::placeLocals() {
   const auto add = [&](const std::string& name, std::uint64_t bytes, std::uint64_t alignment) {
     m_frameAlignment = std::max(m_frameAlignment, alignment);
-    m_localOffsets[name] = (m_frameBytes + alignment - 1) / alignment * alignment;
+    m_localOffsets[name] = alignedUp(m_frameBytes, alignment);
     m_frameBytes = m_localOffsets[name] + bytes;
   };
   for (const ptx::Variable& variable : m_function.variables)
@@ -75,7 +77,7 @@ void FunctionRewriter::placeLocals() {
     };
     if (!m_function.isEntry && parameter.space == ptx::Space::Parameter &&
         std::ranges::any_of(m_function.body, takesAddress))
-      add(parameter.name, (parameter.bytes + 7) / 8 * 8, std::max(8U, parameter.alignment));
+      add(parameter.name, alignedUp(parameter.bytes, 8), std::max(8U, parameter.alignment));
   }
   const auto growsStack = [](const Instruction& each) { return each.opcode == "alloca" || each.opcode == "stacksave"; };
   if (std::ranges::any_of(m_function.body, growsStack)) add(kDynamicStack, kAllocaBytes, 16);
@@ -215,8 +217,7 @@ void FunctionRewriter::rewriteInstruction(Instruction instruction) {
   if (instruction.opcode == "brx") {
     Operand& table = instruction.operands.at(1);
     std::string targets;
-    for (const std::string& label : m_function.branchTargets[table.name])
-      targets += (targets.empty() ? "" : ", ") + nameText(label);
+    for (const std::string& label : m_function.branchTargets[table.name]) appendListed(targets, nameText(label));
     table.name = newLabel();
     emit("{}: .branchtargets {}", table.name, targets);
   }
@@ -262,7 +263,7 @@ std::optional<std::uint64_t> FunctionRewriter::constantFor(const std::string& na
   }
   std::uint64_t offset = 0;
   for (const ptx::Variable& parameter : m_function.parameters) {
-    offset = (offset + parameter.alignment - 1) / parameter.alignment * parameter.alignment;
+    offset = alignedUp(offset, parameter.alignment);
     if (m_function.isEntry && parameter.name == name) return address::middleOf(address::kParameters) + offset;
     offset += parameter.bytes;
   }

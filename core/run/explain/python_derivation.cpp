@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "core/model/run.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::explaining {
 namespace {
@@ -212,7 +213,7 @@ class Site {
   /// An index that comes from data. With two such on a line, there is no telling which it was.
   void tellWithoutFormula(const std::string& name, const std::vector<Tokens>& subscripts) {
     std::string written;
-    for (const Tokens subscript : subscripts) written += (written.empty() ? "" : ", ") + textOf(subscript);
+    for (const Tokens subscript : subscripts) appendListed(written, textOf(subscript));
     const std::string story = fmt::format("{}[{}] = {}", name, written, m_array.subscript(m_element));
     m_withoutFormula = m_withoutFormula.value_or(story) == story ? story : std::to_string(m_element);
   }

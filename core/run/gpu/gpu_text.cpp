@@ -6,6 +6,7 @@
 #include "core/checks/wording.hpp"
 #include "core/launch/notation.hpp"
 #include "core/run/gpu/gpu_report.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens {
 namespace {

@@ -3,12 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <cstring>
-#include <future>
 #include <mutex>
-#include <thread>
 
 #include "core/experiment/rewrite.hpp"
 #include "core/frontends/make_plan.hpp"
@@ -19,6 +16,7 @@
 #include "core/run/gpu/timing.hpp"
 #include "core/run/hardware/launch_occupancy.hpp"
 #include "core/run/hardware/traffic.hpp"
+#include "core/support/parallel.hpp"
 
 namespace gridlens {
 namespace {
@@ -138,11 +136,10 @@ void score(std::vector<BlockShape>& shapes) {
   }
 }
 
-unsigned coresFor(const Run& run) {
+unsigned threadsFor(const Run& run) {
   std::uint64_t bytes = 1;
   for (const Array& array : run.plan->arrays) bytes += array.bytes();
-  const unsigned cores = run.options.jobs != 0 ? run.options.jobs : std::thread::hardware_concurrency();
-  return std::max<std::uint64_t>(std::min<std::uint64_t>(cores, kBytesAtOnce / bytes), 1);
+  return std::max<std::uint64_t>(std::min<std::uint64_t>(coresFor(run.options.jobs), kBytesAtOnce / bytes), 1);
 }
 
 }  // namespace
@@ -227,20 +224,14 @@ ShapeRanking rankShapes(const Source& source, const Run& run, std::size_t launch
   const Ranker ranker(source, run, launch, stop);
   ShapeRanking ranking{launch, present.block, std::vector<BlockShape>(blocks.size()), ranker.isSampled()};
 
-  std::atomic<std::size_t> next = 0;
   std::mutex mutex;
   std::size_t done = 0;
-  const auto work = [&] {
-    for (std::size_t each = next++; each < blocks.size(); each = next++) {
-      throwIfCancelled(stop);
-      ranking.shapes[each] = ranker.judge(blocks[each]);
-      const std::scoped_lock lock(mutex);
-      if (progress) progress(static_cast<double>(++done) / blocks.size());
-    }
-  };
-  std::vector<std::future<void>> helpers(std::min<std::size_t>(coresFor(run), blocks.size()));
-  for (std::future<void>& helper : helpers) helper = std::async(std::launch::async, work);
-  for (std::future<void>& helper : helpers) helper.get();
+  forEachInParallel(blocks.size(), threadsFor(run), [&](std::size_t each) {
+    throwIfCancelled(stop);
+    ranking.shapes[each] = ranker.judge(blocks[each]);
+    const std::scoped_lock lock(mutex);
+    if (progress) progress(static_cast<double>(++done) / blocks.size());
+  });
   score(ranking.shapes);
   for (BlockShape& shape : ranking.shapes) {
     if (run.options.backend != Backend::Gpu || !shape.works()) continue;

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <map>
 
-#include "core/checks/wording.hpp"
 #include "core/run/hardware/hardware_report.hpp"
 #include "core/run/hardware/hardware_wording.hpp"
 #include "core/run/launch_spelling.hpp"
 #include "core/run/text_report.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/checks/wording.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "core/checks/wording.hpp"
 #include "core/support/limits.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::hosted {
 namespace {
@@ -206,10 +207,7 @@ HostedRun Record::finish(HostOutput output) && {
   }
   for (const auto& [address, unwritten] : m_unwritten) reportUnwritten(address, unwritten);
 
-  for (int number = 0; number < kFindingKinds; ++number) {
-    const auto kind = static_cast<FindingKind>(number);
-    if (!m_summary.partial || kind != FindingKind::Unwritten) m_summary.checks.push_back(kind);
-  }
+  m_summary.checks = m_summary.partial ? findingKinds({FindingKind::Unwritten}) : findingKinds();
   limitFindings(m_summary);
   output.launchesOmitted = m_launches - m_plan.launches.size();
   m_summary.host = std::move(output);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/checks/wording.hpp"
+#include "core/support/words.hpp"
 
 namespace gridlens::hosted {
 namespace {

@@ -4,16 +4,9 @@
 #include <QTimer>
 
 #include "app/gui/views/controls/flow_layout.hpp"
+#include "app/gui/views/wording.hpp"
 
 namespace gridlens::gui {
-namespace {
-
-QString asSentence(QString message) {
-  if (!message.isEmpty()) message[0] = message[0].toUpper();
-  return message.endsWith('.') ? message : message + '.';
-}
-
-}  // namespace
 
 Page::Page(Selection& selection, QWidget* view)
     : m_selection(selection), m_view(view), m_controls(new FlowLayout), m_job([this](const QString& message) {

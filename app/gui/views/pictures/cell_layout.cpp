@@ -4,13 +4,14 @@
 #include <bit>
 #include <cmath>
 
+#include "core/support/integers.hpp"
+
 namespace gridlens::gui {
 namespace {
 
 constexpr double kPageAspect = 2.1;
 constexpr std::uint64_t kLongestFittedLine = 256;
 
-std::int64_t floorDivide(std::int64_t a, std::int64_t b) { return (a < 0 ? a - b + 1 : a) / b; }
 std::int64_t ceilDivide(std::int64_t a, std::int64_t b) { return floorDivide(a + b - 1, b); }
 std::int64_t signedOf(std::uint64_t value) { return static_cast<std::int64_t>(value); }
 

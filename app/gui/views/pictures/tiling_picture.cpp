@@ -1,10 +1,9 @@
 #include "app/gui/views/pictures/tiling_picture.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 
 #include "app/gui/views/wording.hpp"
+#include "core/support/parallel.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -164,17 +163,8 @@ void TilingPicture::runKernel(const RunOptions& options, const std::stop_token& 
   m_shades.assign(static_cast<std::size_t>(m_window.area()), shades::kNothing);
   m_numbers.resize(m_shades.size());
   const std::vector<Box> boxes = boxesOfWindow();
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t each = next++; each < boxes.size(); each = next++)
-      take(mapThreads(m_tiling, boxes[each], options, stop));
-  };
-  const std::size_t jobs =
-      std::min<std::size_t>(options.jobs > 0 ? options.jobs : std::thread::hardware_concurrency(), boxes.size());
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < jobs) helpers.push_back(std::async(std::launch::async, work));
-  work();
-  for (std::future<void>& helper : helpers) helper.get();
+  forEachInParallel(boxes.size(), coresFor(options.jobs),
+                    [&](std::size_t each) { take(mapThreads(m_tiling, boxes[each], options, stop)); });
 }
 
 void TilingPicture::take(const ThreadMap& map) {

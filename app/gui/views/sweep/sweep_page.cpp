@@ -19,11 +19,6 @@ namespace {
 
 constexpr int kPollMilliseconds = 80;
 
-QString asSentence(QString words) {
-  if (!words.isEmpty()) words[0] = words[0].toUpper();
-  return words.endsWith('.') ? words : words + '.';
-}
-
 /// The value that an axis has in the text.
 Value presentValue(const SweepAxis& axis, const Experiment& experiment) {
   if (!axis.isBlock) return experiment.valueOf(axis.name);

@@ -53,7 +53,4 @@ struct NotedPlan {
   std::vector<Note> notes;
 };
 
-/// makePlan for unoptimised code, with as many notes as will compile. Throws Error or Cancelled.
-NotedPlan makeNotedPlan(Source source, const std::stop_token& stop = {});
-
 }  // namespace gridlens::cuda
