@@ -6,12 +6,12 @@
 
 namespace gridlens {
 
-/// While it lives, no file can grow past a hundred bytes.
+/// While it lives, no file can grow past so many bytes.
 class FullDisk {
  public:
-  FullDisk() {
+  explicit FullDisk(rlim_t bytes = 100) {
     getrlimit(RLIMIT_FSIZE, &m_before);
-    const rlimit small{100, m_before.rlim_max};
+    const rlimit small{bytes, m_before.rlim_max};
     std::signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &small);
   }

@@ -20,6 +20,10 @@ QDir folder() { return {QStandardPaths::writableLocation(QStandardPaths::AppLoca
 
 }  // namespace
 
+bool Recovery::Orphan::isOvertaken() const {
+  return QFileInfo::exists(path) && QFileInfo(path).lastModified() > written;
+}
+
 void Recovery::Orphan::discard() const {
   QFile::remove(copy);
   lock->unlock();
@@ -87,13 +91,15 @@ void Recovery::leave() {
 std::optional<Recovery::Orphan> Recovery::findOrphan() {
   for (const QFileInfo& entry : folder().entryInfoList({"*.json"}, QDir::Files, QDir::Time)) {
     auto lock = std::make_shared<QLockFile>(entry.filePath() + ".lock");
-    lock->setStaleLockTime(0);  // A lock is stale when its process is gone, however old it is.
+    // Qt breaks an old lock, another machine's too, unless a living process holds it. A full disk allows no new one.
+    if (!lock->tryLock() && lock->error() == QLockFile::LockFailedError) continue;
     QFile file(entry.filePath());
-    if (!lock->tryLock() || !file.open(QIODevice::ReadOnly)) continue;
+    if (!file.open(QIODevice::ReadOnly)) continue;
     const QJsonObject copy = QJsonDocument::fromJson(file.readAll()).object();
     if (!copy["text"].isString()) continue;
     const TextFile contents{copy["text"].toString().toStdString(), static_cast<Encoding>(copy["encoding"].toInt())};
-    return Orphan{copy["path"].toString(), copy["name"].toString(), contents, entry.filePath(), std::move(lock)};
+    return Orphan{copy["path"].toString(), copy["name"].toString(), contents,
+                  entry.filePath(),        entry.lastModified(),    std::move(lock)};
   }
   return std::nullopt;
 }

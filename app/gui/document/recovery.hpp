@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QDateTime>
 #include <QDeadlineTimer>
 #include <QLockFile>
 #include <QObject>
@@ -21,8 +22,11 @@ class Recovery : public QObject {
     QString name;
     TextFile contents;
     QString copy;
+    QDateTime written;
     std::shared_ptr<QLockFile> lock;
 
+    /// Whether the file was saved after this copy was made.
+    bool isOvertaken() const;
     void discard() const;
   };
 

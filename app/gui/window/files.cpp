@@ -107,6 +107,7 @@ void Files::offerRecovery() {
       orphan->lock->unlock();
     } else {
       m_document->restore(orphan->path, orphan->name, orphan->contents);
+      if (orphan->isOvertaken()) emit m_document->conflictOnDisk();
       if (m_recovery.write()) orphan->discard();
     }
     offerRecovery();
@@ -115,7 +116,10 @@ void Files::offerRecovery() {
     orphan->discard();
     offerRecovery();
   };
-  m_notices->post(Topic::Recovery, Tone::Warning, "gridlens was ended with unsaved changes to " + orphan->name + '.',
+  const QString when = QLocale().toString(orphan->written, QLocale::ShortFormat);
+  m_notices->post(Topic::Recovery, Tone::Warning,
+                  QString("gridlens was ended with unsaved changes to %1, made %2.%3")
+                      .arg(orphan->name, when, orphan->isOvertaken() ? " The file was saved after that." : ""),
                   {{"Restore", restore}, {"Discard", discard}});
 }
 

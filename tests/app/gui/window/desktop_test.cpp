@@ -16,6 +16,7 @@
 #include <QTextBrowser>
 #include <csignal>
 
+#include "app/gui/document/recovery.hpp"
 #include "app/gui/panels/comparison.hpp"
 #include "app/gui/panels/report_tabs.hpp"
 #include "core/gpu/worker.hpp"
@@ -40,9 +41,23 @@ class Desktop : public WindowTest {
     ASSERT_TRUE(file.open(QIODevice::WriteOnly) && file.write(text.toUtf8()) > 0 && file.commit());
   }
 
-  static QStringList recoveryCopies() {
-    return QDir(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/recovery")
-        .entryList({"*.json"});
+  static QDir recoveryFolder() {
+    return {QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation) + "/recovery"};
+  }
+  static QStringList recoveryCopies() { return recoveryFolder().entryList({"*.json"}); }
+
+  /// Returns the path of the copy.
+  QString leaveUnsavedEdit() {
+    open(kAdd);
+    typeOver("a[i] + b[i]", "a[i] * b[i]");
+    EXPECT_TRUE(eventually([] { return !recoveryCopies().isEmpty(); }));
+    return recoveryFolder().filePath(recoveryCopies().value(0));
+  }
+
+  static void makeOld(const QString& path) {
+    QFile file(path);
+    ASSERT_TRUE(file.open(QIODevice::Append));
+    ASSERT_TRUE(file.setFileTime(QDateTime::currentDateTime().addDays(-10), QFile::FileModificationTime));
   }
 };
 
@@ -172,12 +187,10 @@ TEST_F(Desktop, AKernelCannotPrintRichText) {
 }
 
 TEST_F(Desktop, UnsavedTextOutlivesAWindowThatNeverClosed) {
-  open(kAdd);
-  typeOver("a[i] + b[i]", "a[i] * b[i]");
-  ASSERT_TRUE(eventually([] { return !recoveryCopies().isEmpty(); }));
-
+  leaveUnsavedEdit();
   start();
   click("Restore");
+  EXPECT_EQ(button("Keep mine"), nullptr);
   EXPECT_TRUE(holds(editor().text(), "a[i] * b[i]"));
   EXPECT_EQ(workspace().document().path(), path());
   EXPECT_EQ(bytesOf(path()), kAdd.toUtf8());
@@ -186,12 +199,36 @@ TEST_F(Desktop, UnsavedTextOutlivesAWindowThatNeverClosed) {
 }
 
 TEST_F(Desktop, ALivingWindowsTextIsNotOfferedToAnother) {
-  open(kAdd);
-  typeOver("a[i] + b[i]", "a[i] * b[i]");
-  ASSERT_TRUE(eventually([] { return !recoveryCopies().isEmpty(); }));
+  makeOld(leaveUnsavedEdit() + ".lock");
   const auto living = std::move(m_window);
   start();
   EXPECT_EQ(button("Restore"), nullptr);
+}
+
+TEST_F(Desktop, TextLeftOnAnotherMachineIsOfferedEvenOnAFullDisk) {
+  const QString lock = leaveUnsavedEdit() + ".lock";
+  m_window.reset();
+  writeFile(lock.toStdString(), "1\ngridlens-gui\nanother-machine\n");
+  makeOld(lock);
+  {
+    const FullDisk full(0);
+    ASSERT_TRUE(Recovery::findOrphan());
+  }
+  start();
+  EXPECT_NE(button("Restore"), nullptr);
+}
+
+TEST_F(Desktop, RestoringOverANewerFileOffersThatToo) {
+  const QString copy = leaveUnsavedEdit();
+  m_window.reset();
+  makeOld(copy);
+  saveFromOutside(kAdd + "// newer\n");
+  start();
+  EXPECT_TRUE(holds(labels(), "The file was saved after that."));
+  click("Restore");
+  EXPECT_TRUE(holds(editor().text(), "a[i] * b[i]"));
+  click("Reload");
+  EXPECT_EQ(editor().text(), kAdd + "// newer\n");
 }
 
 TEST_F(Desktop, ADisplayThatCannotBeUsedIsAnErrorAndNoCrash) {
