@@ -65,7 +65,7 @@ Folder cachedFolder(const std::string& key, const std::function<void(const fs::p
   if (!isInCache) scratch = pathOf(std::make_shared<const TemporaryFolder>());
   fill(*scratch);
   if (!isInCache) return scratch;
-  std::ofstream(*scratch / "key", std::ios::binary) << key;
+  if (!(std::ofstream(*scratch / "key", std::ios::binary) << key << std::flush)) return scratch;
   fs::rename(*scratch, place, failure);
   dropOldest(root);
   return failure ? scratch : std::make_shared<const fs::path>(place);

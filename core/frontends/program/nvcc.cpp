@@ -90,9 +90,7 @@ class Builder {
     const fs::path work = folder / "work";
     std::error_code failure;
     fs::create_directory(work, failure);
-    // The text may be unsaved, so it is compiled from a copy that claims to be the file.
-    writeTextFile(work / "program.cu",
-                  {fmt::format("#line 1 \"{}\"\n{}\n", escaped(m_path, "\\\""), m_sources.files.front().text)});
+    writeCopies(work);
     ProcessOutcome compiled = compile(work, "-std=c++17");  // nvcc's default, and quicker.
     if (compiled.ending == ProcessOutcome::Ending::Exited && !compiled.succeeded())
       compiled = compile(work, "-std=c++20");
@@ -107,6 +105,24 @@ class Builder {
   }
 
  private:
+  /// The text may be unsaved, and nvcc cannot read UTF-16, so it gets copies that claim to be the files.
+  void writeCopies(const fs::path& work) const {
+    const auto isUtf16 = [](const cuda::SourceFile& header) {
+      const Encoding encoding = readTextFile(header.path).encoding;
+      return encoding == Encoding::Utf16Little || encoding == Encoding::Utf16Big;
+    };
+    const bool copiesHeaders = std::any_of(m_sources.files.begin() + 1, m_sources.files.end(), isUtf16);
+    const auto nameOf = [](std::size_t index) { return index == 0 ? "program.cu" : fmt::format("copy-{}.h", index); };
+    for (std::size_t index = 0; index < (copiesHeaders ? m_sources.files.size() : 1); ++index) {
+      const cuda::SourceFile& file = m_sources.files[index];
+      TextEdits edits;
+      for (const cuda::LocalInclude& include : file.includes)
+        if (copiesHeaders) edits.push_back({include.name, '"' + nameOf(include.file) + '"'});
+      writeFile(work / nameOf(index),
+                fmt::format("#line 1 \"{}\"\n{}\n", escaped(file.path, "\\\""), applyEdits(file.text, edits)));
+    }
+  }
+
   ProcessOutcome compile(const fs::path& work, const char* standard) const {
     return run(m_compile, {standard, "--keep", "--keep-dir", work, "-o", work / "program.o", work / "program.cu"},
                work);
@@ -134,6 +150,8 @@ class Builder {
       throw Error(std::move(diagnostics));
     if (outcome.ending == ProcessOutcome::Ending::TimedOut)
       throw Error(tooSlowText(tool, limits().programCompileTime()), m_source.file);
+    if (outcome.ending == ProcessOutcome::Ending::Signalled)
+      throw Error(fmt::format("{} was ended by signal {}; run it again", tool, outcome.code), m_source.file);
     throw Error(fmt::format("{} failed: {}", tool, trimmed(std::string_view(said).substr(0, kQuotedBytes))),
                 m_source.file);
   }

@@ -3,8 +3,10 @@
 import contextlib
 import dataclasses
 import re
+import tempfile
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import triton
@@ -65,8 +67,19 @@ class Compiled:
 
 _driver = Driver()
 _run_jit = triton.JITFunction.run
-_assemble = CUDABackend.make_cubin
-CUDABackend.make_cubin = lambda backend, ptx, *rest: _assemble(backend, in_ascii(ptx), *rest)
+_make_cubin = CUDABackend.make_cubin
+
+
+def _assemble(backend: Any, ptx: str, *rest: Any) -> Any:
+    """Its scratch files go in gridlens's folder, which is removed even after a kill."""
+    usual, tempfile.tempdir = tempfile.tempdir, str(Path(__file__).parent.parent)
+    try:
+        return _make_cubin(backend, in_ascii(ptx), *rest)
+    finally:
+        tempfile.tempdir = usual
+
+
+CUDABackend.make_cubin = _assemble
 triton.runtime.driver.set_active(_driver)
 warnings.filterwarnings("ignore", message="TRITON_DEFAULT_FP_FUSION is unset")
 

@@ -84,7 +84,7 @@ class Fault(Case):
     def assert_nothing_stays(self) -> None:
         eventually(lambda: not self.processes())
         self.assertEqual(self.processes(), {})
-        self.assertEqual(list(self.scratch.rglob("gridlens-*")), [])
+        self.assertEqual([*self.scratch.rglob("gridlens-*"), *self.scratch.glob("tmp*")], [])
 
     def end_in_each_way(self, is_busy: Callable[[], object], *words: str | Path) -> None:
         for number in (signal.SIGINT, signal.SIGKILL):
@@ -112,8 +112,24 @@ class Interrupted(Fault):
         started = self.folder / "started"
         self.end_in_each_way(started.exists, "run", self.file(WAITING_SCRIPT, "t.py"), "--", started)
 
+    def test_while_triton_assembles(self) -> None:
+        assembler = self.file('#!/bin/sh\n[ "$1" = --version ] && echo "release 13.0" || exec sleep 1000\n', "ptxas")
+        assembler.chmod(0o755)
+        child = self.start("run", ROOT / "kernels/examples/triton-add.py", TRITON_PTXAS_PATH=str(assembler))
+        self.await_process("sleep")
+        os.killpg(child.pid, signal.SIGINT)
+        self.assertEqual(child.wait(PATIENCE), -signal.SIGINT)
+        self.assert_nothing_stays()
+
 
 class KilledWorker(Fault):
+    def test_a_killed_nvcc_is_named(self) -> None:
+        child = self.start("run", self.file(GATED_PROGRAM))
+        self.await_process("cc1plus")
+        os.kill(self.await_process("nvcc"), signal.SIGKILL)
+        self.assertIn("t.cu: error: nvcc was ended by signal 9", child.communicate(timeout=PATIENCE)[1])
+        self.assert_nothing_stays()
+
     def test_another_takes_over(self) -> None:
         child = self.start("run", self.file(GATED_KERNEL), "--json")
         first = self.await_process("gridlens-worker")
