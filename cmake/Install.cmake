@@ -1,9 +1,31 @@
-# The programs stand together in lib/gridlens, where they find each other, and bin holds links to them. No path is
-# absolute, so an installation can be moved.
+# The programs stand together in lib/gridlens, where they find each other, and bin holds links to them. They need no
+# absolute path, so an installation can be moved.
 include(GNUInstallDirs)
 option(GRIDLENS_BUNDLE_CUDA "Install NVRTC, the CUDA Runtime and their headers too" ON)
 
 set(home lib/gridlens)
+
+# install_licence(NAME PATTERN…) takes the first file that a pattern finds.
+function(install_licence name)
+  file(GLOB found ${ARGN})
+  if(NOT found)
+    message(WARNING "The licence of ${name} was not found. Add it to any package that you pass on.")
+    return()
+  endif()
+  list(GET found 0 file)
+  file(REAL_PATH ${file} file)
+  install(FILES ${file} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${name}.txt)
+endfunction()
+
+# These are compiled in. A shared library's notice comes with its own package.
+foreach(package libcli11-dev nlohmann-json3-dev libfmt-dev libhwy-dev)
+  string(REGEX REPLACE "^lib|3?-dev$" "" name ${package})
+  install_licence(${name} /usr/share/doc/${package}/copyright)
+endforeach()
+install_licence(nvidia ${cuda_root}/EULA.txt /usr/share/doc/cuda-nvrtc-13-*/copyright
+                ${cuda_root}/dist-info/nvidia_cuda_nvrtc-*/licenses/License.txt
+                ${cuda_root}/../../nvidia_cuda_nvrtc-*/licenses/License.txt)
+
 install(TARGETS gridlens gridlens-worker gridlens-runtime DESTINATION ${home})
 install(PROGRAMS scripts/download DESTINATION ${home} RENAME gridlens-download)
 install(FILES scripts/requirements/nvcc.txt scripts/requirements/python.txt DESTINATION ${home}/requirements)
@@ -33,6 +55,7 @@ else()
 endif()
 
 if(GRIDLENS_GUI)
+  install_licence(gpl-3 /usr/share/common-licenses/GPL-3)
   install(TARGETS gridlens-gui DESTINATION ${home})
   install(FILES resources/desktop/gridlens.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications)
   install(FILES resources/desktop/gridlens.xml DESTINATION ${CMAKE_INSTALL_DATADIR}/mime/packages)
@@ -46,3 +69,4 @@ install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN *.in EXCLUDE)
 install(DIRECTORY kernels/examples kernels/lessons DESTINATION ${CMAKE_INSTALL_DOCDIR}/kernels
         PATTERN __pycache__ EXCLUDE)
+install(FILES tests/cases/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/tests/cases)

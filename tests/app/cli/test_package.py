@@ -41,8 +41,11 @@ class Installed(Case):
         page = next((prefix / "share/man/man1").glob("gridlens.1*")).read_text(encoding="utf-8")
         for command in re.findall(r"(?m)^  ([a-z]+) ", gridlens("--help", program=program).stdout):
             self.assertRegex(page, rf"(?m)^\.B[IR].* {command}\b")
-        usage = gridlens(program=prefix / "bin/gridlens-download")
-        self.assertEqual((usage.returncode, usage.stderr[:24]), (2, "usage: gridlens-download"))
+        for words in ((), ("python", "nvcc")):
+            usage = gridlens(*words, cwd=self.folder, program=prefix / "bin/gridlens-download")
+            self.assertEqual((usage.returncode, usage.stderr[:24]), (2, "usage: gridlens-download"))
+        if Path("/usr/share/doc/libcli11-dev/copyright").exists():
+            self.assertIn("CLI11", (manual / "licences/cli11.txt").read_text(encoding="utf-8"))
         if not HAS_WINDOW:
             return
         gridlens("plot", manual / "kernels/examples/02-image.cu", "--out", "map.png", cwd=self.folder, program=program)
