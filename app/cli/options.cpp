@@ -326,7 +326,8 @@ void addShapes(CLI::App& app, Options& options) {
 /// A mistyped command would otherwise open the window on a file of that name.
 void refuseUnknownCommand(const CLI::App& app, Text first) {
   std::error_code missing;
-  if (first.empty() || first.find_first_of("./-") != std::string::npos || std::filesystem::exists(first, missing))
+  if (first.empty() || findLookAlike(first) || first.find_first_of("./-") != std::string::npos ||
+      std::filesystem::exists(first, missing))
     return;
   std::string names;
   for (const CLI::App* command : app.get_subcommands(nullptr)) {
@@ -340,8 +341,8 @@ void refuseUnknownCommand(const CLI::App& app, Text first) {
 void refusePastedWord(Text word) {
   std::error_code missing;
   const auto pasted = findLookAlike(word);
-  if (pasted && pasted->offset == 0 && !std::filesystem::exists(word, missing))
-    throw Error(fmt::format("'{}' starts with {}", word, pasted->description));
+  if (pasted && !std::filesystem::exists(word, missing))
+    throw Error(fmt::format("'{}' {} {}", word, pasted->offset == 0 ? "starts with" : "holds", pasted->description));
 }
 
 }  // namespace
@@ -388,7 +389,8 @@ Options parseOptions(const std::vector<std::string>& words) {
     throw Error(
         fmt::format("{}; see 'gridlens {}--help'", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " "));
   }
-  std::ranges::for_each(options.files, refusePastedWord);
+  for (const auto* list : {&options.files, &options.source.settings, &options.vary})
+    std::ranges::for_each(*list, refusePastedWord);
   if (options.command == Command::Compare || options.command == Command::Time) options.run.backend = Backend::Gpu;
   if (options.run.backend == Backend::Gpu) options.source.architecture = gpu::kPresentArchitecture;
   if (options.command == Command::Plot && first != "plot") throw Error("write 'plot' first, and its options after it");

@@ -8,6 +8,7 @@
 #include "core/cpu/reporting.hpp"
 #include "core/cpu/runtime/worker.hpp"
 #include "core/model/resumption.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::cpu {
 
@@ -86,6 +87,7 @@ Run execute(std::shared_ptr<const LaunchPlan> sharedPlan, const RunOptions& opti
   const Layout layout(plan);
   DeviceMemory memory(plan, layout);
   run.launches.resize(plan.launches.size());
+  OutputBudget output;
   for (std::size_t number = 0; number < plan.launches.size() && !run.endedEarly; ++number) {
     const Launch& launch = plan.launches[number];
     if (isEmptyGrid(launch)) continue;
@@ -100,6 +102,7 @@ Run execute(std::shared_ptr<const LaunchPlan> sharedPlan, const RunOptions& opti
     if (options.progress) progress = [&](double share) { options.progress((number + share) / plan.launches.size()); };
     const LaunchJob job{plan, launch, layout, program, options, memory, BlockOrder(launch.grid, options), stop};
     LaunchOutcome outcome = runChecked(job, memory, progress);
+    output.spendOn(outcome.result.printed);
     run.launches[number] = std::move(outcome.result);
     run.endedEarly = outcome.endsRun;
     run.partial |= job.order.isPartial();

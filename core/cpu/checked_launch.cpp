@@ -28,6 +28,10 @@ constexpr std::uint64_t kCheapRestartSteps = 100'000;
 constexpr std::uint64_t kSuspectsPerReplay = 512 << 10;
 constexpr std::uint64_t kMostReplays = 16;
 constexpr std::uint64_t kJudgedStepsOfAHang = 2'000'000;
+constexpr std::uint64_t kJudgedStepsOfAHangWithFences = kJudgedStepsOfAHang / 16;
+
+/// The blocks so far suggest a launch that is too long, though the first did not.
+struct NeedsSamples {};
 
 /// Linux may queue a new thread behind its parent, and take longer to move it than a launch lasts.
 void moveOffThisCore(std::jthread& thread) {
@@ -84,6 +88,9 @@ class CheckedLaunch {
     } catch (const NeedsSerialOrder&) {
       m_threads = 1;
       return false;
+    } catch (const NeedsSamples&) {
+      m_needsSamples = true;
+      return false;
     } catch (const LaunchEnded& ended) {
       if (!m_state->isParallel) m_ending = ended.cause;
     } catch (const Error&) {
@@ -108,22 +115,21 @@ class CheckedLaunch {
     std::uint64_t next = 0;
     if (blocks >= kBlocksWorthSizing && first.tryAlone(0)) {
       next = m_blocksDone = 1;
-      if (!m_isSized && estimatedSteps() > kTooManySteps) {
+      if (!m_isSized && (m_needsSamples || estimatedSteps(first) > kTooManySteps)) {
         refuseIfSamplesAgree();
         return false;
       }
-      if (estimatedSteps() < kStepsWorthThreads) m_threads = 1;
+      if (estimatedSteps(first) < kStepsWorthThreads) m_threads = 1;
     } else if (blocks >= kBlocksWorthSizing) {
       next = 1;
       m_threads = 1;
     }
     if (m_threads > 1) return runSideBySide(next);
-    first.run(next, blocks, [&](std::uint64_t finished) { report(finished); });
+    first.run(next, blocks, [&](std::uint64_t finished) { report(first, finished); });
     return true;
   }
 
-  double estimatedSteps() const {
-    const Worker& worker = m_workers.front();
+  double estimatedSteps(const Worker& worker) const {
     const double warps = std::ceil(static_cast<double>(m_job.launch.block.volume()) / kWarpSize);
     return (static_cast<double>(worker.steps) / worker.blocksFinished + kStepsPerWarpStart * warps) *
            m_job.order.size();
@@ -144,7 +150,7 @@ class CheckedLaunch {
       m_isSized = false;
       throw;
     }
-    if (estimatedSteps() <= kTooManySteps) return;
+    if (estimatedSteps(worker) <= kTooManySteps) return;
     const double each =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count() / kSampledBlocks / m_threads;
     const double seconds = each * static_cast<double>(blocks);
@@ -166,7 +172,7 @@ class CheckedLaunch {
           // Long stretches keep threads out of each other's pages; short ones at the end keep them all busy.
           const std::uint64_t to = from + std::max<std::uint64_t>(1, (blocks - from) / (3 * m_threads));
           if (next.compare_exchange_strong(from, to))
-            worker.run(from, to, [&](std::uint64_t finished) { report(finished); });
+            worker.run(from, to, [&](std::uint64_t finished) { report(worker, finished); });
         }
       } catch (...) {
         if (!m_state->isAbandoned.exchange(true)) failure = std::current_exception();
@@ -187,7 +193,9 @@ class CheckedLaunch {
     return true;
   }
 
-  void report(std::uint64_t finished) {
+  void report(const Worker& worker, std::uint64_t finished) {
+    const bool maySample = !m_isSized && !m_needsSamples && m_job.order.size() >= kBlocksWorthSizing;
+    if (maySample && worker.blocksFinished > 0 && estimatedSteps(worker) > kTooManySteps) throw NeedsSamples();
     if (!m_progress) return;
     const std::scoped_lock lock(m_reporting);
     m_blocksDone += finished;
@@ -235,7 +243,9 @@ class CheckedLaunch {
       RaceJudge judge(suspects, done, batch, m_job.program.ordering, log);
       LaunchState state(m_job, judge);
       // Judging is slow, and an endless loop has shown its races long before the budget is out.
-      if (m_ending == FindingKind::StepLimit) state.maxSteps = std::min(state.maxSteps, kJudgedStepsOfAHang);
+      if (m_ending == FindingKind::StepLimit)
+        state.maxSteps = std::min(state.maxSteps,
+                                  m_job.program.ordering.fences ? kJudgedStepsOfAHangWithFences : kJudgedStepsOfAHang);
       Worker(state).runUntilEnded();
       judge.finish();
     }
@@ -246,6 +256,7 @@ class CheckedLaunch {
   std::vector<bool> m_watched;
   std::size_t m_threads = 1;
   bool m_isSized = false;
+  bool m_needsSamples = false;
 
   std::optional<LaunchState> m_state;
   std::deque<Worker> m_workers;

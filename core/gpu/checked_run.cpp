@@ -277,6 +277,7 @@ void CheckedRun::readResults(const Prepared& launch, bool isWatched) {
   if (isWatched) m_watched.straysAreComplete = m_control.faults <= m_control.faultCapacity;
   const Bytes printed = m_device->read(m_control.printLog, std::min(m_control.printedBytes, m_control.printCut));
   result.printed = printedText(printed.span(), m_control, reader);
+  m_output.spendOn(result.printed);
   cpu::addFindings(m_run, m_layout, launch.number, reader.findings());
   if (m_control.ended == 0) return;
   m_run.endedEarly = true;

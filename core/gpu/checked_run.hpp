@@ -7,6 +7,7 @@
 #include "core/gpu/device.hpp"
 #include "core/gpu/instrument/instrument.hpp"
 #include "core/gpu/watch.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::gpu {
 
@@ -55,6 +56,7 @@ class CheckedRun {
   Watched m_watched;
 
   std::optional<Device> m_device;
+  OutputBudget m_output;
   bool m_isLost = false;  // The worker was ended, and the device's memory with it.
   Places m_places;
   Control m_control;

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include <array>
+#include <utility>
 
 #include "core/support/error.hpp"
 
@@ -29,6 +30,11 @@ bool reserveStacks(std::size_t bytes) {
       pthread_attr_setstacksize(&threads, std::max(usual, bytes)) == 0 && pthread_setattr_default_np(&threads) == 0;
   pthread_attr_destroy(&threads);
   return isSet;
+}
+
+std::string cutNotice(std::uint64_t limit) {
+  return fmt::format("\n[output ends here, at its limit of {}; --max-printf raises it]\n",
+                     bytesText(static_cast<double>(limit)));
 }
 
 }  // namespace
@@ -58,9 +64,16 @@ std::string tooHungryText(std::string_view compiler) {
 
 void cutOutput(std::string& output, std::uint64_t limit) {
   if (output.size() <= limit) return;
-  output.resize(limit);
-  output += fmt::format("\n[output ends here, at its limit of {}; --max-printf raises it]\n",
-                        bytesText(static_cast<double>(limit)));
+  output = output.substr(0, limit) + cutNotice(limit);
+}
+
+void OutputBudget::spendOn(std::string& output) {
+  const std::uint64_t limit = current.hostOutputBytes();
+  const std::uint64_t before = std::exchange(m_spent, m_spent + output.size());
+  if (before > limit)
+    std::string().swap(output);
+  else if (m_spent > limit)
+    output = output.substr(0, limit - before) + cutNotice(limit);
 }
 
 std::string bytesText(double bytes) {

@@ -25,7 +25,7 @@ struct Limits {
   std::chrono::seconds kernelCompileTime() const { return compileTime.value_or(std::chrono::minutes(2)); }
   /// For nvcc and Triton, which work through host code too.
   std::chrono::seconds programCompileTime() const { return compileTime.value_or(std::chrono::minutes(5)); }
-  /// Host code passes on what many launches print.
+  /// For all the launches of a run, and for host code, which passes on what they print.
   std::uint64_t hostOutputBytes() const { return 4 * printedBytes; }
 };
 
@@ -42,6 +42,16 @@ std::string tooSlowText(std::string_view compiler, std::chrono::duration<double>
 std::string tooHungryText(std::string_view compiler);
 /// Cuts output that is longer than `limit`, and says so at its end.
 void cutOutput(std::string& output, std::uint64_t limit);
+
+/// Keeps what the launches of one run print within Limits::hostOutputBytes.
+class OutputBudget {
+ public:
+  /// Cuts the output that passes the limit, and empties any after it.
+  void spendOn(std::string& output);
+
+ private:
+  std::uint64_t m_spent = 0;
+};
 
 /// "1.5 MiB"
 std::string bytesText(double bytes);

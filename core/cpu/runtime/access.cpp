@@ -15,6 +15,7 @@ namespace gridlens::cpu {
 namespace {
 
 constexpr std::int64_t kStepsPerFault = 4;
+constexpr int kAtomicLanesPerStep = 2;
 
 /// One load, store or atomic of one warp. Nearly always every lane points into the same array and is in bounds.
 class Access {
@@ -45,7 +46,10 @@ class Access {
     } else {
       runUnusual(isInside ? &shape.offsets : nullptr, lanes);
     }
-    if (m_memory.polls) notePoll(target.region, lanes);
+    if (m_memory.polls)
+      notePoll(target.region, lanes);
+    else if (m_memory.form.kind == AccessKind::Atomic)
+      m_warp.charge(std::popcount(lanes) / kAtomicLanesPerStep);
   }
 
  private:

@@ -11,12 +11,12 @@
 namespace gridlens::data {
 namespace {
 
-std::optional<Value> fieldValue(std::string_view field, bool decimalComma) {
+std::optional<Value> fieldValue(std::string_view field) {
   constexpr std::string_view kTypographicMinus = "\u2212";
   std::string text(field.substr(field.starts_with('+') ? 1 : 0));
   if (text.starts_with(kTypographicMinus)) text.replace(0, kTypographicMinus.size(), "-");
   if (const auto integer = numberIn<std::int64_t>(text)) return *integer;
-  if (decimalComma) std::ranges::replace(text, ',', '.');
+  std::ranges::replace(text, ',', '.');
   if (const auto real = numberIn<double>(text)) return *real;
   return std::nullopt;
 }
@@ -36,9 +36,9 @@ std::vector<std::string_view> splitFields(std::string_view row, char separator) 
   return fields;
 }
 
-/// Where a semicolon or a tab parts the fields, a comma is a decimal point.
+/// A comma that is left within a field is a decimal point.
 char separatorOf(std::string_view row) {
-  if (row.find(';') != std::string_view::npos) return ';';
+  if (const std::size_t at = row.find_first_of(";|"); at != std::string_view::npos) return row[at];
   if (row.find('\t') != std::string_view::npos && row.find(",\t") == std::string_view::npos) return '\t';
   return row.find(',') != std::string_view::npos ? ',' : ' ';
 }
@@ -49,10 +49,10 @@ bool isComment(std::string_view row) {
   return row.starts_with('#') && std::ranges::none_of(kCellErrors, [&](auto error) { return row.starts_with(error); });
 }
 
-/// Between tabs, 1,234 is a thousand in one country and a little over one in the next.
+/// Except between semicolons, 1,234 is a thousand in one country and a little over one in the next.
 bool isAmbiguous(std::string_view field, char separator) {
   const std::size_t comma = field.find(',');
-  return separator == '\t' && comma != std::string_view::npos && field.size() == comma + 4 &&
+  return separator != ';' && comma != std::string_view::npos && field.size() == comma + 4 &&
          field.find_first_of("123456789") < comma;
 }
 
@@ -61,7 +61,7 @@ std::size_t widthOverLabels(std::string_view row) {
   const auto fields = splitFields(row, separatorOf(row));
   if (fields.empty() || !fields.front().empty()) return 0;
   for (std::size_t column = 1; column < fields.size(); ++column)
-    if (fieldValue(fields[column], true) && fields[column] != std::to_string(column - 1)) return 0;
+    if (fieldValue(fields[column]) && fields[column] != std::to_string(column - 1)) return 0;
   return fields.size();
 }
 
@@ -95,7 +95,9 @@ class DecimalMarks {
 }  // namespace
 
 void loadTable(std::string_view bytes, const Destination& to) {
-  const std::string text = decodeText(bytes).text;
+  // Only headings and comments can be in another encoding than the mark says.
+  constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+  const std::string text = decodeText(bytes.substr(bytes.starts_with(kUtf8Mark) ? kUtf8Mark.size() : 0)).text;
   std::uint64_t count = 0;
   std::uint64_t rows = 0;
   std::uint64_t widest = 0;
@@ -109,15 +111,14 @@ void loadTable(std::string_view bytes, const Destination& to) {
     const char separator = separatorOf(row);
     auto fields = splitFields(row, separator);
     if (fields.empty()) continue;
-    const auto valueOf = [&](std::string_view field) { return fieldValue(field, separator != ','); };
     if (const std::size_t width = rows == 0 && labelledWidth == 0 ? widthOverLabels(span.in(text)) : 0) {
       labelledWidth = width;
       continue;
     }
-    if (rows == 0 && std::ranges::none_of(fields, [&](auto field) { return valueOf(field).has_value(); })) continue;
+    if (rows == 0 && std::ranges::none_of(fields, [](auto field) { return fieldValue(field).has_value(); })) continue;
     if (fields.size() == labelledWidth) fields.erase(fields.begin());
     for (const std::string_view field : fields) {
-      const auto value = valueOf(field);
+      const auto value = fieldValue(field);
       if (!value) refuseField(field, line);
       if (isAmbiguous(field, separator))
         throw Error(

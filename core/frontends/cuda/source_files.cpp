@@ -69,11 +69,15 @@ class Conditions {
 
 /// Whoever reads a bracket looks for its end, so deep ones would cost the square of their number.
 void checkNesting(const Code& code, const std::string& file) {
+  constexpr int kAnglesPerLevel = 10;  // Most are comparisons, which nothing closes.
   int depth = 0;
+  int angles = 0;  // Those open in this statement.
   for (const CppToken& token : code.tokens) {
     if (token.text.size() != 1) continue;
+    angles = isAmong(token.text, "; { }") ? 0 : std::max(0, angles + (token.text == "<") - (token.text == ">"));
     depth = std::max(0, depth + isAmong(token.text, "( [ {") - isAmong(token.text, ") ] }"));
-    if (depth > limits().nesting) throw Error(tooDeepText("this code"), file, token.line);
+    if (std::max(depth, angles / kAnglesPerLevel) > limits().nesting)
+      throw Error(tooDeepText("this code"), file, token.line);
   }
 }
 

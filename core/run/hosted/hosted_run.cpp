@@ -171,8 +171,9 @@ class Session {
   void requireRoom(std::uint64_t bytes, std::uint64_t used) const {
     if (bytes > kDeviceBytes - used) throw CallFailed(ErrorCode::MemoryAllocation, "out of memory");
     if (used + bytes <= limits().memoryBytes) return;
-    throw Error(fmt::format("the buffers would take {} MB, but the budget is {} MB; --max-memory raises it",
-                            (used + bytes) >> 20, limits().memoryBytes >> 20));
+    throw Error(fmt::format("the buffers would take {}, but the budget is {}; --max-memory raises it",
+                            bytesText(static_cast<double>(used + bytes)),
+                            bytesText(static_cast<double>(limits().memoryBytes))));
   }
 
   std::uint64_t allocate(const Request& request) {

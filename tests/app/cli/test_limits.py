@@ -39,6 +39,7 @@ class Reading(Capped):
             "directive.cu": "//@ n = " + "(" * depth,
             "sum.cu": "//@ n = 1" + "+1" * depth,
             "code.cu": LAUNCH + "{" * depth,
+            "template.cu": LAUNCH + "template" + "<a" * depth,
             "triton.py": "import triton\n#@ n = " + "[" * depth,
             "list.wl": "CUDAFunctionLoad[" + "{" * depth,
             "recursion.wl": "f[x_] := {f[x]}; CUDAFunctionLoad[f[1]]",
@@ -121,6 +122,21 @@ class Running(Capped):
         source = self.file(LAUNCH + f"__global__ void k(int* c) {{ {loop} }}")
         [finding] = self.report("run", source, "--max-steps", "1000000", status=1)["findings"]
         self.assertEqual((finding["kind"], finding["line"]), ("step-limit", 5))
+
+    def test_a_long_launch_whose_first_block_is_short(self) -> None:
+        source = self.file(
+            "//@ int c[1]\n//@ k<<<100000, 256>>>(c)\n__global__ void k(volatile int* c) {\n"
+            "  int sum = 0; for (int i = 0; i < blockIdx.x * 10; ++i) sum += c[0];\n  if (sum) c[0] = 1;\n}\n"
+        )
+        for jobs in ("1", "2"):
+            self.assertRegex(self.refusal("run", source, "--jobs", jobs), r"(?s)would take about .*--max-blocks")
+        self.output("run", source, "--max-blocks", "100")
+
+    def test_printf_of_many_launches(self) -> None:
+        source = self.file("//@ k<<<1, 1>>>()\n" * 9 + '__global__ void k() { printf("%900d", 1); }\n')
+        printed = [each.get("printf", "") for each in self.report("run", source, "--max-printf", "1k")["launches"]]
+        self.assertEqual([len(each) for each in printed[:4] + printed[5:]], [900] * 4 + [0] * 4)
+        self.assertEqual(printed[4][496:], "\n[output ends here, at its limit of 4 KiB; --max-printf raises it]\n")
 
     def test_printf(self) -> None:
         source = self.file('//@ k<<<2, 1024>>>()\n__global__ void k() { printf("%999d\\n", 1); }\n')

@@ -114,6 +114,9 @@ class Pasted(Case):
         source = self.file(LAUNCH + "__global__ void k() {}")
         self.assertIn("starts with a dash", self.refusal("run", source, "\u2013json"))
         self.assertIn("starts with a curly quote", self.refusal("run", "“t.cu”"))
+        self.assertIn("starts with a curly quote", self.refusal("run", source, "--set", "“n=4”"))
+        self.assertIn("holds a non-breaking space", self.refusal("run", f"{source}\u00a0--json"))
+        self.assertIn("holds a non-breaking space", self.refusal("run\u00a0t"))
         self.assertIn("a non-breaking space", self.refusal("map", "--extent", "9", "--block", "32,\u00a08"))
 
 

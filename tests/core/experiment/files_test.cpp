@@ -15,11 +15,13 @@ std::string loaded(const std::string& buffer, const std::string& name, const std
 }
 
 TEST(Tables, AreReadAsSpreadsheetsSaveThem) {
-  for (const std::string& table : {"1.5,2,3\n4,5,6\n"s,
-                                   "\xEF\xBB\xBF"
-                                   "1.5, 2, 3\r\n4, 5, 6"s,
-                                   "1,5;2;3\n4;5;6\n"s, "1.5\t2\t3\r4\t5\t6\r"s, "1.5  2 3\n\n4 5 6\n"s,
-                                   "# weights\na,b,c\n\"1.5\",+2,3e0,\n4,5,6,\n,,,\n"s, "1.5\n2\n3\n4\n5\n6\n"s})
+  for (const std::string& table :
+       {"1.5,2,3\n4,5,6\n"s,
+        "\xEF\xBB\xBF"
+        "1.5, 2, 3\r\n4, 5, 6"s,
+        "\xEF\xBB\xBF\xE9,b,c\n1.5,2,3\n4,5,6"s, "1.5|2|3\n4|5|6\n"s, "\"1,5\",2,3\n4,5,6\n"s, "1,5;2;3\n4;5;6\n"s,
+        "1.5\t2\t3\r4\t5\t6\r"s, "1.5  2 3\n\n4 5 6\n"s, "# weights\na,b,c\n\"1.5\",+2,3e0,\n4,5,6,\n,,,\n"s,
+        "1.5\n2\n3\n4\n5\n6\n"s})
     EXPECT_EQ(loaded("float w[2][3]", "w.csv", table), "1.5 2 3 4 5 6") << table;
   EXPECT_EQ(loaded("float w[2]", "w.tsv", "−3\t0,125"), "-3 0.125");
 }
@@ -36,6 +38,7 @@ TEST(Tables, AreRefusedWithLineAndCause) {
                           {"1,2,3\n#N/A,5,6\n", "line 2: '#N/A' is not a number"},
                           {"1,\"2,250.5\",3\n", "line 1: '2,250.5' is not a number"},
                           {"1\t2,250\t3\n", "may mark thousands or decimals"},
+                          {"1,\"2,250\",3\n", "may mark thousands or decimals"},
                           {"1,,3\n4,5,6\n", "line 1: a field is empty"},
                           {"1,2\n3,4\n5,6\n", "it holds [3][2] values, but the buffer is w[2][3]"},
                           {"1,2,3,4,5,6,7\n", "it holds [7] values"},
