@@ -19,6 +19,8 @@ namespace {
 using Text = const std::string&;
 
 constexpr std::uint64_t kMost = std::numeric_limits<std::uint64_t>::max();
+constexpr std::uint64_t kMostSeconds = 1'000'000;
+constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 50;
 
 /// Thrown by a value's reader with what the option takes.
 struct Wanted : std::invalid_argument {
@@ -87,8 +89,6 @@ void addMachineOptions(CLI::App& app, RunOptions& run) {
 }
 
 void addLimits(CLI::App& app, Options& options) {
-  constexpr std::uint64_t kMostSeconds = 1'000'000;
-  constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 50;
   RunOptions& run = options.run;
   Limits& limits = options.limits;
   const auto add = [&](Text name, Text type, Text help, const std::function<void(Text)>& read) {
@@ -389,8 +389,9 @@ Options parseOptions(const std::vector<std::string>& words) {
     throw Error(
         fmt::format("{}; see 'gridlens {}--help'", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " "));
   }
-  for (const auto* list : {&options.files, &options.source.settings, &options.vary})
-    std::ranges::for_each(*list, refusePastedWord);
+  std::ranges::for_each(options.files, refusePastedWord);
+  for (const auto* list : {&options.source.settings, &options.vary})
+    for (Text setting : *list) refusePastedWord(setting.substr(0, setting.find('=')));
   if (options.command == Command::Compare || options.command == Command::Time) options.run.backend = Backend::Gpu;
   if (options.run.backend == Backend::Gpu) options.source.architecture = gpu::kPresentArchitecture;
   if (options.command == Command::Plot && first != "plot") throw Error("write 'plot' first, and its options after it");

@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstring>
+#include <stdexcept>
 #include <thread>
 
 #include "core/checks/race_judge.hpp"
@@ -23,6 +24,7 @@ constexpr std::uint64_t kBlocksWorthSizing = 64;
 constexpr std::uint64_t kSampledBlocks = 16;
 constexpr double kStepsPerWarpStart = 20;
 constexpr double kTooManySteps = 1e10;
+constexpr double kStepsThatShowATrend = kTooManySteps / 10;
 constexpr double kStepsWorthThreads = 1e5;
 constexpr std::uint64_t kCheapRestartSteps = 100'000;
 constexpr std::uint64_t kSuspectsPerReplay = 512 << 10;
@@ -57,7 +59,7 @@ class CheckedLaunch {
     }
     const unsigned jobs = coresFor(job.options.jobs);
     m_threads = job.program.needsSerialBlocks ? 1 : std::min<std::uint64_t>(jobs, job.order.size());
-    m_isSized = job.options.maxBlocks || job.options.region;
+    if (job.options.maxBlocks || job.options.region || job.order.size() < kBlocksWorthSizing) m_size = Size::Accepted;
   }
 
   LaunchOutcome run(DeviceMemory& memory) {
@@ -75,7 +77,13 @@ class CheckedLaunch {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  /// What is known of the launch's length.
+  enum class Size { Unknown, Suspect, BeyondSampling, Accepted };
+
   bool attempt() {
+    m_started = Clock::now();
     m_workers.clear();
     m_state.emplace(m_job, m_watched);
     m_workers.emplace_back(*m_state);
@@ -89,7 +97,7 @@ class CheckedLaunch {
       m_threads = 1;
       return false;
     } catch (const NeedsSamples&) {
-      m_needsSamples = true;
+      m_size = Size::Suspect;
       return false;
     } catch (const LaunchEnded& ended) {
       if (!m_state->isParallel) m_ending = ended.cause;
@@ -101,6 +109,7 @@ class CheckedLaunch {
   }
 
   void watch(std::size_t array) {
+    if (m_watched[array]) throw std::logic_error("starting the launch over would change nothing");
     m_watched[array] = true;
     if (m_workers.front().steps < kCheapRestartSteps) return;
     for (const SharedArray& shared : m_job.program.sharedArrays) m_watched[shared.array] = true;
@@ -115,7 +124,7 @@ class CheckedLaunch {
     std::uint64_t next = 0;
     if (blocks >= kBlocksWorthSizing && first.tryAlone(0)) {
       next = m_blocksDone = 1;
-      if (!m_isSized && (m_needsSamples || estimatedSteps(first) > kTooManySteps)) {
+      if (m_size == Size::Suspect || (m_size == Size::Unknown && estimatedSteps(first) > kTooManySteps)) {
         refuseIfSamplesAgree();
         return false;
       }
@@ -131,28 +140,40 @@ class CheckedLaunch {
 
   double estimatedSteps(const Worker& worker) const {
     const double warps = std::ceil(static_cast<double>(m_job.launch.block.volume()) / kWarpSize);
-    return (static_cast<double>(worker.steps) / worker.blocksFinished + kStepsPerWarpStart * warps) *
+    return (static_cast<double>(worker.steps) / worker.blocksStarted() + kStepsPerWarpStart * warps) *
            m_job.order.size();
   }
 
   /// The first block may be the only busy one, so blocks from all over the grid are tried too.
   void refuseIfSamplesAgree() {
-    m_isSized = true;
+    m_size = Size::BeyondSampling;
     Worker& worker = m_workers.front();
     const std::uint64_t blocks = m_job.order.size();
-    const auto started = std::chrono::steady_clock::now();
+    const auto started = Clock::now();
     try {
       for (std::uint64_t sample = 1; sample <= kSampledBlocks; ++sample)
         if (!worker.tryAlone((blocks - 1) / kSampledBlocks * sample)) return;
     } catch (const LaunchEnded&) {
       return;
     } catch (const NeedsShadow&) {
-      m_isSized = false;
+      m_size = Size::Suspect;
       throw;
     }
-    if (estimatedSteps(worker) <= kTooManySteps) return;
-    const double each =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count() / kSampledBlocks / m_threads;
+    if (estimatedSteps(worker) > kTooManySteps) refuse(Clock::now() - started, kSampledBlocks);
+    m_size = Size::Accepted;
+  }
+
+  /// Blocks that wait for others cannot be sampled, so those that have run must speak for the rest.
+  void checkTrend(const Worker& worker) const {
+    if (m_size == Size::Accepted || estimatedSteps(worker) <= kTooManySteps) return;
+    if (m_size == Size::Unknown) throw NeedsSamples();
+    if (static_cast<double>(worker.steps) > kStepsThatShowATrend)
+      refuse(Clock::now() - m_started, worker.blocksStarted());
+  }
+
+  [[noreturn]] void refuse(std::chrono::duration<double> spent, std::uint64_t blocksRun) const {
+    const std::uint64_t blocks = m_job.order.size();
+    const double each = spent.count() / blocksRun / m_threads;
     const double seconds = each * static_cast<double>(blocks);
     throw TooLarge(Error(fmt::format("{} has {}, which would take about {} to run", m_job.launch.kernel,
                                      counted(blocks, "block"), durationText(seconds)),
@@ -194,8 +215,7 @@ class CheckedLaunch {
   }
 
   void report(const Worker& worker, std::uint64_t finished) {
-    const bool maySample = !m_isSized && !m_needsSamples && m_job.order.size() >= kBlocksWorthSizing;
-    if (maySample && worker.blocksFinished > 0 && estimatedSteps(worker) > kTooManySteps) throw NeedsSamples();
+    checkTrend(worker);
     if (!m_progress) return;
     const std::scoped_lock lock(m_reporting);
     m_blocksDone += finished;
@@ -255,9 +275,9 @@ class CheckedLaunch {
   const std::function<void(double)>& m_progress;
   std::vector<bool> m_watched;
   std::size_t m_threads = 1;
-  bool m_isSized = false;
-  bool m_needsSamples = false;
+  Size m_size = Size::Unknown;
 
+  Clock::time_point m_started;
   std::optional<LaunchState> m_state;
   std::deque<Worker> m_workers;
   std::optional<FindingKind> m_ending;

@@ -85,6 +85,8 @@ class Parser {
         isExtern |= m_lexer.next().text == ".extern";
       if (m_lexer.at(".entry") || m_lexer.at(".func"))
         parseFunction();
+      else if (m_lexer.at(".reg") || m_lexer.at(".param") || m_lexer.at(".local"))
+        m_lexer.fail(".global, .shared or .const outside a function");
       else if (spaceNamed(m_lexer.peek().text))
         parseVariables(m_module.variables, isExtern);
       else

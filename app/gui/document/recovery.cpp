@@ -91,7 +91,8 @@ void Recovery::leave() {
 std::optional<Recovery::Orphan> Recovery::findOrphan() {
   for (const QFileInfo& entry : folder().entryInfoList({"*.json"}, QDir::Files, QDir::Time)) {
     auto lock = std::make_shared<QLockFile>(entry.filePath() + ".lock");
-    // Qt breaks an old lock, another machine's too, unless a living process holds it. A full disk allows no new one.
+    lock->removeStaleLockFile();  // Fails while a living process holds it.
+    // A full disk allows no new lock, which is no reason to hide the text.
     if (!lock->tryLock() && lock->error() == QLockFile::LockFailedError) continue;
     QFile file(entry.filePath());
     if (!file.open(QIODevice::ReadOnly)) continue;

@@ -28,6 +28,7 @@ class Worker {
   bool tryAlone(std::uint64_t position);
   /// Runs every block, and says whether the launch reached its end.
   bool runUntilEnded();
+  std::uint64_t blocksStarted() const { return blocksFinished + m_resident; }
   /// Takes over what another worker found.
   void absorb(Worker& other);
 

@@ -124,13 +124,14 @@ class Running(Capped):
         self.assertEqual((finding["kind"], finding["line"]), ("step-limit", 5))
 
     def test_a_long_launch_whose_first_block_is_short(self) -> None:
-        source = self.file(
-            "//@ int c[1]\n//@ k<<<100000, 256>>>(c)\n__global__ void k(volatile int* c) {\n"
-            "  int sum = 0; for (int i = 0; i < blockIdx.x * 10; ++i) sum += c[0];\n  if (sum) c[0] = 1;\n}\n"
-        )
-        for jobs in ("1", "2"):
-            self.assertRegex(self.refusal("run", source, "--jobs", jobs), r"(?s)would take about .*--max-blocks")
-        self.output("run", source, "--max-blocks", "100")
+        for pointer, jobs in (("int*", "1"), ("int*", "2"), ("volatile int*", "2")):
+            with self.subTest(pointer, jobs=jobs):
+                source = self.file(
+                    f"//@ int c[1]\n//@ k<<<100000, 256>>>(c)\n__global__ void k({pointer} c) {{\n"
+                    "  int at = 0; for (int i = 0; i < blockIdx.x * 10; ++i) at = c[at];\n  if (at) c[0] = 1;\n}\n"
+                )
+                self.assertRegex(self.refusal("run", source, "--jobs", jobs), r"(?s)would take about .*--max-blocks")
+                self.output("run", source, "--max-blocks", "100")
 
     def test_printf_of_many_launches(self) -> None:
         source = self.file("//@ k<<<1, 1>>>()\n" * 9 + '__global__ void k() { printf("%900d", 1); }\n')

@@ -74,5 +74,10 @@ TEST(PtxParser, NamesTheLineOfAMistake) {
     EXPECT_THAT([&] { withBody(body); }, testing::ThrowsMessage<Error>(HasSubstr("line 2 of the PTX")));
 }
 
+TEST(PtxParser, RefusesAFunctionsVariablesOutsideOne) {
+  for (const std::string space : {".reg", ".param", ".local"})
+    EXPECT_THAT([&] { parse(space + " .b64 a;"); }, testing::ThrowsMessage<Error>(HasSubstr("outside a function")));
+}
+
 }  // namespace
 }  // namespace gridlens::ptx
