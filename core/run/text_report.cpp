@@ -214,7 +214,7 @@ std::string textReport(const Run& run, TextStyle style) {
     text += fmt::format("The file has no directives, so these were proposed; paste them in to change them:\n{}\n\n",
                         safeForTerminal(trimmed(plan.proposal)));
   for (const Diagnostic& warning : plan.warnings) text += textReport(warning, plan.file, plan.source, style);
-  text += launchesText(run, style);
+  text += plan.launches.empty() ? "No kernel was launched.\n" : launchesText(run, style);
   if (run.host) text += hostText(*run.host, style);
   text += findingsText(run, style) + "\n" + checksText(run);
   if (run.partial) text += "This run is partial: the blocks that were left out were not checked.\n";

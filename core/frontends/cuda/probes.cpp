@@ -63,9 +63,33 @@ KernelParameter parameterFromSignature(std::string_view written, const ptx::Vari
   return result;
 }
 
+/// The compiler splits a variable whose subscripts are all constant: m[1][2] becomes m_$_1_$_2.
+constexpr std::string_view kPieceMark = "_$_";
+
+std::string wholeName(const ptx::Variable& variable) {
+  return variable.name.substr(0, std::min(variable.name.find('#'), variable.name.find(kPieceMark)));
+}
+
+/// Turns the description of a whole variable into that of the piece. What lies below the elements is a member.
+void narrowToPiece(Array& array, const ptx::Variable& piece, bool isTyped) {
+  for (std::size_t at = piece.name.find(kPieceMark); at != std::string::npos; at = piece.name.find(kPieceMark, at)) {
+    at += kPieceMark.size();
+    const unsigned long number = std::strtoul(&piece.name[at], nullptr, 10);
+    if (isTyped && !array.shape.empty()) {
+      array.name += fmt::format("[{}]", number);
+      array.shape.erase(array.shape.begin());
+    } else {
+      array.name += fmt::format(" (part {})", number);
+      array.shape.clear();
+      array.type = {Scalar::Other, static_cast<std::uint32_t>(piece.bytes), "member"};
+    }
+  }
+}
+
 bool isMadeByCompiler(const ptx::Variable& variable) {
-  return variable.name.starts_with('$') || variable.name.starts_with("__") || variable.name.starts_with("_ZT") ||
-         variable.name.starts_with("_ZGV") || variable.name.find('$') != std::string::npos;
+  const std::string name = variable.space == ptx::Space::Shared ? wholeName(variable) : variable.name;
+  return name.starts_with("__") || name.starts_with("_ZT") || name.starts_with("_ZGV") ||
+         name.find('$') != std::string::npos;
 }
 
 std::optional<ArrayKind> arrayKindOf(const ptx::Variable& variable) {
@@ -249,7 +273,9 @@ Kernel Probes::describeKernel(const ptx::Function& entry, const std::vector<Read
 }
 
 Array Probes::describeVariable(const ptx::Variable& variable, const std::vector<Reading>& readings) {
-  const SymbolName symbol = readSymbolName(variable.name.substr(0, variable.name.find('#')));
+  const SymbolName symbol = readSymbolName(wholeName(variable));
+  const bool isPiece = variable.name.find(kPieceMark) != std::string::npos;
+  bool isTyped = false;
   Array array{.name = symbol.name, .ptxName = variable.name, .kind = *arrayKindOf(variable), .shape = {variable.bytes}};
   unsigned ordinal = 0;
   for (const Reading& reading : readings) {
@@ -257,13 +283,15 @@ Array Probes::describeVariable(const ptx::Variable& variable, const std::vector<
     const ProbedType& type = reading.types.front();
     // An extern array belongs to its namespace, wherever it is declared.
     if (!variable.isExtern && (scopeOf(reading.symbol) != scopeOf(symbol) || ordinal++ != symbol.ordinal)) continue;
-    if (type.totalBytes() != variable.bytes) continue;
+    if (type.totalBytes() != variable.bytes && !isPiece) continue;
     const Declarator& declarator = reading.site->declarators.front();
     array.type = elementTypeOf(type, declarator, reading.site->inTemplate);
     if (!variable.isExtern) array.shape = type.dimensions();
     array.line = reading.site->inUserFile ? declarator.line : 0;
+    isTyped = true;
     break;
   }
+  narrowToPiece(array, variable, isTyped);
   return array;
 }
 

@@ -145,7 +145,7 @@ class Parser {
   Term operand() {
     const int line = next().line;
     if (next().kind == Token::Kind::Value) return m_tokens[m_at++].value;
-    if (next().spelling == ";;") return {std::int64_t{1}};
+    if (next().spelling == ";;" && continues()) return {std::int64_t{1}};  // The caller takes the ;; itself.
     if (accept("-")) return named("Times", {{std::int64_t{-1}}, expression(kMinus)}, line);
     if (accept("+")) return expression(kMinus);
     if (accept("!")) return named("Not", {expression(kNot)}, line);

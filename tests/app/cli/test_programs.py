@@ -55,6 +55,9 @@ class SoundPrograms(Case):
         self.assertEqual((report["stdout"], report["stderr"]), ("[a b][--json][] read 42", "complaint"))
         self.assertIn("ended with status 7", run(SOUND, "--", "echo").stdout)
 
+    def test_a_program_that_launches_nothing_says_so(self) -> None:
+        self.assertIn("No kernel was launched.", run(SOUND, "--", "echo").stdout)
+
     def test_kernels_print_when_the_host_waits(self) -> None:
         report = scenario(SOUND, "printf")
         self.assertEqual(report["stdout"], "host\ndevice\n")

@@ -95,6 +95,21 @@ __global__ void k(Pair* a, int writers) {
   EXPECT_EQ(summaryOf(runKernel(kernel, {}, {"writers=30"})), Lines{"uninitialized-read pairs line 9 [30, 31]"});
 }
 
+TEST(Faults, ThePiecesOfASplitSharedArrayHaveTheSourcesNames) {
+  const auto run = runKernel(R"(//@ int a[32]
+//@ k<<<1, 32>>>(a)
+struct Pair { int tag; int value; };
+__global__ void k(int* a) {
+  __shared__ int table[2][3];
+  __shared__ Pair pairs[2];
+  table[1][2] = threadIdx.x;
+  pairs[1].tag = threadIdx.x;
+  __syncthreads();
+  a[threadIdx.x] = table[1][2] + pairs[1].tag;
+})");
+  EXPECT_EQ(summaryOf(run), (Lines{"race table[1][2] line 7 [0, 0]", "race pairs[1] (part 0) line 8 [0, 0]"}));
+}
+
 TEST(Faults, WhatCannotRunIsRefusedWithItsLine) {
   try {
     runKernel(R"(//@ float a[1]

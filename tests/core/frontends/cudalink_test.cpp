@@ -55,6 +55,7 @@ TEST(CudaLink, MistakesNameTheirLine) {
   EXPECT_THAT(refusalOf(snippet("f[{1}]")), HasSubstr(":5: error: twice takes 2 arguments"));
   EXPECT_THAT(refusalOf(snippet("\nf[{1.5}, 1]")), HasSubstr(":6: error: argument 1 of twice"));
   EXPECT_THAT(refusalOf(snippet("f[{1}, 1")), HasSubstr("the bracket on line 5"));
+  EXPECT_THAT(refusalOf(snippet("\n;;")), HasSubstr("expected an expression, but found ';;'"));
   EXPECT_THAT(refusalOf(snippet("CUDADot[{1}, {1}]")), HasSubstr("does not provide CUDADot"));
   EXPECT_THAT(refusalOf(snippet("")), HasSubstr("loaded but never called"));
   Source broken = snippet("f[{1}, 1]");
