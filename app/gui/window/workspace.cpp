@@ -42,7 +42,7 @@ QString statusOf(const Result& result) {
   if (run.partial) status += " (partial)";
   if (result.source.debug) status += ", unoptimised";
   if (run.options.schedule) status += QString(", shuffled with seed %1").arg(*run.options.schedule);
-  return run.findings.empty() ? status : status + ": " + counted(run.findings.size(), "finding");
+  return run.findings.empty() ? status : status + ": " + counted(run.findings.size() + run.findingsOmitted, "finding");
 }
 
 }  // namespace
