@@ -25,7 +25,8 @@ void reserveZeroed(LaunchState& state, Bytes& bytes, std::size_t size, std::size
     return;
   }
   const std::uint64_t budget = std::max(limits().memoryBytes, kAlwaysAllowed);
-  if ((state.frameBytes += size - bytes.size()) > budget)
+  state.frameBytes += size - bytes.size();
+  if (state.frameBytes > budget)
     throw Error(
         fmt::format(
             "the local variables of the threads that run at once take more than {}; --max-memory raises the limit",

@@ -168,7 +168,7 @@ class Session {
     return {kernel.registers, std::move(text)};
   }
 
-  void requireRoom(std::uint64_t bytes, std::uint64_t used) const {
+  static void requireRoom(std::uint64_t bytes, std::uint64_t used) {
     if (bytes > kDeviceBytes - used) throw CallFailed(ErrorCode::MemoryAllocation, "out of memory");
     if (used + bytes <= limits().memoryBytes) return;
     throw Error(fmt::format("the buffers would take {}, but the budget is {}; --max-memory raises it",
