@@ -16,6 +16,9 @@ def find_library(name: str) -> bool:
     if not importlib.util.find_spec(name) and fallback:
         sys.path.insert(1, fallback)
         site.addsitedir(fallback)
+        # Numba looks for NVIDIA's libraries in this list, and not on the path.
+        folders = [fallback, *site.getsitepackages()]
+        site.getsitepackages = lambda *_: list(folders)
         importlib.invalidate_caches()
     return importlib.util.find_spec(name) is not None
 

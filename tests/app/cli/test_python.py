@@ -31,6 +31,17 @@ class Python(unittest.TestCase):
             self.assertEqual(done.returncode, 2)
             self.assertIn(f"{sys.executable} -m pip install {package}", done.stderr)
 
+    def test_the_downloaded_numba_needs_no_toolkit(self) -> None:
+        source = self.folder / "loaded.py"
+        listing = "import numba\nprint(numba.__file__, open('/proc/self/maps').read())\n"
+        source.write_text((EXAMPLES / "numba-enum.py").read_text() + listing)
+        printed = json.loads(gridlens("run", source, "--json").stdout)["stdout"]
+        packages = re.findall(r"(/.*)/numba/__init__\.py", printed)[0]
+        if not Path(packages, "requirements.txt").exists():
+            self.skipTest("this Python has a Numba of its own")
+        libraries = set(re.findall(r"/.*/lib(?:nvvm|cudart)\.so.*", printed))
+        self.assertEqual([each.startswith(packages) for each in libraries], [True, True], libraries)
+
     def test_a_missing_python_is_named(self) -> None:
         done = self.run_with(self.folder / "none", "numba-enum.py")
         self.assertEqual(done.returncode, 2)
