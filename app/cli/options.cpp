@@ -384,7 +384,11 @@ Options parseOptions(const std::vector<std::string>& words) {
   } catch (const CLI::CallForVersion& version) {
     return {.command = Command::Help, .help = std::string(version.what()) + "\n"};
   } catch (const CLI::ParseError& error) {
-    std::for_each(words.begin(), ours, refusePastedWord);
+    for (Text word : std::ranges::subrange(words.begin(), ours)) {
+      const auto pasted = findLookAlike(word);
+      const bool isBlamed = std::string_view(error.what()).find(word) != std::string_view::npos;
+      if (pasted && (pasted->offset == 0 || isBlamed)) refusePastedWord(word);
+    }
     const auto chosen = app.get_subcommands();
     throw Error(
         fmt::format("{}; see 'gridlens {}--help'", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " "));

@@ -38,9 +38,10 @@ std::vector<std::string_view> splitFields(std::string_view row, char separator) 
 
 /// A comma that is left within a field is a decimal point.
 char separatorOf(std::string_view row) {
-  if (const std::size_t at = row.find_first_of(";|"); at != std::string_view::npos) return row[at];
+  if (row.find(';') != std::string_view::npos) return ';';
   if (row.find('\t') != std::string_view::npos && row.find(",\t") == std::string_view::npos) return '\t';
-  return row.find(',') != std::string_view::npos ? ',' : ' ';
+  if (row.find(',') != std::string_view::npos) return ',';
+  return row.find('|') != std::string_view::npos ? '|' : ' ';
 }
 
 /// Not a spreadsheet's #N/A or #DIV/0!, which stand where a number should.

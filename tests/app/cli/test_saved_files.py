@@ -117,6 +117,7 @@ class Pasted(Case):
         self.assertIn("starts with a curly quote", self.refusal("run", source, "--set", "“n=4”"))
         self.assertIn("holds a non-breaking space", self.refusal("run", f"{source}\u00a0--json"))
         self.assertIn("holds a non-breaking space", self.refusal("run\u00a0t"))
+        self.assertIn("--bogus", self.refusal("run", source, "--set", "block=32\u00d78", "--bogus"))
         self.assertIn("a non-breaking space", self.refusal("map", "--extent", "9", "--block", "32,\u00a08"))
 
 

@@ -28,7 +28,7 @@ TEST(Tables, AreReadAsSpreadsheetsSaveThem) {
 
 TEST(Tables, LoseTheRowLabelsOfPandasAndR) {
   for (const char* table :
-       {",a,b,c\n0,1,2,3\n1,4,5,6\n", ",0,1,2\n0,1,2,3\n1,4,5,6\n", "\t0\t1\t2\n0\t1\t2\t3\n1\t4\t5\t6\n",
+       {",a,b,c\nx|y,1,2,3\n1,4,5,6\n", ",0,1,2\n0,1,2,3\n1,4,5,6\n", "\t0\t1\t2\n0\t1\t2\t3\n1\t4\t5\t6\n",
         "\"\";\"V1\";\"V2\";\"V3\"\n\"x\";1;2;3\n\"y\";4;5;6\n"})
     EXPECT_EQ(loaded("int w[2][3]", "w.csv", table), "1 2 3 4 5 6") << table;
 }
