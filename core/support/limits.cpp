@@ -64,7 +64,8 @@ std::string tooHungryText(std::string_view compiler) {
 
 void cutOutput(std::string& output, std::uint64_t limit) {
   if (output.size() <= limit) return;
-  output = output.substr(0, limit) + cutNotice(limit);
+  output.resize(limit);
+  output += cutNotice(limit);
 }
 
 void OutputBudget::spendOn(std::string& output) {

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/checks/wording.hpp"
-#include "core/support/limits.hpp"
 #include "core/support/words.hpp"
 
 namespace gridlens::hosted {
@@ -96,8 +95,7 @@ void Record::list(const Run& run) {
   launch.entry = std::string();
   LaunchResult result = run.launches[0];
   result.arraysWritten.clear();
-  m_printedBytes += result.printed.size();
-  if (m_printedBytes > limits().hostOutputBytes()) std::string().swap(result.printed);
+  m_output.spendOn(result.printed);
   m_summary.launches.push_back(std::move(result));
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/run/hosted/allocations.hpp"
 #include "core/run/hosted/hosted_run.hpp"
+#include "core/support/limits.hpp"
 
 namespace gridlens::hosted {
 
@@ -50,7 +51,7 @@ class Record {
   std::uint64_t m_budget;
   std::optional<std::size_t> m_wanted;
   std::size_t m_launches = 0;
-  std::size_t m_printedBytes = 0;
+  OutputBudget m_output;
   std::map<Identity, Repeats> m_repeats;
   std::map<std::uint64_t, Unwritten> m_unwritten;  // By address.
   std::map<std::size_t, Array> m_buffers;          // By number, with their contents.

@@ -134,10 +134,15 @@ class Running(Capped):
                 self.output("run", source, "--max-blocks", "100")
 
     def test_printf_of_many_launches(self) -> None:
-        source = self.file("//@ k<<<1, 1>>>()\n" * 9 + '__global__ void k() { printf("%900d", 1); }\n')
-        printed = [each.get("printf", "") for each in self.report("run", source, "--max-printf", "1k")["launches"]]
-        self.assertEqual([len(each) for each in printed[:4] + printed[5:]], [900] * 4 + [0] * 4)
-        self.assertEqual(printed[4][496:], "\n[output ends here, at its limit of 4 KiB; --max-printf raises it]\n")
+        program = "int main() { for (int i = 0; i < 9; ++i) k<<<1, 1>>>(); cudaDeviceSynchronize(); }"
+        notice = "\n[output ends here, at its limit of 4 KiB; --max-printf raises it]\n"
+        for launches in ("//@ k<<<1, 1>>>()\n" * 9, program):
+            with self.subTest(launches):
+                source = self.file('#include <cstdio>\n__global__ void k() { printf("%900d", 1); }\n' + launches)
+                report = self.report("run", source, "--max-printf", "1k")
+                printed = [each.get("printf", "") for each in report["launches"]]
+                self.assertEqual([len(each) for each in printed[:4] + printed[5:]], [900] * 4 + [0] * 4)
+                self.assertEqual(printed[4][496:], notice)
 
     def test_printf(self) -> None:
         source = self.file('//@ k<<<2, 1024>>>()\n__global__ void k() { printf("%999d\\n", 1); }\n')
