@@ -1,4 +1,4 @@
-# Compiles files into a target, so that the programs need no data folder. See core/support/embedded.hpp.
+# Compiles files into a target, so that the programs need no data folder. See core/base/embedded.hpp.
 function(gridlens_embed target)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.cpp)
   string(REPLACE ";" "|" files "${ARGN}")

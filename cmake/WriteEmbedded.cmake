@@ -8,7 +8,7 @@ foreach(file IN LISTS FILES)
 endforeach()
 file(WRITE ${OUTPUT} "#include <vector>
 
-#include \"core/support/embedded.hpp\"
+#include \"core/base/embedded.hpp\"
 
 std::span<const gridlens::EmbeddedFile> gridlens::embeddedFiles() {
   using namespace std::string_view_literals;

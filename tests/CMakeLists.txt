@@ -21,12 +21,9 @@ function(gridlens_test name folder)
   endif()
 endfunction()
 
-foreach(layer support launch ptx experiment)
-  gridlens_test(${layer} core/${layer} gridlens_${layer} GTest::gtest_main)
-endforeach()
-# These are tested on compiled kernels, which takes the whole core.
-foreach(layer cpu instructions gpu frontends run advice)
-  gridlens_test(${layer} core/${layer} gridlens_core GTest::gtest_main)
+file(GLOB subjects CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/core core/*)
+foreach(subject IN LISTS subjects)
+  gridlens_test(${subject} core/${subject} gridlens_core GTest::gtest_main)
 endforeach()
 target_compile_definitions(test-instructions PRIVATE GRIDLENS_CXX="${CMAKE_CXX_COMPILER}")
 

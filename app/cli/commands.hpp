@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/options.hpp"
-#include "core/launch/tiling.hpp"
+#include "core/base/tiling.hpp"
 
 // Each command returns its exit status, or throws an Error.
 

@@ -2,12 +2,12 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "core/experiment/language.hpp"
-#include "core/experiment/scope.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/run/execute.hpp"
-#include "core/run/hosted/hosted_run.hpp"
-#include "core/run/report.hpp"
+#include "core/device/hosted_run.hpp"
+#include "core/directives/language.hpp"
+#include "core/directives/scope.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/report/report.hpp"
 
 namespace gridlens::cli {
 namespace {

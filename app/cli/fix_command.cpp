@@ -7,10 +7,10 @@
 #include "core/advice/fix/fix.hpp"
 #include "core/advice/hints.hpp"
 #include "core/advice/hosted_hints.hpp"
-#include "core/advice/sweep/sweep_report.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/run/execute.hpp"
-#include "core/support/files.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/platform/files.hpp"
+#include "core/report/sweep_report.hpp"
 
 namespace gridlens::cli {
 namespace {

@@ -2,10 +2,10 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/gpu/backend.hpp"
-#include "core/gpu/device.hpp"
-#include "core/run/gpu/gpu_report.hpp"
+#include "core/engine/gpu/backend.hpp"
+#include "core/engine/gpu/device.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/report/gpu_report.hpp"
 
 namespace gridlens::cli {
 

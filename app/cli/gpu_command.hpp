@@ -3,7 +3,7 @@
 #include <future>
 
 #include "app/cli/options.hpp"
-#include "core/launch/tiling.hpp"
+#include "core/base/tiling.hpp"
 
 namespace gridlens::cli {
 

@@ -7,9 +7,9 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "core/experiment/language.hpp"
-#include "core/run/report.hpp"
-#include "core/support/files.hpp"
+#include "core/directives/language.hpp"
+#include "core/platform/files.hpp"
+#include "core/report/report.hpp"
 
 namespace gridlens::cli {
 namespace {

@@ -6,12 +6,12 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/run/execute.hpp"
-#include "core/run/hardware/hardware_report.hpp"
-#include "core/run/hardware/hardware_wording.hpp"
-#include "core/run/hosted/hosted_run.hpp"
-#include "core/support/words.hpp"
+#include "core/base/words.hpp"
+#include "core/device/hosted_run.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/queries/hardware/hardware_wording.hpp"
+#include "core/report/hardware_report.hpp"
 
 namespace gridlens::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/gpu_command.hpp"
 #include "app/cli/terminal.hpp"
-#include "core/launch/notation.hpp"
-#include "core/run/report.hpp"
-#include "core/run/thread_map.hpp"
+#include "core/base/notation.hpp"
+#include "core/queries/thread_map.hpp"
+#include "core/report/report.hpp"
 
 namespace gridlens::cli {
 namespace {

@@ -7,11 +7,11 @@
 #include <filesystem>
 #include <limits>
 
-#include "core/gpu/backend.hpp"
-#include "core/gpu/occupancy.hpp"
-#include "core/launch/notation.hpp"
-#include "core/support/look_alikes.hpp"
-#include "core/support/words.hpp"
+#include "core/base/look_alikes.hpp"
+#include "core/base/notation.hpp"
+#include "core/base/words.hpp"
+#include "core/engine/gpu/backend.hpp"
+#include "core/engine/gpu/occupancy.hpp"
 
 namespace gridlens::cli {
 namespace {

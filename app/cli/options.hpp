@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "app/cli/hardware_options.hpp"
-#include "core/experiment/experiment.hpp"
+#include "core/base/limits.hpp"
+#include "core/directives/experiment.hpp"
 #include "core/model/run.hpp"
-#include "core/support/limits.hpp"
 
 namespace gridlens::cli {
 

@@ -8,11 +8,11 @@
 #include "app/cli/terminal.hpp"
 #include "core/advice/hints.hpp"
 #include "core/advice/hosted_hints.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/run/execute.hpp"
-#include "core/run/hardware/hardware_report.hpp"
-#include "core/run/report.hpp"
-#include "core/support/files.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/platform/files.hpp"
+#include "core/report/hardware_report.hpp"
+#include "core/report/report.hpp"
 
 namespace gridlens::cli {
 namespace {

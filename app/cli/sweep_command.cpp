@@ -3,7 +3,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/grading.hpp"
 #include "app/cli/terminal.hpp"
-#include "core/advice/sweep/sweep_report.hpp"
+#include "core/report/sweep_report.hpp"
 
 namespace gridlens::cli {
 namespace {

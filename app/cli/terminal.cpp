@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "app/cli/commands.hpp"
-#include "core/support/files.hpp"
+#include "core/platform/files.hpp"
 
 namespace gridlens::cli {
 namespace {

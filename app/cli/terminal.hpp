@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "app/cli/options.hpp"
-#include "core/run/text_report.hpp"
+#include "core/report/text_report.hpp"
 
 namespace gridlens::cli {
 

@@ -4,11 +4,11 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "core/experiment/language.hpp"
-#include "core/frontends/asr/plan.hpp"
-#include "core/frontends/launch_text.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/run/hosted/hosted_run.hpp"
+#include "core/device/hosted_run.hpp"
+#include "core/directives/language.hpp"
+#include "core/languages/asr/plan.hpp"
+#include "core/languages/launch_text.hpp"
+#include "core/languages/make_plan.hpp"
 
 namespace gridlens::cli {
 namespace {

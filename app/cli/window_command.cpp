@@ -7,10 +7,10 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/run/execute.hpp"
-#include "core/support/embedded.hpp"
-#include "core/support/installation.hpp"
+#include "core/base/embedded.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/platform/installation.hpp"
 
 namespace gridlens::cli {
 namespace {

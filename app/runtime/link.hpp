@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-// The program's end of the conversation that core/frontends/host.hpp describes.
+// The program's end of the conversation that core/languages/host.hpp describes.
 
 namespace gridlens::runtime {
 

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "app/worker/tasks.hpp"
-#include "core/support/embedded.hpp"
+#include "core/base/embedded.hpp"
 
 namespace gridlens::worker {
 namespace {

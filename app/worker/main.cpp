@@ -1,4 +1,4 @@
-// gridlens-worker: answers the requests of core/gpu/protocol.hpp on the socket that is its standard input.
+// gridlens-worker: answers the requests of core/platform/worker/protocol.hpp on the socket that is its standard input.
 
 #include <poll.h>
 #include <sys/socket.h>

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "app/worker/tasks.hpp"
-#include "core/support/lanes.hpp"
+#include "core/base/lanes.hpp"
 
 namespace gridlens::worker {
 namespace {

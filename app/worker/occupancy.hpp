@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/gpu/occupancy_protocol.hpp"
+#include "core/engine/gpu/occupancy_protocol.hpp"
 
 namespace gridlens::worker {
 

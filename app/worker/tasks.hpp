@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/gpu/device_protocol.hpp"
+#include "core/engine/gpu/device_protocol.hpp"
 
 namespace gridlens::worker {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "core/experiment/scope.hpp"
-#include "core/launch/notation.hpp"
-#include "core/support/words.hpp"
+#include "core/base/notation.hpp"
+#include "core/base/words.hpp"
+#include "core/directives/scope.hpp"
 
 namespace gridlens::advice {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/frontends/cuda/outline.hpp"
+#include "core/languages/cuda/outline.hpp"
 #include "core/model/plan.hpp"
 
 namespace gridlens::advice {

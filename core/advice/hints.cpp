@@ -5,7 +5,7 @@
 
 #include "core/advice/causes.hpp"
 #include "core/advice/python_hints.hpp"
-#include "core/experiment/language.hpp"
+#include "core/directives/language.hpp"
 
 namespace gridlens {
 namespace {

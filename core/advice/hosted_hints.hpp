@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run/hosted/hosted_run.hpp"
+#include "core/device/hosted_run.hpp"
 
 namespace gridlens {
 

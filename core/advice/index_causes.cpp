@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "core/advice/causes.hpp"
-#include "core/launch/notation.hpp"
-#include "core/support/words.hpp"
+#include "core/base/notation.hpp"
+#include "core/base/words.hpp"
 
 namespace gridlens::advice {
 namespace {

@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "core/advice/causes.hpp"
-#include "core/experiment/scope.hpp"
-#include "core/launch/notation.hpp"
-#include "core/launch/tiling.hpp"
-#include "core/support/words.hpp"
+#include "core/base/notation.hpp"
+#include "core/base/tiling.hpp"
+#include "core/base/words.hpp"
+#include "core/directives/scope.hpp"
 
 namespace gridlens::advice {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/advice/causes.hpp"
-#include "core/support/lanes.hpp"
-#include "core/support/words.hpp"
+#include "core/base/lanes.hpp"
+#include "core/base/words.hpp"
 
 namespace gridlens::advice {
 namespace {

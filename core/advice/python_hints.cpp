@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/experiment/python_text.hpp"
+#include "core/directives/python_text.hpp"
 
 namespace gridlens::advice {
 namespace {

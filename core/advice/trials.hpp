@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/experiment/experiment.hpp"
+#include "core/directives/experiment.hpp"
 #include "core/model/run.hpp"
 
 namespace gridlens::advice {

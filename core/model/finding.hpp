@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/launch/dim3.hpp"
-#include "core/support/error.hpp"
+#include "core/base/dim3.hpp"
+#include "core/base/error.hpp"
 
 namespace gridlens {
 

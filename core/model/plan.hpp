@@ -9,12 +9,12 @@
 #include <string>
 #include <vector>
 
-#include "core/launch/dim3.hpp"
+#include "core/base/dim3.hpp"
 #include "core/model/element_type.hpp"
 #include "core/model/finding.hpp"
 #include "core/model/language.hpp"
+#include "core/platform/bytes.hpp"
 #include "core/ptx/module.hpp"
-#include "core/support/bytes.hpp"
 
 namespace gridlens {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/support/bytes.hpp"
+#include "core/platform/bytes.hpp"
 
 namespace gridlens {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/support/limits.hpp"
+#include "core/base/limits.hpp"
 
 namespace gridlens {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/launch/device.hpp"
+#include "core/model/device.hpp"
 #include "core/model/plan.hpp"
 
 namespace gridlens {
@@ -58,7 +58,7 @@ struct HostOutput {
   std::size_t launchesOmitted = 0;  // They ran and were checked, but are too many to list.
 };
 
-/// A finished run. It holds summaries; who touched what is answered by replay (core/run/replay.hpp).
+/// A finished run. It holds summaries; who touched what is answered by replay (core/engine/replay.hpp).
 struct Run {
   std::shared_ptr<const LaunchPlan> plan;
   RunOptions options;

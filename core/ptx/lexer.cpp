@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/support/error.hpp"
+#include "core/base/error.hpp"
 
 namespace gridlens::ptx {
 namespace {

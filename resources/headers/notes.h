@@ -1,5 +1,5 @@
 // `explain` wraps the parts of index expressions in `note`, which hands each value to the replay through an
-// instruction that has no other effect. The tag's layout is mirrored in core/run/explain/thread_trace.cpp.
+// instruction that has no other effect. The tag's layout is mirrored in core/queries/explain/thread_trace.cpp.
 #pragma once
 #include <probes.h>
 

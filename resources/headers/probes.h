@@ -1,6 +1,6 @@
 // PTX keeps no types. The front end plants constants of these types beside the source's declarations and reads
 // their initialisers back from the PTX, so the one compile also tells it every size and shape.
-// The layout and the order of the scalars are mirrored in core/frontends/cuda/probes.cpp.
+// The layout and the order of the scalars are mirrored in core/languages/cuda/probes.cpp.
 #pragma once
 
 namespace __gridlens {

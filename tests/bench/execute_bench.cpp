@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "core/frontends/make_plan.hpp"
-#include "core/run/execute.hpp"
-#include "core/support/files.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/platform/files.hpp"
 
 int main(int count, char** words) try {
   const std::vector<std::string> arguments(words + 1, words + count);

@@ -2,10 +2,10 @@
 #include <array>
 #include <stdexcept>
 
-#include "core/frontends/cuda/probes.hpp"
-#include "core/run/execute.hpp"
-#include "core/run/replay.hpp"
-#include "core/run/report.hpp"
+#include "core/engine/execute.hpp"
+#include "core/engine/replay.hpp"
+#include "core/languages/cuda/probes.hpp"
+#include "core/report/report.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace gridlens::fuzz {

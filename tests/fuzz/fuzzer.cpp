@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "core/support/error.hpp"
-#include "core/support/text_edit.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text_edit.hpp"
 #include "tests/fuzz/targets.hpp"
 
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t maxSize);

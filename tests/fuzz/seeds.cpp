@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/experiment/language.hpp"
-#include "core/frontends/host.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/support/files.hpp"
+#include "core/directives/language.hpp"
+#include "core/languages/host.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/platform/files.hpp"
 
 namespace gridlens::fuzz {
 namespace {

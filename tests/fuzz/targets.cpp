@@ -3,19 +3,19 @@
 #include <array>
 #include <stdexcept>
 
-#include "core/experiment/data/formats.hpp"
-#include "core/experiment/language.hpp"
-#include "core/experiment/rewrite.hpp"
-#include "core/frontends/asr/plan.hpp"
-#include "core/frontends/asr/proposal.hpp"
-#include "core/frontends/cuda/host_code.hpp"
-#include "core/frontends/cuda/notes/notes.hpp"
-#include "core/frontends/cuda/probes.hpp"
-#include "core/frontends/cudalink/call_sites.hpp"
-#include "core/frontends/cudalink/device.hpp"
-#include "core/frontends/cudalink/kernel_text.hpp"
+#include "core/base/encoding.hpp"
+#include "core/directives/data/formats.hpp"
+#include "core/directives/language.hpp"
+#include "core/directives/rewrite.hpp"
+#include "core/languages/asr/plan.hpp"
+#include "core/languages/asr/proposal.hpp"
+#include "core/languages/cuda/host_code.hpp"
+#include "core/languages/cuda/notes/notes.hpp"
+#include "core/languages/cuda/probes.hpp"
+#include "core/languages/cudalink/call_sites.hpp"
+#include "core/languages/cudalink/device.hpp"
+#include "core/languages/cudalink/kernel_text.hpp"
 #include "core/ptx/printer.hpp"
-#include "core/support/encoding.hpp"
 
 namespace gridlens::fuzz {
 namespace {

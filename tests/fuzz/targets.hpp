@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/support/limits.hpp"
+#include "core/base/limits.hpp"
 
 namespace gridlens::fuzz {
 

@@ -2,7 +2,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 # The worker, with the CPU executor in place of a GPU. Its own definitions outrank the CUDA Runtime's.
 add_executable(gridlens-worker-stand-in stand_in/runtime.cpp stand_in/assembler.cpp)
-target_link_libraries(gridlens-worker-stand-in PRIVATE gridlens_worker gridlens_cpu)
+target_link_libraries(gridlens-worker-stand-in PRIVATE gridlens_worker gridlens_core)
 target_compile_definitions(gridlens-worker-stand-in PRIVATE GRIDLENS_PTXAS="${GRIDLENS_CUDA_INCLUDE}/../bin/ptxas")
 add_dependencies(test-gpu gridlens-worker-stand-in)
 

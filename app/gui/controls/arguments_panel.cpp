@@ -11,7 +11,7 @@
 #include "app/gui/panels/tone.hpp"
 #include "app/gui/views/selection.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/experiment/rewrite.hpp"
+#include "core/directives/rewrite.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -3,7 +3,7 @@
 #include <QWidget>
 
 #include "app/gui/document/document.hpp"
-#include "core/experiment/rewrite.hpp"
+#include "core/directives/rewrite.hpp"
 
 class QPushButton;
 class QTableWidget;

@@ -10,8 +10,8 @@
 #include "app/gui/panels/tone.hpp"
 #include "app/gui/views/selection.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/launch/notation.hpp"
-#include "core/launch/tiling.hpp"
+#include "core/base/notation.hpp"
+#include "core/base/tiling.hpp"
 
 namespace gridlens::gui {
 namespace {

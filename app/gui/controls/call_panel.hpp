@@ -4,7 +4,7 @@
 #include <array>
 
 #include "app/gui/views/latest_job.hpp"
-#include "core/frontends/cudalink/call_sites.hpp"
+#include "core/languages/cudalink/call_sites.hpp"
 #include "core/model/run.hpp"
 
 class QLabel;

@@ -11,7 +11,7 @@
 #include "app/gui/controls/launch_panel.hpp"
 #include "app/gui/panels/tone.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/launch/notation.hpp"
+#include "core/base/notation.hpp"
 
 namespace gridlens::gui {
 namespace {

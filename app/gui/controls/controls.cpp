@@ -10,7 +10,7 @@
 #include "app/gui/controls/launch_panel.hpp"
 #include "app/gui/views/selection.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/experiment/language.hpp"
+#include "core/directives/language.hpp"
 
 namespace gridlens::gui {
 

@@ -12,10 +12,10 @@
 #include "app/gui/panels/tone.hpp"
 #include "app/gui/views/selection.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/experiment/rewrite.hpp"
-#include "core/launch/notation.hpp"
-#include "core/launch/tiling.hpp"
-#include "core/support/lanes.hpp"
+#include "core/base/lanes.hpp"
+#include "core/base/notation.hpp"
+#include "core/base/tiling.hpp"
+#include "core/directives/rewrite.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "core/experiment/expression.hpp"
+#include "core/directives/expression.hpp"
 
 namespace gridlens::gui {
 

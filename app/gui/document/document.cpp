@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "core/experiment/rewrite.hpp"
+#include "core/directives/rewrite.hpp"
 
 namespace gridlens::gui {
 namespace {

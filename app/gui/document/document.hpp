@@ -6,8 +6,8 @@
 #include <functional>
 #include <optional>
 
-#include "core/experiment/experiment.hpp"
-#include "core/support/files.hpp"
+#include "core/directives/experiment.hpp"
+#include "core/platform/files.hpp"
 
 class QsciScintilla;
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "app/gui/views/wording.hpp"
-#include "core/experiment/language.hpp"
-#include "core/support/embedded.hpp"
-#include "core/support/text_edit.hpp"
+#include "core/base/embedded.hpp"
+#include "core/base/text_edit.hpp"
+#include "core/directives/language.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -3,9 +3,9 @@
 #include <filesystem>
 
 #include "core/advice/hints.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/gpu/backend.hpp"
-#include "core/run/execute.hpp"
+#include "core/engine/execute.hpp"
+#include "core/engine/gpu/backend.hpp"
+#include "core/languages/make_plan.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "app/gui/views/latest_job.hpp"
 #include "app/gui/views/result.hpp"
-#include "core/frontends/asr/plan.hpp"
+#include "core/languages/asr/plan.hpp"
 
 namespace gridlens::gui {
 

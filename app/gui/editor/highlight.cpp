@@ -4,10 +4,10 @@
 #include <cctype>
 #include <string>
 
-#include "core/experiment/cpp_tokens.hpp"
-#include "core/experiment/language.hpp"
-#include "core/experiment/python_text.hpp"
-#include "core/support/words.hpp"
+#include "core/base/words.hpp"
+#include "core/directives/cpp_tokens.hpp"
+#include "core/directives/language.hpp"
+#include "core/directives/python_text.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "app/gui/panels/tone.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/launch/notation.hpp"
-#include "core/support/text_edit.hpp"
+#include "core/base/notation.hpp"
+#include "core/base/text_edit.hpp"
 
 namespace gridlens::gui {
 namespace {

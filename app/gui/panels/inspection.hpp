@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "app/gui/views/selection.hpp"
-#include "core/run/explain.hpp"
+#include "core/queries/explain.hpp"
 
 // The inspector's words, as rich text. Threads, elements and lines in it are links.
 

@@ -6,7 +6,7 @@
 #include "app/gui/views/latest_job.hpp"
 #include "app/gui/views/result.hpp"
 #include "app/gui/views/selection.hpp"
-#include "core/run/explain.hpp"
+#include "core/queries/explain.hpp"
 
 namespace gridlens::gui {
 

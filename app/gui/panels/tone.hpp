@@ -2,7 +2,7 @@
 
 #include <QLabel>
 
-#include "core/support/error.hpp"
+#include "core/base/error.hpp"
 
 namespace gridlens::gui {
 

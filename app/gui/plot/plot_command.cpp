@@ -7,9 +7,9 @@
 #include "app/gui/views/drawing/board.hpp"
 #include "app/gui/views/pictures/placement_picture.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/run/execute.hpp"
-#include "core/run/hosted/hosted_run.hpp"
+#include "core/device/hosted_run.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
 
 namespace gridlens::gui {
 namespace {

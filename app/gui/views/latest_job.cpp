@@ -3,7 +3,7 @@
 #include <QCoreApplication>
 #include <utility>
 
-#include "core/support/error.hpp"
+#include "core/base/error.hpp"
 
 namespace gridlens::gui {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/experiment/experiment.hpp"
+#include "core/directives/experiment.hpp"
 #include "core/model/run.hpp"
 
 namespace gridlens::gui {

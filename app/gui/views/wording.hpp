@@ -2,7 +2,7 @@
 
 #include <QString>
 
-#include "core/launch/dim3.hpp"
+#include "core/base/dim3.hpp"
 #include "core/model/finding.hpp"
 #include "core/model/language.hpp"
 

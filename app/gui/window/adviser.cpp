@@ -8,8 +8,8 @@
 #include "app/gui/panels/fix_dialog.hpp"
 #include "app/gui/panels/notices.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/advice/sweep/sweep_report.hpp"
-#include "core/frontends/host.hpp"
+#include "core/languages/host.hpp"
+#include "core/report/sweep_report.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -12,7 +12,7 @@
 #include <algorithm>
 
 #include "app/gui/views/theme.hpp"
-#include "core/support/embedded.hpp"
+#include "core/base/embedded.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -3,7 +3,7 @@
 #include "app/gui/panels/notices.hpp"
 #include "app/gui/views/wording.hpp"
 #include "app/gui/window/workspace.hpp"
-#include "core/gpu/occupancy.hpp"
+#include "core/engine/gpu/occupancy.hpp"
 
 namespace gridlens::gui {
 

@@ -5,9 +5,9 @@
 #include <QPlainTextEdit>
 
 #include "app/gui/views/wording.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/gpu/backend.hpp"
-#include "core/run/gpu/gpu_report.hpp"
+#include "core/engine/gpu/backend.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/report/gpu_report.hpp"
 
 namespace gridlens::gui {
 

@@ -3,7 +3,7 @@
 #include <QDialog>
 
 #include "app/gui/views/latest_job.hpp"
-#include "core/experiment/experiment.hpp"
+#include "core/directives/experiment.hpp"
 #include "core/model/run.hpp"
 
 class QPlainTextEdit;

@@ -16,7 +16,7 @@
 #include "app/gui/views/result_tabs.hpp"
 #include "app/gui/views/wording.hpp"
 #include "app/gui/window/adviser.hpp"
-#include "core/run/hardware/block_shapes.hpp"
+#include "core/queries/hardware/block_shapes.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -8,7 +8,7 @@
 #include "app/gui/panels/report_tabs.hpp"
 #include "app/gui/views/wording.hpp"
 #include "app/gui/window/workspace.hpp"
-#include "core/support/words.hpp"
+#include "core/base/words.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/advice/sweep/boundaries.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/run/execute.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
 
 namespace gridlens::advice {
 namespace {

@@ -8,8 +8,8 @@
 #include "core/advice/fix/bench.hpp"
 #include "core/advice/fix/proposals.hpp"
 #include "core/advice/hints.hpp"
-#include "core/advice/sweep/sweep_report.hpp"
-#include "core/run/hosted/hosted_run.hpp"
+#include "core/device/hosted_run.hpp"
+#include "core/report/sweep_report.hpp"
 
 namespace gridlens {
 namespace {

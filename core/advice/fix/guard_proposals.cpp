@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/advice/fix/guards.hpp"
-#include "core/support/words.hpp"
+#include "core/base/words.hpp"
 
 namespace gridlens::advice {
 namespace {

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "core/advice/fix/launch_text.hpp"
-#include "core/launch/tiling.hpp"
-#include "core/support/words.hpp"
+#include "core/base/tiling.hpp"
+#include "core/base/words.hpp"
 
 namespace gridlens::advice {
 namespace {

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "core/advice/fix/launch_text.hpp"
-#include "core/experiment/rewrite.hpp"
-#include "core/experiment/scope.hpp"
-#include "core/launch/notation.hpp"
-#include "core/support/words.hpp"
+#include "core/base/notation.hpp"
+#include "core/base/words.hpp"
+#include "core/directives/rewrite.hpp"
+#include "core/directives/scope.hpp"
 
 namespace gridlens::advice {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/launch/notation.hpp"
+#include "core/base/notation.hpp"
 
 namespace gridlens::advice {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/advice/fix/proposals.hpp"
-#include "core/support/words.hpp"
+#include "core/base/words.hpp"
 
 namespace gridlens::advice {
 namespace {

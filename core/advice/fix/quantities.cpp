@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "core/experiment/numbers.hpp"
-#include "core/frontends/cuda/code.hpp"
-#include "core/support/words.hpp"
+#include "core/base/words.hpp"
+#include "core/directives/numbers.hpp"
+#include "core/languages/cuda/code.hpp"
 
 namespace gridlens::advice {
 namespace {

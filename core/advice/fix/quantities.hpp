@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/experiment/experiment.hpp"
+#include "core/directives/experiment.hpp"
 
 namespace gridlens::advice {
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "core/advice/fix/launch_text.hpp"
-#include "core/experiment/rewrite.hpp"
-#include "core/support/words.hpp"
+#include "core/base/words.hpp"
+#include "core/directives/rewrite.hpp"
 
 namespace gridlens::advice {
 namespace {

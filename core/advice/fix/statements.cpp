@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/support/words.hpp"
+#include "core/base/words.hpp"
 
 namespace gridlens::advice {
 namespace {

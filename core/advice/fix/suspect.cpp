@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "core/advice/fix/proposals.hpp"
-#include "core/launch/notation.hpp"
-#include "core/support/words.hpp"
+#include "core/base/notation.hpp"
+#include "core/base/words.hpp"
 
 namespace gridlens::advice {
 namespace {

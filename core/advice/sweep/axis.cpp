@@ -6,10 +6,10 @@
 #include <cmath>
 #include <utility>
 
-#include "core/experiment/rewrite.hpp"
-#include "core/frontends/host.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/launch/notation.hpp"
+#include "core/base/notation.hpp"
+#include "core/directives/rewrite.hpp"
+#include "core/languages/host.hpp"
+#include "core/languages/make_plan.hpp"
 
 namespace gridlens {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/experiment/experiment.hpp"
+#include "core/directives/experiment.hpp"
 
 namespace gridlens {
 

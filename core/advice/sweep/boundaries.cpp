@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/frontends/make_plan.hpp"
-#include "core/support/lanes.hpp"
+#include "core/base/lanes.hpp"
+#include "core/languages/make_plan.hpp"
 
 namespace gridlens {
 namespace {

@@ -7,10 +7,10 @@
 #include <mutex>
 
 #include "core/advice/hints.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/run/execute.hpp"
-#include "core/support/limits.hpp"
-#include "core/support/parallel.hpp"
+#include "core/base/limits.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/platform/parallel.hpp"
 
 namespace gridlens {
 namespace {

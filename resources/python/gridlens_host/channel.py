@@ -1,4 +1,4 @@
-"""Requests to gridlens, which plays the device. core/frontends/host.hpp describes them."""
+"""Requests to gridlens, which plays the device. core/languages/host.hpp describes them."""
 
 import contextlib
 import ctypes

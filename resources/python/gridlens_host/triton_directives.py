@@ -63,7 +63,7 @@ def _value(argument: dict[str, Any]) -> Any:
 
 
 def serve(user: script.UserFile, request: str) -> None:
-    """core/frontends/python/triton_compiler.cpp writes the request and reads the answer."""
+    """core/languages/python/triton_compiler.cpp writes the request and reads the answer."""
     launch = json.loads(request)
     name = launch["kernel"]
     kernel = _load_definitions(user, {name}).get(name)

@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "core/advice/fix/diff.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/run/execute.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
 
 // Each kind of fix has a file in tests/cases/fix. These are the rules that hold for all of them.
 

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "core/frontends/make_plan.hpp"
-#include "core/run/execute.hpp"
-#include "core/support/files.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/platform/files.hpp"
 
 namespace gridlens {
 namespace {

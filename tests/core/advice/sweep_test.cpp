@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "core/advice/sweep/sweep_report.hpp"
+#include "core/report/sweep_report.hpp"
 
 namespace gridlens {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "core/frontends/make_plan.hpp"
-#include "core/run/execute.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
 
 namespace gridlens {
 

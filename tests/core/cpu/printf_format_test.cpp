@@ -1,4 +1,4 @@
-#include "core/cpu/runtime/printf_format.hpp"
+#include "core/engine/cpu/runtime/printf_format.hpp"
 
 #include <gtest/gtest.h>
 

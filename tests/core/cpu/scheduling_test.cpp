@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "core/cpu/runtime/block_order.hpp"
-#include "core/run/replay.hpp"
+#include "core/engine/cpu/runtime/block_order.hpp"
+#include "core/engine/replay.hpp"
 #include "tests/core/cpu/kernels.hpp"
 
 namespace gridlens {

@@ -5,7 +5,7 @@
 #include <map>
 #include <random>
 
-#include "core/cpu/simd/kernels.hpp"
+#include "core/engine/cpu/simd/kernels.hpp"
 
 // The other tests run the best instruction set only. These hold the rest that this processor has against it.
 namespace gridlens::cpu::simd {

@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "core/gpu/backend.hpp"
-#include "core/run/element_map.hpp"
+#include "core/engine/gpu/backend.hpp"
+#include "core/queries/element_map.hpp"
 #include "tests/core/cpu/kernels.hpp"
 
 namespace gridlens {

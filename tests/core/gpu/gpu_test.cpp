@@ -3,8 +3,8 @@
 #include <csignal>
 #include <filesystem>
 
-#include "core/gpu/worker.hpp"
-#include "core/support/temporary_folder.hpp"
+#include "core/platform/temporary_folder.hpp"
+#include "core/platform/worker/worker.hpp"
 
 namespace gridlens::gpu {
 namespace {

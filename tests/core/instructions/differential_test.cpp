@@ -9,8 +9,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/frontends/make_plan.hpp"
-#include "core/run/execute.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
 #include "tests/core/instructions/program_generator.hpp"
 
 namespace gridlens::test {

@@ -4,9 +4,9 @@
 #include <random>
 #include <set>
 
-#include "core/cpu/instructions/float_format.hpp"
-#include "core/cpu/instructions/table.hpp"
-#include "core/support/error.hpp"
+#include "core/base/error.hpp"
+#include "core/engine/cpu/instructions/float_format.hpp"
+#include "core/engine/cpu/instructions/table.hpp"
 #include "tests/core/instructions/snippet.hpp"
 
 namespace gridlens::test {

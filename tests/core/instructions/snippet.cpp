@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "core/run/execute.hpp"
+#include "core/engine/execute.hpp"
 
 namespace gridlens::test {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <bit>
 
+#include "core/base/error.hpp"
 #include "core/ptx/module.hpp"
 #include "core/ptx/operands.hpp"
-#include "core/support/error.hpp"
 
 namespace gridlens::ptx {
 namespace {

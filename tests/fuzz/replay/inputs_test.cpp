@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/support/error.hpp"
-#include "core/support/files.hpp"
+#include "core/base/error.hpp"
+#include "core/platform/files.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace gridlens::fuzz {

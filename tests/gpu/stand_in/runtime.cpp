@@ -17,9 +17,9 @@
 #include <iostream>
 #include <sstream>
 
-#include "core/cpu/addresses.hpp"
-#include "core/cpu/lower.hpp"
-#include "core/cpu/runtime/worker.hpp"
+#include "core/engine/cpu/addresses.hpp"
+#include "core/engine/cpu/lower.hpp"
+#include "core/engine/cpu/runtime/worker.hpp"
 #include "tests/gpu/stand_in/assembler.hpp"
 
 using namespace gridlens;

@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
-#include "core/launch/dim3.hpp"
-#include "core/run/timeline.hpp"
+#include "core/base/dim3.hpp"
+#include "core/queries/timeline.hpp"
 
 class QComboBox;
 class QLabel;

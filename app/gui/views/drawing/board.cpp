@@ -3,7 +3,7 @@
 #include <QEvent>
 #include <QFontMetrics>
 
-#include "core/support/error.hpp"
+#include "core/base/error.hpp"
 
 namespace gridlens::gui {
 namespace {

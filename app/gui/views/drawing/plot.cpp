@@ -6,8 +6,8 @@
 #include <QPdfWriter>
 #include <QSvgGenerator>
 
-#include "core/support/error.hpp"
-#include "core/support/files.hpp"
+#include "core/base/error.hpp"
+#include "core/platform/files.hpp"
 
 namespace gridlens::gui {
 namespace {

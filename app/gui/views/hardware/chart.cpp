@@ -4,7 +4,7 @@
 #include <QToolTip>
 
 #include "app/gui/views/drawing/plot.hpp"
-#include "core/support/error.hpp"
+#include "core/base/error.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "app/gui/views/controls/fields.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/run/hardware/hardware_wording.hpp"
+#include "core/queries/hardware/hardware_wording.hpp"
 
 namespace gridlens::gui {
 namespace {

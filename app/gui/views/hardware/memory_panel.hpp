@@ -6,7 +6,7 @@
 #include "app/gui/views/hardware/warp_chart.hpp"
 #include "app/gui/views/latest_job.hpp"
 #include "app/gui/views/pictures/sheet.hpp"
-#include "core/run/hardware/traffic.hpp"
+#include "core/queries/hardware/traffic.hpp"
 
 class QSpinBox;
 class QTreeWidget;

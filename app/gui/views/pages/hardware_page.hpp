@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "app/gui/views/pages/page.hpp"
-#include "core/experiment/experiment.hpp"
+#include "core/directives/experiment.hpp"
 
 class QButtonGroup;
 class QComboBox;

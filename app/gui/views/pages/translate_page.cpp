@@ -7,7 +7,7 @@
 
 #include "app/gui/views/theme.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/frontends/launch_text.hpp"
+#include "core/languages/launch_text.hpp"
 
 namespace gridlens::gui {
 namespace {

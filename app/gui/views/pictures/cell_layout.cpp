@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "core/support/integers.hpp"
+#include "core/base/integers.hpp"
 
 namespace gridlens::gui {
 namespace {

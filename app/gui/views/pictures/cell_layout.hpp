@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/launch/dim3.hpp"
+#include "core/base/dim3.hpp"
 
 namespace gridlens::gui {
 

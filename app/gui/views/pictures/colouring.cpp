@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/gui/views/wording.hpp"
-#include "core/support/lanes.hpp"
+#include "core/base/lanes.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "app/gui/views/pictures/picture.hpp"
-#include "core/run/thread_map.hpp"
+#include "core/queries/thread_map.hpp"
 
 namespace gridlens::gui {
 

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "app/gui/views/wording.hpp"
-#include "core/support/lanes.hpp"
+#include "core/base/lanes.hpp"
 
 namespace gridlens::gui {
 namespace {

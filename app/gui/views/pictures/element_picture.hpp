@@ -3,8 +3,8 @@
 #include <stop_token>
 
 #include "app/gui/views/pictures/colouring.hpp"
-#include "core/run/element_map.hpp"
-#include "core/run/footprint.hpp"
+#include "core/queries/element_map.hpp"
+#include "core/queries/footprint.hpp"
 
 namespace gridlens::gui {
 

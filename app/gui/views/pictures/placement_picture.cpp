@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/gui/views/wording.hpp"
-#include "core/run/gpu/placement.hpp"
+#include "core/queries/gpu/placement.hpp"
 
 namespace gridlens::gui {
 namespace {

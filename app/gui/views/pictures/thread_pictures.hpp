@@ -3,7 +3,7 @@
 #include <stop_token>
 
 #include "app/gui/views/pictures/picture.hpp"
-#include "core/run/thread_activity.hpp"
+#include "core/queries/thread_activity.hpp"
 
 namespace gridlens::gui {
 

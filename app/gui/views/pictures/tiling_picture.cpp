@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/gui/views/wording.hpp"
-#include "core/support/parallel.hpp"
+#include "core/platform/parallel.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -6,7 +6,7 @@
 #include "app/gui/views/controls/fields.hpp"
 #include "app/gui/views/wording.hpp"
 #include "core/advice/sweep/boundaries.hpp"
-#include "core/launch/notation.hpp"
+#include "core/base/notation.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "app/gui/views/controls/flow_layout.hpp"
-#include "core/experiment/experiment.hpp"
+#include "core/directives/experiment.hpp"
 
 namespace gridlens::gui {
 

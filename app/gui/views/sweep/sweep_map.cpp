@@ -10,7 +10,7 @@
 
 #include "app/gui/views/drawing/paints.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/advice/sweep/sweep_report.hpp"
+#include "core/report/sweep_report.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -12,7 +12,7 @@
 #include "app/gui/views/sweep/sweep_map.hpp"
 #include "app/gui/views/theme.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/advice/sweep/sweep_report.hpp"
+#include "core/report/sweep_report.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "app/gui/views/selection.hpp"
-#include "core/run/element_map.hpp"
-#include "core/run/thread_map.hpp"
+#include "core/queries/element_map.hpp"
+#include "core/queries/thread_map.hpp"
 
 namespace gridlens::gui {
 

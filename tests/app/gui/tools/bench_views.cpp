@@ -14,8 +14,8 @@
 
 #include "app/gui/views/drawing/board.hpp"
 #include "app/gui/views/result_tabs.hpp"
-#include "core/frontends/make_plan.hpp"
-#include "core/run/execute.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -16,7 +16,7 @@
 #include "app/gui/window/appearance.hpp"
 #include "app/gui/window/main_window.hpp"
 #include "app/gui/window/workspace.hpp"
-#include "core/gpu/worker.hpp"
+#include "core/platform/worker/worker.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -6,7 +6,7 @@
 #include <QLineEdit>
 
 #include "app/gui/views/table/listing_view.hpp"
-#include "core/support/files.hpp"
+#include "core/platform/files.hpp"
 #include "tests/app/gui/views/views_fixture.hpp"
 
 namespace gridlens::gui {

@@ -8,7 +8,7 @@
 #include "app/gui/views/hardware/occupancy_chart.hpp"
 #include "app/gui/views/hardware/shapes_chart.hpp"
 #include "app/gui/views/hardware/warp_chart.hpp"
-#include "core/gpu/backend.hpp"
+#include "core/engine/gpu/backend.hpp"
 #include "tests/app/gui/fixture/window_fixture.hpp"
 
 namespace gridlens::gui {

@@ -4,7 +4,7 @@
 #include <QProgressBar>
 
 #include "app/gui/editor/highlight.hpp"
-#include "core/gpu/backend.hpp"
+#include "core/engine/gpu/backend.hpp"
 #include "tests/app/gui/fixture/window_fixture.hpp"
 
 namespace gridlens::gui {

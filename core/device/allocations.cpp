@@ -1,0 +1,170 @@
+#include "core/device/allocations.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/engine/cpu/addresses.hpp"
+#include "core/engine/cpu/layout.hpp"
+
+namespace gridlens::hosted {
+namespace {
+
+namespace address = cpu::address;
+
+constexpr std::byte kWritten{1};
+
+std::uint64_t slotAddress(std::size_t number) { return address::ofSlot(address::kVariableSlots + number); }
+
+AddressRange slotsBelow(std::size_t number) {
+  return {slotAddress(0) - address::kSlotMargin, slotAddress(number) - address::kSlotMargin};
+}
+
+}  // namespace
+
+Allocation::Allocation(Kind kind, std::uint64_t address, std::uint64_t bytes, std::uint64_t margin, std::size_t number)
+    : kind(kind),
+      address(address),
+      bytes(bytes),
+      reach{address - margin, address + margin + (isInHost() ? bytes : 0)},
+      number(number),
+      array{.name = fmt::format("buffer{}", number + 1)} {
+  // Until a parameter tells, it is taken for words.
+  setType(bytes % 4 == 0 ? ElementType{Scalar::Other, 4, "word"} : ElementType{});
+  if (isInHost()) return;
+  m_contents = std::make_shared<Bytes>(bytes);
+  if (bytes > 0) m_written = Bytes(bytes);
+}
+
+void Allocation::setType(const ElementType& type) {
+  array.type = type;
+  array.shape = {bytes / type.bytes};
+  if (pitch != 0 && pitch % type.bytes == 0) array.shape = {bytes / pitch, pitch / type.bytes};
+}
+
+void Allocation::replaceContents(SharedBytes contents) {
+  pointerOffsets.reset();
+  if (contents->size() < bytes) {  // Its last bytes make no whole element, so the launch left them out.
+    auto whole = std::make_shared<Bytes>(m_contents->span());
+    std::ranges::copy(contents->span(), whole->data());
+    contents = std::move(whole);
+  }
+  m_contents = std::move(contents);
+}
+
+std::span<std::byte> Allocation::overwrite(std::uint64_t offset, std::uint64_t count, const std::byte* written) {
+  pointerOffsets.reset();
+  if (m_contents.use_count() > 1)
+    m_contents = count == bytes ? std::make_shared<Bytes>(bytes) : std::make_shared<Bytes>(m_contents->span());
+  m_isUntouched = false;
+  if (written) {
+    if (!m_written.data()) {
+      m_written = Bytes(bytes);
+      std::fill_n(m_written.data(), bytes, kWritten);
+      m_firstUnwritten = bytes;
+    }
+    std::memmove(m_written.data() + offset, written, count);
+    m_firstUnwritten = std::min(m_firstUnwritten, offset);
+  } else if (count == bytes) {
+    m_written = {};
+  } else if (m_written.data()) {
+    std::fill_n(m_written.data() + offset, count, kWritten);
+  }
+  forgetIfAllWritten();
+  return {std::const_pointer_cast<Bytes>(m_contents)->data() + offset, count};
+}
+
+void Allocation::forgetIfAllWritten() {
+  if (!m_written.data()) return;
+  const void* gap = std::memchr(m_written.data() + m_firstUnwritten, 0, bytes - m_firstUnwritten);
+  if (gap)
+    m_firstUnwritten = static_cast<const std::byte*>(gap) - m_written.data();
+  else
+    m_written = {};
+}
+
+SharedBytes Allocation::writtenGranules() const {
+  if (!written() || m_isUntouched) return nullptr;
+  const unsigned shift = cpu::granuleShiftOf(array.type);
+  const auto granules = std::make_shared<Bytes>(array.bytes() >> shift);
+  for (std::uint64_t granule = 0; granule < granules->size(); ++granule)
+    granules->data()[granule] = written()[granule << shift] | written()[((granule + 1) << shift) - 1];
+  return granules;
+}
+
+void Allocation::noteWritten(const Bytes& granules) {
+  if (!written()) return;
+  m_isUntouched = false;
+  const unsigned shift = cpu::granuleShiftOf(array.type);
+  if (granules.size() << shift == bytes && !std::memchr(granules.data(), 0, granules.size())) {
+    m_written = {};
+    return;
+  }
+  for (std::uint64_t byte = m_firstUnwritten; byte < granules.size() << shift; ++byte)
+    m_written.data()[byte] |= granules.data()[byte >> shift];
+  forgetIfAllWritten();
+}
+
+Allocation& Allocations::addToDevice(std::uint64_t bytes) {
+  if (address::kVariableSlots + m_made >= address::kSlots)
+    throw Error(fmt::format("the program has made {} allocations, which is all that gridlens can tell apart", m_made));
+  Allocation made(Allocation::Kind::Device, slotAddress(m_made), bytes, address::kSlotMargin, m_made);
+  ++m_made;
+  m_deviceBytes += bytes;
+  const std::uint64_t end = made.reach.end;
+  return m_live.emplace(end, std::move(made)).first->second;
+}
+
+Allocation* Allocations::addInHost(Allocation::Kind kind, std::uint64_t address, std::uint64_t bytes,
+                                   std::uint64_t margin) {
+  Allocation made(kind, address, bytes, margin, m_made);
+  const AddressRange reach = made.reach;
+  const auto next = m_live.upper_bound(reach.begin);
+  if (reach.begin >= reach.end || (next != m_live.end() && next->second.reach.begin < reach.end)) return nullptr;
+  ++m_made;
+  m_inHost = {std::min(m_inHost.begin, reach.begin), std::max(m_inHost.end, reach.end)};
+  return &m_live.emplace(reach.end, std::move(made)).first->second;
+}
+
+void Allocations::remove(const Allocation& allocation) {
+  const AddressRange reach = allocation.reach;
+  if (!allocation.isInHost()) m_deviceBytes -= allocation.bytes;
+  // Without a margin it was the program's own memory, which it may use again.
+  if (allocation.isInHost() && reach.begin != allocation.address) m_freedInHost[reach.end] = reach;
+  m_live.erase(reach.end);
+}
+
+Allocation* Allocations::find(std::uint64_t address) {
+  const auto found = m_live.upper_bound(address);
+  return found != m_live.end() && found->second.reach.holds(address) ? &found->second : nullptr;
+}
+
+std::optional<AddressRange> Allocations::findFreed(std::uint64_t address) {
+  if (find(address)) return std::nullopt;
+  if (slotsBelow(m_made).holds(address)) {
+    const std::uint64_t begin = address - address % (2 * address::kSlotMargin);
+    return AddressRange{begin, begin + 2 * address::kSlotMargin};
+  }
+  const auto found = m_freedInHost.upper_bound(address);
+  return found != m_freedInHost.end() && found->second.holds(address) ? std::optional(found->second) : std::nullopt;
+}
+
+std::vector<std::uint64_t> Allocations::findPointers(std::span<const std::byte> bytes) {
+  const AddressRange slots = slotsBelow(m_made);
+  std::vector<std::uint64_t> offsets;
+  for (std::uint64_t offset = 0, word = 0; offset + sizeof word <= bytes.size(); offset += sizeof word) {
+    std::memcpy(&word, &bytes[offset], sizeof word);
+    if (slots.holds(word) || (m_inHost.holds(word) && (find(word) || findFreed(word)))) offsets.push_back(offset);
+  }
+  return offsets;
+}
+
+std::vector<Allocation*> Allocations::all() {
+  std::vector<Allocation*> all;
+  all.reserve(m_live.size());
+  for (auto& [end, allocation] : m_live) all.push_back(&allocation);
+  return all;
+}
+
+}  // namespace gridlens::hosted

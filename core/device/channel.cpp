@@ -1,0 +1,33 @@
+#include "core/device/channel.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+namespace gridlens::hosted {
+
+std::optional<Request> Channel::next() {
+  const std::optional<std::string> line = m_child.receiveLine();
+  return line ? std::optional(Request(*line)) : std::nullopt;
+}
+
+bool Channel::announce(std::string_view word, std::uint64_t number, std::size_t bytes, std::string_view text) {
+  const std::string message = fmt::format("{} {} {}\n{}", word, number, bytes, text);
+  return m_child.send(std::as_bytes(std::span(message)));
+}
+
+void Channel::answer(std::uint64_t value, std::string_view text) { announce("ok", value, text.size(), text); }
+
+void Channel::answer(const CallFailed& failure) {
+  announce("error", static_cast<std::uint64_t>(failure.code), std::strlen(failure.what()), failure.what());
+}
+
+void Channel::fetch(std::uint64_t address, std::span<std::byte> into) {
+  if (!into.empty() && !(announce("fetch", address, into.size()) && m_child.receive(into))) throw HostMemoryLost();
+}
+
+void Channel::store(std::uint64_t address, std::span<const std::byte> bytes) {
+  if (!bytes.empty() && !(announce("store", address, bytes.size()) && m_child.send(bytes))) throw HostMemoryLost();
+}
+
+}  // namespace gridlens::hosted

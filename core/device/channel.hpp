@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "core/device/request.hpp"
+#include "core/platform/process.hpp"
+
+namespace gridlens::hosted {
+
+/// The child died while its memory was being read or written, which is how it reports a bad address.
+struct HostMemoryLost : std::exception {};
+
+/// Our end of the conversation that core/languages/host.hpp describes.
+class Channel {
+ public:
+  explicit Channel(Process& child) : m_child(child) {}
+
+  /// Nothing once the child has ended.
+  std::optional<Request> next();
+  void answer(std::uint64_t value, std::string_view text);
+  void answer(const CallFailed& failure);
+
+  // Both throw HostMemoryLost.
+  void fetch(std::uint64_t address, std::span<std::byte> into);
+  void store(std::uint64_t address, std::span<const std::byte> bytes);
+
+ private:
+  bool announce(std::string_view word, std::uint64_t number, std::size_t bytes, std::string_view text = {});
+
+  Process& m_child;
+};
+
+}  // namespace gridlens::hosted

@@ -1,0 +1,208 @@
+#include "core/device/launch_capture.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/base/notation.hpp"
+
+namespace gridlens::hosted {
+namespace {
+
+using Naming = Allocation::Naming;
+
+constexpr std::size_t kLongestName = 60;
+
+std::uint64_t wordAt(std::span<const std::byte> bytes, std::uint64_t offset) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, &bytes[offset], sizeof word);
+  return word;
+}
+
+bool mayHoldPointers(const ElementType& type) {
+  return type.scalar == Scalar::Other || (!type.isFloating() && (type.bytes == 1 || type.bytes == 8));
+}
+
+}  // namespace
+
+LaunchCapture::LaunchCapture(const Call& call, LaunchPlan plan, const LoadedModule& module,
+                             std::shared_ptr<const HeapContents> heap)
+    : m_call(call), m_plan(std::move(plan)), m_module(module) {
+  const Request& request = call.request;
+  m_launch = {.entry = request.text("entry"), .grid = request.tuple("grid"), .block = request.tuple("block")};
+  const auto known = module.code.kernels.find(m_launch.entry);
+  m_kernel = known != module.code.kernels.end() ? known->second : HostKernel{m_launch.entry};
+  m_launch.kernel = request.text("kernel", m_kernel.name.c_str());
+  m_launch.sharedBytes = request.number("shared", 0);
+  if (request.has("extent")) m_launch.extent = request.tuple("extent");
+  m_launch.gridText = cudaText(m_launch.grid);
+  m_launch.blockText = cudaText(m_launch.block);
+  if (m_launch.sharedBytes != 0) m_launch.sharedText = std::to_string(m_launch.sharedBytes);
+  m_launch.line = call.line();
+  for (const Request& constant : request.objects("constants"))
+    m_launch.constants[constant.text("name")] = static_cast<std::int64_t>(constant.number("value"));
+  m_resumption = {.heap = std::move(heap)};
+  if (request.has("sharedLimit")) m_resumption.dynamicSharedLimit = request.number("sharedLimit");
+
+  for (const Request& given : request.objects("arguments"))
+    m_launch.arguments.push_back(readArgument(given, m_launch.arguments.size()));
+  for (const auto& [variable, address] : module.addresses) include(*call.memory.find(address));
+  if (m_resumption.heap)  // Kernels may have left any pointer there.
+    for (Allocation* allocation : call.memory.all())
+      if (allocation->array.kind == ArrayKind::Buffer) include(*allocation);
+  followStoredPointers();
+  addArrays();
+
+  for (Argument& argument : m_launch.arguments)
+    if (argument.array) argument.text = m_plan.arrays[*argument.array].name;
+  m_plan.module = module.code.module;
+  m_plan.userFile = module.code.userFile;
+  m_plan.launches = {m_launch};
+  m_plan.resumed = std::make_shared<const Resumption>(m_resumption);
+  m_plan.setLanguage(m_plan.language);
+}
+
+Argument LaunchCapture::readArgument(const Request& given, std::size_t index) {
+  const bool isDeclared = index < m_kernel.parameters.size();
+  const KernelParameter declared =
+      isDeclared ? m_kernel.parameters[index] : KernelParameter{fmt::format("arg{}", index + 1)};
+  Argument argument{.name = given.text("name", declared.name.c_str()),
+                    .isConst = declared.isConst || given.flag("const")};
+  const std::uint64_t pointer = given.number("pointer", 0);
+  const auto ofPointer = std::as_bytes(std::span(&pointer, 1));
+  argument.bytes = given.has("pointer") ? std::vector(ofPointer.begin(), ofPointer.end()) : given.hex("bytes");
+  const auto size = static_cast<std::uint32_t>(argument.bytes.size());
+  const std::optional<ElementType> type = isDeclared ? declared.type : given.type();
+  const bool isPointer = (declared.isPointer || given.has("pointer")) && size == sizeof pointer;
+
+  Allocation* allocation = isPointer ? m_call.memory.find(wordAt(argument.bytes, 0)) : nullptr;
+  if (!allocation) {
+    follow(argument.bytes, m_call.memory.findPointers(argument.bytes), argument.name, Naming::Own);
+    argument.type = !isPointer && type && type->bytes == size ? *type : ElementType{Scalar::Other, size, "bytes"};
+    argument.text = isPointer                               ? fmt::format("{:#x}", wordAt(argument.bytes, 0))
+                    : argument.type.scalar == Scalar::Other ? "{…}"
+                                                            : valueText(argument.type, argument.bytes.data());
+    return argument;
+  }
+  name(*allocation, argument.name, Naming::Own);
+  // A type that does not divide it gives way, since its last bytes would be out of bounds.
+  const bool isOpaque = !type || (type->scalar == Scalar::Other && type->bytes == 1);
+  if (!isOpaque &&
+      (!allocation->isTyped || (allocation->array.bytes() != allocation->bytes && !m_indices.contains(allocation)))) {
+    allocation->setType(*type);
+    allocation->isTyped = true;
+  }
+  argument.type = type.value_or(allocation->array.type);
+  argument.array = include(*allocation);
+  argument.byteOffset = static_cast<std::int64_t>(wordAt(argument.bytes, 0) - allocation->address);
+  argument.bytes.clear();
+  if (!argument.isConst) m_mayBeWritten.insert(*argument.array);
+  return argument;
+}
+
+std::size_t LaunchCapture::include(Allocation& allocation) {
+  const auto [found, isNew] = m_indices.try_emplace(&allocation, m_reached.size());
+  if (!isNew) return found->second;
+  m_reached.push_back(&allocation);
+  allocation.isOfLibrary |= isLibrary();
+  if (allocation.isInHost()) {
+    auto contents = std::make_shared<Bytes>(allocation.bytes);
+    m_call.channel.fetch(allocation.address, {contents->data(), contents->size()});
+    // Captures of launches that only read it then share one image.
+    if (!allocation.contents() || !std::ranges::equal(contents->span(), allocation.contents()->span()))
+      allocation.replaceContents(std::move(contents));
+  }
+  return found->second;
+}
+
+void LaunchCapture::name(Allocation& allocation, const std::string& name, Naming naming) const {
+  if (isLibrary() || allocation.naming >= naming || name.size() > kLongestName) return;
+  allocation.array.name = name;
+  allocation.naming = naming;
+}
+
+void LaunchCapture::follow(std::span<const std::byte> bytes, const std::vector<std::uint64_t>& offsets,
+                           const std::string& name, Naming naming) {
+  for (const std::uint64_t offset : offsets) {
+    const std::uint64_t pointer = wordAt(bytes, offset);
+    if (Allocation* allocation = m_call.memory.find(pointer)) {
+      if (allocation->naming < naming)
+        this->name(*allocation, naming == Naming::Own ? name : fmt::format("{}_{}", name, offset / sizeof pointer),
+                   naming);
+      include(*allocation);
+    } else if (const auto freed = m_call.memory.findFreed(pointer)) {
+      m_resumption.freed.push_back(*freed);
+    }
+  }
+}
+
+void LaunchCapture::followStoredPointers() {
+  for (std::size_t next = 0; next < m_reached.size();) {  // The list grows meanwhile.
+    Allocation& allocation = *m_reached[next++];
+    if (!mayHoldPointers(allocation.array.type)) continue;
+    const auto bytes = allocation.contents()->span();
+    if (!allocation.pointerOffsets) allocation.pointerOffsets = m_call.memory.findPointers(bytes);
+    follow(bytes, *allocation.pointerOffsets, allocation.array.name, Naming::Borrowed);
+  }
+}
+
+/// C++ knows no shape, but a 2-D launch is usually told the width and the height.
+void LaunchCapture::guessRows(Allocation& allocation) const {
+  if (m_plan.language != Language::Cuda || !allocation.isTyped || allocation.array.shape.size() != 1) return;
+  if (allocation.array.kind != ArrayKind::Buffer || std::max(rankOf(m_launch.grid), rankOf(m_launch.block)) != 2)
+    return;
+  const auto elements = static_cast<double>(allocation.array.elements());
+  std::vector<double> sizes;
+  for (const Argument& argument : m_launch.arguments)
+    if (!argument.array && argument.type.scalar != Scalar::Other && !argument.type.isFloating())
+      sizes.push_back(valueAt(argument.type, argument.bytes.data()));
+  const auto isTiled = [&](double size, int axis) {
+    return size > 1 && std::abs(size / m_launch.block[axis] - m_launch.grid[axis]) < 1;
+  };
+  for (const double width : sizes)
+    for (const double height : sizes)
+      if (width * height == elements && isTiled(width, 0) && isTiled(height, 1))
+        allocation.array.shape = {static_cast<std::uint64_t>(height), static_cast<std::uint64_t>(width)};
+}
+
+void LaunchCapture::addArrays() {
+  // Variables keep their names, and of two buffers with one name the older does.
+  std::vector<Allocation*> byAge = m_reached;
+  std::ranges::sort(
+      byAge, {}, [](const Allocation* each) { return std::pair(each->array.kind == ArrayKind::Buffer, each->number); });
+  std::set<std::string> names;
+  for (Allocation* allocation : byAge)
+    allocation->array.name = *names.insert(unusedName(allocation->array.name, names)).first;
+
+  for (Allocation* allocation : m_reached) {
+    guessRows(*allocation);
+    Array& array = m_plan.arrays.emplace_back(allocation->array);
+    // A variable of another module is plain memory to this one.
+    const auto own = m_module.addresses.find(array.ptxName);
+    if (own == m_module.addresses.end() || own->second != allocation->address) array.ptxName.clear();
+    array.contents = allocation->contents();
+    array.startsUninitialized = allocation->written() && !m_call.record.isIncomplete();
+    m_resumption.arrays.push_back(
+        {allocation->address, allocation->reach, array.startsUninitialized ? allocation->writtenGranules() : nullptr});
+  }
+  std::ranges::copy_if(m_module.code.variables, std::back_inserter(m_plan.arrays), &Array::isShared);
+  m_resumption.arrays.resize(m_plan.arrays.size());
+}
+
+void LaunchCapture::commit(const Run& run) const {
+  for (const std::size_t index : run.launches[0].arraysWritten) {
+    Allocation& allocation = *m_reached.at(index);
+    allocation.replaceContents(run.arrays[index].contents);
+    if (const SharedBytes& written = run.left->arrays[index].written) allocation.noteWritten(*written);
+    if (allocation.isInHost()) m_call.channel.store(allocation.address, allocation.contents()->span());
+  }
+}
+
+void LaunchCapture::sign(const LaunchResult& result, std::size_t launch) const {
+  for (const std::size_t index : result.arraysWritten) m_reached[index]->lastWriter = launch;
+  for (const std::size_t index : m_mayBeWritten)
+    if (!m_reached[index]->lastWriter) m_reached[index]->lastWriter = launch;
+}
+
+}  // namespace gridlens::hosted

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/device/modules.hpp"
+#include "core/device/transfers.hpp"
+
+namespace gridlens::hosted {
+
+/// A "launch" request as a plan that holds the memory which the kernel can reach, and no other.
+class LaunchCapture {
+ public:
+  /// `plan` has the file and its language. Names and types the memory that the arguments point to.
+  LaunchCapture(const Call& call, LaunchPlan plan, const LoadedModule& module,
+                std::shared_ptr<const HeapContents> heap);
+
+  LaunchPlan takePlan() { return std::move(m_plan); }
+  bool isLibrary() const { return m_kernel.isLibrary; }
+  /// Puts what the launch wrote into the program's memory.
+  void commit(const Run& run) const;
+  /// Tells the allocations that it wrote, or could have, of its number.
+  void sign(const LaunchResult& result, std::size_t launch) const;
+
+ private:
+  Argument readArgument(const Request& given, std::size_t index);
+  std::size_t include(Allocation& allocation);
+  void follow(std::span<const std::byte> bytes, const std::vector<std::uint64_t>& offsets, const std::string& name,
+              Allocation::Naming naming);
+  void name(Allocation& allocation, const std::string& name, Allocation::Naming naming) const;
+  void followStoredPointers();
+  void guessRows(Allocation& allocation) const;
+  void addArrays();
+
+  const Call& m_call;
+  LaunchPlan m_plan;
+  const LoadedModule& m_module;
+  HostKernel m_kernel;
+  Launch m_launch;
+  Resumption m_resumption;
+  std::vector<Allocation*> m_reached;  // The first of the plan's arrays.
+  std::map<const Allocation*, std::size_t> m_indices;
+  std::set<std::size_t> m_mayBeWritten;
+};
+
+}  // namespace gridlens::hosted

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+
+#include "core/device/allocations.hpp"
+#include "core/device/channel.hpp"
+#include "core/languages/host.hpp"
+
+namespace gridlens::hosted {
+
+struct LoadedModule {
+  HostModule code;
+  std::map<std::string, std::uint64_t> addresses;  // Of its variables in global and constant memory, by PTX name.
+};
+
+/// The host code's compiled kernels, and the memory of their variables.
+class Modules {
+ public:
+  Modules(std::string file, Allocations& memory, Channel& channel, std::stop_token stop)
+      : m_file(std::move(file)), m_memory(memory), m_channel(channel), m_stop(std::move(stop)) {}
+
+  // Both give the module's number.
+  std::size_t load(HostModule code);
+  std::size_t load(const Request& request) { return load(moduleIn(request)); }
+  LoadedModule& moduleOf(const Request& request);
+
+  /// The variable of a "symbol" request. With `share`, it moves to the memory that this gives. Throws CallFailed.
+  const Allocation& findSymbol(const Request& request, const std::function<Allocation&()>& share);
+  /// Gives every variable its first value again.
+  void reset();
+
+ private:
+  HostModule moduleIn(const Request& request) const;
+  void initialize(const LoadedModule& module, const std::string& only = {});
+
+  std::string m_file;
+  Allocations& m_memory;
+  Channel& m_channel;
+  std::stop_token m_stop;
+  std::vector<LoadedModule> m_modules;
+};
+
+}  // namespace gridlens::hosted

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "core/base/limits.hpp"
+#include "core/device/allocations.hpp"
+#include "core/device/hosted_run.hpp"
+
+namespace gridlens::hosted {
+
+/// What a hosted run leaves behind. Its size is bounded, however long the host code runs.
+class Record {
+ public:
+  Record(LaunchPlan plan, const RunOptions& options, std::uint64_t budget, std::optional<std::size_t> wanted);
+
+  /// Takes the run of one launch, and gives that launch's number.
+  std::size_t addLaunch(Run run, bool isLibrary);
+  /// A mistake of the host code's own. Its repeats are dropped.
+  void addFinding(Finding finding);
+  /// These bytes go to the host, whether or not anything wrote them.
+  void noteCopyToHost(const Allocation& allocation, std::uint64_t offset, std::uint64_t bytes, int line);
+  /// Keeps the last contents of memory that is going away.
+  void retire(const Allocation& allocation);
+  /// Whether some threads never ran, so that memory which nothing wrote is no further mistake.
+  bool isIncomplete() const { return m_summary.endedEarly || m_summary.partial; }
+
+  HostedRun finish(HostOutput output) &&;
+
+ private:
+  using Identity = std::tuple<std::string, FindingKind, std::string, std::optional<AccessKind>, int>;
+  struct Repeats {
+    std::size_t listed = 0;
+    std::size_t unlisted = 0;
+    std::size_t latest = 0;  // An index into the summary's findings.
+  };
+  struct Unwritten {
+    Array array;
+    std::vector<bool> elements;
+    std::optional<std::size_t> lastWriter;
+  };
+
+  bool addFindings(const Run& run, std::size_t launch, bool isListed);
+  void list(const Run& run);
+  void keep(const Capture& capture, bool isNeeded);
+  void reportUnwritten(std::uint64_t address, const Unwritten& unwritten);
+
+  LaunchPlan m_plan;
+  Run m_summary;
+  std::uint64_t m_budget;
+  std::optional<std::size_t> m_wanted;
+  std::size_t m_launches = 0;
+  OutputBudget m_output;
+  std::map<Identity, Repeats> m_repeats;
+  std::map<std::uint64_t, Unwritten> m_unwritten;  // By address.
+  std::map<std::size_t, Array> m_buffers;          // By number, with their contents.
+  std::uint64_t m_bufferBytes = 0;
+
+  std::map<std::size_t, Run> m_captures;
+  std::optional<Capture> m_last;
+  std::set<const Bytes*> m_images;  // What the captures hold.
+  std::uint64_t m_imageBytes = 0;
+};
+
+/// `name`, or `name_2` and so on if that is taken.
+std::string unusedName(const std::string& name, const std::set<std::string>& taken);
+
+}  // namespace gridlens::hosted

@@ -1,0 +1,143 @@
+#include "core/directives/python_text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace gridlens {
+namespace {
+
+int depthChange(const CppToken& token) {
+  const std::string_view text = token.text;
+  return text == "(" || text == "[" || text == "{" ? 1 : text == ")" || text == "]" || text == "}" ? -1 : 0;
+}
+
+/// The end of the comment or string that starts here. An unclosed string ends with its line, or if long with the text.
+std::size_t endOfLiteral(std::string_view text, std::size_t begin) {
+  if (text[begin] == '#') return std::min(text.find_first_of("\r\n", begin), text.size());
+  const bool isLong = text.substr(begin, 3) == std::string(3, text[begin]);
+  const std::string_view quote = text.substr(begin, isLong ? 3 : 1);
+  for (std::size_t at = begin + quote.size(); at < text.size(); at += text[at] == '\\' ? 2 : 1) {
+    if (text.substr(at).starts_with(quote)) return at + quote.size();
+    if (!isLong && (text[at] == '\n' || text[at] == '\r')) return at;
+  }
+  return text.size();
+}
+
+bool opensBlock(std::string_view keyword) {
+  constexpr auto kKeywords = std::to_array<std::string_view>(
+      {"def", "class", "if", "elif", "else", "for", "while", "with", "try", "except", "finally"});
+  return std::ranges::count(kKeywords, keyword) != 0;
+}
+
+}  // namespace
+
+std::vector<CppToken> tokenizePythonLine(std::string_view line) {
+  using Kind = CppToken::Kind;
+  std::string harmless(line);  // With nothing that opens a comment of C's.
+  std::ranges::replace(harmless, '/', '@');
+  std::vector<CppToken> tokens;
+  for (CppToken token : tokenizeCpp(harmless)) {
+    token.text = line.substr(token.offset, token.text.size());
+    if (token.text.starts_with('#')) break;
+    if (token.kind == Kind::Character) token.kind = Kind::String;
+    const bool doubles = (token.text == "/" || token.text == "*") && !tokens.empty() &&
+                         tokens.back().text == token.text && tokens.back().end() == token.offset;
+    if (doubles)
+      tokens.back().text = line.substr(tokens.back().offset, 2);
+    else
+      tokens.push_back(token);
+  }
+  return tokens;
+}
+
+std::vector<CppToken> tokenizePython(std::string_view text, Comments comments) {
+  std::vector<CppToken> tokens;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t literal = std::min(text.find_first_of("#\"'", at), text.size());
+    for (CppToken token : tokenizePythonLine(text.substr(at, literal - at))) {
+      token.offset += at;
+      tokens.push_back(token);
+    }
+    if (literal == text.size()) break;
+    at = endOfLiteral(text, literal);
+    const auto kind = text[literal] == '#' ? CppToken::Kind::Comment : CppToken::Kind::String;
+    if (kind == CppToken::Kind::String || comments == Comments::Keep)
+      tokens.push_back({kind, text.substr(literal, at - literal), literal});
+  }
+  const std::vector<Span> lines = splitLines(text);
+  for (CppToken& token : tokens)
+    token.line = static_cast<int>(std::ranges::upper_bound(lines, token.offset, {}, &Span::begin) - lines.begin());
+  return tokens;
+}
+
+std::vector<PythonStatement> splitPythonStatements(std::string_view text) {
+  std::vector<PythonStatement> statements;
+  std::size_t previousEnd = 0;
+  std::size_t indent = 0;
+  int depth = 0;
+  bool isOpen = false;
+  for (const CppToken& token : tokenizePython(text)) {
+    const std::string_view gap = Span{previousEnd, token.offset}.in(text);
+    const std::size_t lineEnd = gap.find_last_of("\r\n");
+    if (depth <= 0 && lineEnd != std::string_view::npos && !trimmed(gap).starts_with('\\')) {
+      isOpen = false;
+      indent = gap.size() - lineEnd - 1;
+    }
+    previousEnd = token.end();
+    depth = std::max(0, depth + depthChange(token));
+    const bool endsHeader = isOpen && depth == 0 && token.text == ":" && opensBlock(statements.back().keyword());
+    if (endsHeader || token.text == ";") {
+      isOpen = false;
+      indent += endsHeader ? 1 : 0;
+      continue;
+    }
+    if (!std::exchange(isOpen, true)) statements.push_back({{}, indent});
+    statements.back().tokens.push_back(token);
+  }
+  return statements;
+}
+
+std::vector<std::span<const CppToken>> splitAt(std::string_view separator, std::span<const CppToken> tokens) {
+  std::vector<std::span<const CppToken>> runs;
+  std::size_t begin = 0;
+  int depth = 0;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    depth += depthChange(tokens[at]);
+    if (depth != 0 || tokens[at].text != separator) continue;
+    runs.push_back(tokens.subspan(begin, at - begin));
+    begin = at + 1;
+  }
+  if (begin < tokens.size()) runs.push_back(tokens.subspan(begin));
+  return runs;
+}
+
+std::size_t closingBracket(std::span<const CppToken> tokens, std::size_t open) {
+  int depth = 0;
+  for (std::size_t at = open; at < tokens.size(); ++at) {
+    depth += depthChange(tokens[at]);
+    if (depth <= 0) return at;
+  }
+  return tokens.size();
+}
+
+std::string textOf(std::span<const CppToken> tokens) {
+  std::string text;
+  for (std::size_t at = 0; at < tokens.size(); ++at)
+    text.append(at > 0 && tokens[at - 1].end() < tokens[at].offset ? " " : "").append(tokens[at].text);
+  return text;
+}
+
+SourceConstants findPythonConstants(std::string_view text) {
+  SourceConstants found;
+  for (const auto& [tokens, indent] : splitPythonStatements(text)) {
+    if (indent != 0 || tokens.size() < 3 || tokens[0].kind != CppToken::Kind::Identifier) continue;
+    const auto equals = std::ranges::find(tokens, "=", &CppToken::text);
+    if ((tokens[1].text != "=" && tokens[1].text != ":") || tokens.end() - equals < 2) continue;
+    const Span span{std::next(equals)->offset, tokens.back().end()};
+    found[std::string(tokens[0].text)] = {false, "", std::string(span.in(text)), span, tokens[0].line};
+  }
+  return found;
+}
+
+}  // namespace gridlens

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/directives/cpp_tokens.hpp"
+#include "core/directives/source_constants.hpp"
+
+namespace gridlens {
+
+/// The tokens of one line of Python, up to its comment: `//` and `**` are operators, and either quote makes a string.
+std::vector<CppToken> tokenizePythonLine(std::string_view line);
+
+/// The tokens of a Python file. It takes any text.
+std::vector<CppToken> tokenizePython(std::string_view text, Comments comments = Comments::Drop);
+
+/// A simple statement, or the header of a compound one without its colon.
+struct PythonStatement {
+  std::vector<CppToken> tokens;  // At least one.
+  std::size_t indent = 0;        // One that shares its header's line counts as indented.
+
+  std::string_view keyword() const { return tokens.front().text; }
+};
+
+std::vector<PythonStatement> splitPythonStatements(std::string_view text);
+
+/// The runs of tokens between the separators that are in no bracket. An empty last one is left out.
+std::vector<std::span<const CppToken>> splitAt(std::string_view separator, std::span<const CppToken> tokens);
+
+/// The token that closes the bracket at `open`, or tokens.size().
+std::size_t closingBracket(std::span<const CppToken> tokens, std::size_t open);
+
+/// As they are written, but on one line.
+std::string textOf(std::span<const CppToken> tokens);
+
+/// The names that a Python file assigns at its top level.
+SourceConstants findPythonConstants(std::string_view text);
+
+}  // namespace gridlens

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "core/base/lanes.hpp"
+#include "core/model/finding.hpp"
+#include "core/ptx/module.hpp"
+
+namespace gridlens {
+
+/// Numbers below LaunchPlan::arrays.size() are indices into it. Higher ones are memory that has no name in the
+/// source: string literals, the device heap, and this one, a thread's own frame.
+inline constexpr std::size_t kLocalArray = 0xffff'ffff;
+
+/// Which threads an access or fence is atomic or ordered with.
+enum class Scope : std::uint8_t { None, Block, Device };
+
+struct WarpId {
+  std::uint64_t block = 0;
+  std::uint32_t firstThread = 0;
+
+  ThreadId thread(unsigned lane) const { return {block, firstThread + lane}; }
+};
+
+/// What a memory instruction does, wherever it points.
+struct AccessForm {
+  AccessKind kind = AccessKind::Read;
+  std::uint8_t bytes = 4;     // For each lane: 16 for a float4.
+  Scope scope = Scope::None;  // Not None for atomics, and for the loads and stores of cuda::atomic.
+  bool acquires = false;
+  bool releases = false;
+  bool isCompareAndSwap = false;
+  bool isExchange = false;
+  bool resultIsUsed = false;  // Of an atomic.
+  bool isCopy = false;        // One side of an asynchronous copy.
+};
+
+/// One memory instruction of one warp, as far as it concerns one array.
+struct WarpAccess {
+  WarpId warp;
+  std::size_t array = 0;
+  bool isShared = false;
+  AccessForm form;
+  int line = 0;  // In the user's file.
+  int column = 0;
+  LaneMask inside = 0;                    // Lanes whose access happened.
+  LaneMask outside = 0;                   // Lanes whose access was out of bounds, and dropped.
+  const std::int64_t* offsets = nullptr;  // For each lane, in bytes from the array's start.
+  const std::byte* values = nullptr;      // For a write, each lane's bytes, `form.bytes` apart.
+  bool isConstant = false;                // The array is in constant memory.
+  bool continues = false;                 // Other lanes of the same instruction came in the call before.
+};
+
+/// One PTX instruction that some lanes of a warp are about to execute.
+class TracedStep {
+ public:
+  WarpId warp;
+  LaneMask lanes = 0;  // Before the instruction's guard is applied.
+  const ptx::Function* function = nullptr;
+  std::size_t instruction = 0;  // An index into the function's body.
+  unsigned callDepth = 0;
+
+  /// The bits of a register of this function or of a special register, if there is one by that name.
+  virtual std::optional<std::uint64_t> read(std::string_view name, unsigned lane) const = 0;
+
+ protected:
+  TracedStep() = default;
+  ~TracedStep() = default;
+};
+
+/// Hears what the CPU executor does, in schedule order, on one thread. Blocks overlap only if one waits for another.
+/// A hook may throw to end the replay.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void launchStarted(std::size_t /*launch*/) {}
+  virtual void blockStarted(std::uint64_t /*block*/) {}
+  virtual void blockFinished(std::uint64_t /*block*/) {}
+  virtual void accessed(const WarpAccess& /*access*/) {}
+  /// Every thread of the block that has not left the kernel passed a barrier.
+  virtual void barrierPassed(std::uint64_t /*block*/, int /*line*/) {}
+  /// Lanes arrive at, and later leave, a numbered barrier that only part of the block uses.
+  virtual void barrierReached(WarpId /*warp*/, LaneMask /*lanes*/, unsigned /*barrier*/) {}
+  virtual void barrierLeft(WarpId /*warp*/, LaneMask /*lanes*/, unsigned /*barrier*/) {}
+  virtual void warpSynchronized(WarpId /*warp*/, LaneMask /*lanes*/) {}
+  virtual void fenced(WarpId /*warp*/, LaneMask /*lanes*/, Scope /*scope*/) {}
+
+  /// Whether `stepped` should be called at all. It makes the whole replay slower.
+  virtual bool tracesSteps() const { return false; }
+  /// The lanes of this warp to call `stepped` for. Asked once, as the warp starts.
+  virtual LaneMask tracedLanes(WarpId /*warp*/) const { return 0; }
+  virtual void stepped(const TracedStep& /*step*/) {}
+};
+
+}  // namespace gridlens

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "core/engine/checks/observer.hpp"
+
+namespace gridlens {
+
+/// When a thread did something, on its block's clock, which ticks at every synchronisation.
+struct Moment {
+  std::uint64_t block = 0;
+  std::uint32_t time = 0;
+  std::uint32_t thread = 0;
+
+  ThreadId id() const { return {block, thread}; }
+};
+
+/// The happens-before relation of a launch: barriers, warp synchronisations, and fences joined by atomics.
+class Ordering {
+ public:
+  /// What carries order between threads: an array and an offset, and for shared memory the block.
+  using Address = std::tuple<std::size_t, std::int64_t, std::uint64_t>;
+
+  void finishBlock(std::uint64_t block);
+  void passBarrier(std::uint64_t number);
+  void synchronizeWarp(WarpId warp, LaneMask lanes);
+  void fence(ThreadId thread, Scope scope);
+  /// An atomic reads `address`. What was released there is the thread's at its next fence, or now if it acquires.
+  void observe(ThreadId thread, const Address& address, Scope acquires);
+  /// An atomic writes `address`, and leaves there what the last fence covered, or everything if it releases.
+  void publish(ThreadId thread, const Address& address, Scope releases);
+
+  Moment now(ThreadId thread) { return {thread.block, blockOf(thread.block).now, thread.thread}; }
+  /// Whether `earlier` is ordered before what `thread` does next.
+  bool precedes(const Moment& earlier, ThreadId thread);
+
+ private:
+  struct Chain;
+  /// Knowledge of all that was released into a chain up to some version. Holding this instead of a copy keeps
+  /// a lock that thousands of threads take in turn linear.
+  struct View {
+    const Chain* chain = nullptr;
+    std::uint32_t version = 0;
+    bool deviceWide = false;
+    std::uint64_t block = 0;  // The block that acquired it, whose own releases count at any scope.
+  };
+  using Views = std::vector<View>;
+  static constexpr std::uint32_t kEveryThread = ~0U;
+
+  /// What a fence covered: each listed thread of the block before a time, and what they had acquired.
+  struct Release {
+    std::map<std::uint32_t, std::uint32_t> times;
+    Views views;
+  };
+  using Releases = std::array<std::shared_ptr<const Release>, 2>;  // Within the block, and device-wide.
+
+  struct Chain {
+    struct Step {
+      std::uint32_t version;
+      std::uint32_t time;
+    };
+    std::uint32_t version = 0;
+    std::array<std::map<ThreadId, std::vector<Step>>, 2> steps;        // As in Releases.
+    std::vector<std::vector<std::pair<std::uint32_t, View>>> carried;  // For each other chain, by version.
+    std::array<std::shared_ptr<const Release>, 4> recent;              // Not worth adding again.
+  };
+
+  struct Knowledge {
+    Views acquired;
+    Views observed;
+    Releases fenced;
+  };
+  using LaneTimes = std::array<std::uint32_t, kWarpSize>;
+  struct Block {
+    std::uint32_t now = 0;
+    std::uint32_t lastBarrier = 0;
+    Knowledge common;  // Every thread's, since the last barrier.
+    std::map<std::uint32_t, Knowledge> threads;
+    std::vector<LaneTimes> laneTimes;  // For each thread, when it last heard from each lane of its warp.
+  };
+
+  Block& blockOf(std::uint64_t block);
+  static void join(Views& into, const View& view);
+  static Knowledge joined(const std::vector<const Knowledge*>& parts);
+  static void acquire(Views& into, View view, std::uint64_t block, Scope scope);
+  static std::shared_ptr<const Release> release(Block& block, std::uint32_t thread);
+  static void append(Chain& chain, std::uint64_t block, const std::shared_ptr<const Release>& release, bool deviceWide);
+  static bool shows(const Views& views, const Moment& earlier);
+
+  std::unordered_map<std::uint64_t, Block> m_blocks;
+  std::pair<const std::uint64_t, Block>* m_latest = nullptr;
+  std::map<Address, Chain> m_chains;
+};
+
+}  // namespace gridlens

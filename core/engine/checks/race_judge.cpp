@@ -1,0 +1,292 @@
+#include "core/engine/checks/race_judge.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace gridlens {
+namespace {
+
+constexpr std::size_t kBarrierArray = kLocalArray - 1;
+
+/// With fences, any one of a line's unordered accesses may be the one left unordered. This many of them are kept.
+constexpr unsigned kWitnessesWithFences = 32;
+
+std::uint64_t bitsOfBytes(std::uint8_t bytes) {
+  std::uint64_t bits = 0;
+  for (const unsigned byte : EachLane{bytes}) bits |= std::uint64_t{0xff} << (8 * byte);
+  return bits;
+}
+
+int prominence(AccessKind kind) { return kind == AccessKind::Write ? 2 : kind == AccessKind::Atomic ? 1 : 0; }
+
+}  // namespace
+
+RaceJudge::RaceJudge(const Suspects& suspects, std::uint64_t skipped, std::uint64_t count, OrderingMeans means,
+                     FaultLog& log)
+    : m_means(means), m_log(log) {
+  std::uint64_t seen = 0;
+  for (const auto& [number, array] : suspects) {
+    Judged judged{.number = number, .array = &array};
+    for (std::uint64_t granule = 0; granule < array.granules.size() && seen < skipped + count; ++granule)
+      if (array.granules[granule] && seen++ >= skipped) judged.granules.push_back(granule);
+    if (judged.granules.empty()) continue;
+    judged.firstGranule = judged.granules.front();
+    judged.ranks.resize(judged.granules.back() - judged.firstGranule + 1);
+    for (std::uint32_t rank = 0; rank < judged.granules.size(); ++rank)
+      judged.ranks[judged.granules[rank] - judged.firstGranule] = rank + 1;
+    m_judged.emplace(number, std::move(judged));
+  }
+}
+
+void RaceJudge::accessed(const WarpAccess& access) {
+  const auto found = m_judged.find(access.array);
+  Judged* judged = found == m_judged.end() ? nullptr : &found->second;
+  const AccessForm& form = access.form;
+  const bool carriesOrder = m_means.fences && form.scope != Scope::None;
+  if (!judged && !carriesOrder) return;
+  Copy* copy = nullptr;
+  if (judged) {
+    copy = &judged->copies[judged->array->isShared ? access.warp.block : 0];
+    copy->histories.resize(judged->granules.size());
+  }
+  for (const unsigned lane : EachLane{access.inside}) {
+    const ThreadId thread = access.warp.thread(lane);
+    const Ordering::Address address{access.array, access.offsets[lane], access.isShared ? thread.block : 0};
+    if (carriesOrder && form.kind != AccessKind::Write)
+      m_ordering.observe(thread, address, form.acquires ? form.scope : Scope::None);
+    if (judged) judgeLane(*judged, *copy, access, lane);
+    if (carriesOrder && form.kind != AccessKind::Read)
+      m_ordering.publish(thread, address, form.releases ? form.scope : Scope::None);
+  }
+}
+
+/// Also notes the elements that a write covers.
+bool RaceJudge::touchesWrittenElement(const SuspectArray& array, Copy& copy, std::uint64_t start,
+                                      const AccessForm& form) {
+  const std::uint64_t last = (start + form.bytes - 1) / array.elementBytes;
+  if (copy.writtenElements.size() <= last) copy.writtenElements.resize(last + 1);
+  bool touches = false;
+  for (std::uint64_t element = start / array.elementBytes; element <= last; ++element) {
+    touches |= copy.writtenElements[element];
+    if (form.kind != AccessKind::Read) copy.writtenElements[element] = true;
+  }
+  return touches;
+}
+
+void RaceJudge::judgeLane(Judged& judged, Copy& copy, const WarpAccess& access, unsigned lane) {
+  const SuspectArray& array = *judged.array;
+  const AccessForm& form = access.form;
+  const unsigned granuleBytes = 1U << array.granuleShift;
+  const unsigned partBytes = std::min<unsigned>(form.bytes, granuleBytes);
+  const auto start = static_cast<std::uint64_t>(access.offsets[lane]);
+  const unsigned firstByte = start & (granuleBytes - 1);
+  const auto bytes = static_cast<std::uint8_t>(((1U << partBytes) - 1) << firstByte);
+  const auto historyAt = [&](unsigned done) -> History* {
+    const std::uint64_t index = ((start + done) >> array.granuleShift) - judged.firstGranule;
+    return index < judged.ranks.size() && judged.ranks[index] != 0 ? &copy.histories[judged.ranks[index] - 1] : nullptr;
+  };
+  // A granule that the first pass did not suspect was written before any read of it.
+  const auto isUnwritten = [&](unsigned done) {
+    const History* history = historyAt(done);
+    return history && (history->writtenBytes & bytes) == 0 &&
+           !(array.writtenBefore && array.writtenBefore[(start + done) >> array.granuleShift]);
+  };
+  bool mayBeTooEarly = array.startsUninitialized && form.kind != AccessKind::Write && !form.isExchange;
+  if (array.hasPadding && array.startsUninitialized && touchesWrittenElement(array, copy, start, form))
+    mayBeTooEarly = false;
+
+  for (unsigned done = 0; done < form.bytes; done += partBytes) {
+    History* history = historyAt(done);
+    if (!history) continue;
+    Record record{.moment = m_ordering.now(access.warp.thread(lane)),
+                  .line = access.line,
+                  .bytes = bytes,
+                  .kind = form.kind,
+                  .scope = form.scope};
+    record.wasUninitialized = mayBeTooEarly && isUnwritten(done);
+    record.resultIsUsed = form.resultIsUsed;
+    record.awaitsNextAccess = m_means.compareAndSwap && form.kind == AccessKind::Read && form.scope == Scope::None;
+    if (form.kind == AccessKind::Write) {
+      std::memcpy(&record.value, access.values + lane * form.bytes + done, partBytes);
+      record.value <<= 8 * firstByte;
+    }
+    judge({judged, (start + done) >> array.granuleShift, *history}, record, form.isCompareAndSwap);
+  }
+}
+
+void RaceJudge::judge(const Place& place, const Record& record, bool isSwap) {
+  History& history = place.history;
+  const ThreadId thread = record.moment.id();
+  if (m_means.compareAndSwap) settleRead(place, thread, isSwap);
+  if (record.wasUninitialized) charge(history, {FindingKind::UninitializedRead, record, record});
+  if (record.kind != AccessKind::Read) history.writtenBytes |= record.bytes;
+
+  m_isOrdered.assign(history.records.size(), false);
+  // A thread that acts on an atomic's result has seen the atomics before it, as when the last block resets a counter.
+  bool sawEarlierAtomics = false;
+  for (std::size_t index = history.records.size(); index-- > 0;) {
+    const Record& earlier = history.records[index];
+    if ((earlier.bytes & record.bytes) == 0) continue;
+    const bool bothRead = earlier.kind == AccessKind::Read && record.kind == AccessKind::Read;
+    if (bothRead && earlier.line != record.line) continue;
+    m_isOrdered[index] = m_ordering.precedes(earlier.moment, thread);
+    sawEarlierAtomics |= m_isOrdered[index] && earlier.resultIsUsed;
+    const Scope needed = earlier.moment.block == thread.block ? Scope::Block : Scope::Device;
+    const bool wasSeen = sawEarlierAtomics && earlier.kind == AccessKind::Atomic && earlier.scope >= needed;
+    if (!m_isOrdered[index] && !bothRead && !wasSeen && std::min(earlier.scope, record.scope) < needed)
+      conflict(place, earlier, record);
+  }
+  remember(history, record);
+}
+
+void RaceJudge::settleRead(const Place& place, ThreadId reader, bool isSwap) {
+  for (Record& record : place.history.records) {
+    if (!record.awaitsNextAccess || record.moment.id() != reader) continue;
+    record.awaitsNextAccess = false;
+    record.seedsSwap = isSwap;
+  }
+  std::vector<Charge> settled;
+  std::erase_if(place.history.charges, [&](const Charge& open) {
+    const bool isTheirs = open.kind == FindingKind::Race && open.record.moment.id() == reader;
+    if (isTheirs && !isSwap) settled.push_back(open);
+    return isTheirs;
+  });
+  for (const Charge& upheld : settled) convict(place, upheld);
+}
+
+void RaceJudge::conflict(const Place& place, const Record& earlier, const Record& later) {
+  if (earlier.kind == AccessKind::Write && later.kind == AccessKind::Write) {
+    const bool varied =
+        earlier.moment.block == later.moment.block ? earlier.variedUnsynchronized : earlier.variedInBlock;
+    if (!varied && ((earlier.value ^ later.value) & bitsOfBytes(earlier.bytes & later.bytes)) == 0) {
+      charge(place.history, {FindingKind::RedundantWrite, earlier, later});
+      return;
+    }
+  }
+  for (const auto& [read, write] : {std::pair(&earlier, &later), std::pair(&later, &earlier)}) {
+    if (m_means.repeatsLoads && read->kind == AccessKind::Read && read->moment.block == write->moment.block &&
+        read->line <= write->line)
+      return;
+    if (write->scope == Scope::None) continue;
+    if (read->seedsSwap) return;
+    if (read->awaitsNextAccess) {
+      charge(place.history, {FindingKind::Race, *read, *write});
+      return;
+    }
+  }
+  convict(place, {FindingKind::Race, earlier, later});
+}
+
+/// Keeps one charge for each kind and pair of lines, and for an open race one for each reader.
+void RaceJudge::charge(History& history, const Charge& charge) {
+  unsigned alike = 0;
+  for (Charge& known : history.charges) {
+    if (known.kind != charge.kind || known.record.line != charge.record.line || known.other.line != charge.other.line)
+      continue;
+    if (charge.kind != FindingKind::Race) {
+      if (charge.record.moment.id() < known.record.moment.id()) known = charge;
+      return;
+    }
+    if (known.record.moment.id() == charge.record.moment.id() || ++alike == kWitnessesWithFences * 2) return;
+  }
+  history.charges.push_back(charge);
+}
+
+void RaceJudge::convict(const Place& place, const Charge& charge) {
+  if (charge.kind == FindingKind::Race) {
+    place.history.hasRace = true;
+    // A read that races with the first write is a race, and no more than that.
+    std::erase_if(place.history.charges, [&](const Charge& open) {
+      return open.kind == FindingKind::UninitializedRead && charge.record.wasUninitialized &&
+             open.record.line == charge.record.line;
+    });
+  }
+  const auto rank = [](const Record& record) { return std::pair(record.line, prominence(record.kind)); };
+  const Record* shown = &charge.record;
+  const Record* other = &charge.other;
+  if (rank(*shown) == rank(*other) ? other->moment.id() < shown->moment.id() : rank(*shown) < rank(*other))
+    std::swap(shown, other);
+  const SuspectArray& array = *place.judged.array;
+  const std::uint64_t byte = (place.granule << array.granuleShift) + std::countr_zero(shown->bytes);
+  Fault fault{.thread = shown->moment.id(), .element = byte / array.elementBytes};
+  if (charge.kind == FindingKind::RedundantWrite) fault.severity = Severity::Note;
+  if (charge.kind != FindingKind::UninitializedRead)
+    fault.other = OtherSide{other->moment.id(), other->line, other->kind};
+  m_log.add({shown->line, charge.kind, place.judged.number, shown->kind}, fault);
+}
+
+/// Of the accesses alike in line and kind, drops those ordered before the new one, and keeps witnesses of the rest
+/// from its warp, from its block and from elsewhere. Whatever races with a dropped one races with one of those.
+void RaceJudge::remember(History& history, Record record) const {
+  const unsigned far = m_means.fences || record.awaitsNextAccess ? kWitnessesWithFences : 1;
+  std::array<unsigned, 3> room{m_means.warpSyncs ? kWarpSize : far, far, far};
+  unsigned roomForSeeds = 1;
+  std::size_t kept = 0;
+  for (std::size_t index = 0; index < history.records.size(); ++index) {
+    const Record& earlier = history.records[index];
+    if (earlier.line == record.line && earlier.kind == record.kind && earlier.scope == record.scope &&
+        earlier.bytes == record.bytes && earlier.wasUninitialized == record.wasUninitialized) {
+      const bool sameBlock = earlier.moment.block == record.moment.block;
+      if (m_isOrdered[index]) {
+        const bool differs = earlier.value != record.value;
+        record.variedInBlock |= sameBlock && (differs || earlier.variedInBlock);
+        record.variedUnsynchronized |=
+            sameBlock && earlier.moment.time == record.moment.time && (differs || earlier.variedUnsynchronized);
+        continue;
+      }
+      const bool sameWarp = earlier.moment.thread / kWarpSize == record.moment.thread / kWarpSize;
+      unsigned& left = earlier.seedsSwap ? roomForSeeds : room[!sameBlock ? 2 : sameWarp ? 0 : 1];
+      if (left == 0) continue;
+      --left;
+    }
+    history.records[kept++] = earlier;
+  }
+  history.records.resize(kept);
+  history.records.push_back(record);
+}
+
+void RaceJudge::close(Judged& judged, Copy& copy) {
+  for (std::size_t rank = 0; rank < copy.histories.size(); ++rank) {
+    History& history = copy.histories[rank];
+    const Place place{judged, judged.granules[rank], history};
+    for (const FindingKind kind : {FindingKind::Race, FindingKind::UninitializedRead, FindingKind::RedundantWrite}) {
+      if (history.charges.empty() || (kind == FindingKind::RedundantWrite && history.hasRace)) break;
+      for (const Charge& open : std::vector(history.charges))
+        if (open.kind == kind) convict(place, open);
+    }
+  }
+}
+
+void RaceJudge::blockFinished(std::uint64_t block) {
+  m_ordering.finishBlock(block);
+  for (auto& [number, judged] : m_judged) {
+    if (!judged.array->isShared) continue;
+    if (auto ended = judged.copies.extract(block)) close(judged, ended.mapped());
+  }
+}
+
+void RaceJudge::finish() {
+  for (auto& [number, judged] : m_judged)
+    for (auto& [block, copy] : judged.copies) close(judged, copy);
+}
+
+void RaceJudge::barrierPassed(std::uint64_t block, int /*line*/) { m_ordering.passBarrier(block); }
+
+void RaceJudge::barrierReached(WarpId warp, LaneMask lanes, unsigned barrier) {
+  for (const unsigned lane : EachLane{lanes})
+    m_ordering.publish(warp.thread(lane), {kBarrierArray, barrier, warp.block}, Scope::Block);
+}
+
+void RaceJudge::barrierLeft(WarpId warp, LaneMask lanes, unsigned barrier) {
+  for (const unsigned lane : EachLane{lanes})
+    m_ordering.observe(warp.thread(lane), {kBarrierArray, barrier, warp.block}, Scope::Block);
+}
+
+void RaceJudge::warpSynchronized(WarpId warp, LaneMask lanes) { m_ordering.synchronizeWarp(warp, lanes); }
+
+void RaceJudge::fenced(WarpId warp, LaneMask lanes, Scope scope) {
+  for (const unsigned lane : EachLane{lanes}) m_ordering.fence(warp.thread(lane), scope);
+}
+
+}  // namespace gridlens

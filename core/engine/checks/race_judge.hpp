@@ -1,0 +1,117 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "core/engine/checks/fault_log.hpp"
+#include "core/engine/checks/observer.hpp"
+#include "core/engine/checks/ordering.hpp"
+
+namespace gridlens {
+
+/// An array in which the first pass marked granules.
+struct SuspectArray {
+  std::vector<bool> granules;
+  unsigned granuleShift = 0;  // A granule has 8 bytes at most.
+  std::uint32_t elementBytes = 1;
+  bool isShared = false;
+  bool hasPadding = false;  // Its elements are structs, which are copied whole though parts were never written.
+  bool startsUninitialized = false;
+  const std::uint8_t* writtenBefore = nullptr;  // A byte for each granule, or null.
+};
+using Suspects = std::map<std::size_t, SuspectArray>;
+
+/// How a kernel can order its threads, besides whole-block barriers. The fewer ways, the less must be remembered.
+struct OrderingMeans {
+  bool warpSyncs = false;
+  bool fences = false;
+  bool compareAndSwap = false;
+  /// Triton has spare threads repeat a load of which only one's result is stored, so within a block a load does not
+  /// race with a store further down.
+  bool repeatsLoads = false;
+};
+
+/// The second pass: judges suspect granules byte by byte during a serial replay, and logs races, redundant writes
+/// and uninitialized reads.
+class RaceJudge : public Observer {
+ public:
+  /// Judges `count` of the suspects, after the first `skipped`; the caller bounds memory by replaying for the rest.
+  RaceJudge(const Suspects& suspects, std::uint64_t skipped, std::uint64_t count, OrderingMeans means, FaultLog& log);
+
+  /// Gives the verdicts that wait for the end of the launch.
+  void finish();
+
+  void blockFinished(std::uint64_t block) override;
+  void accessed(const WarpAccess& access) override;
+  void barrierPassed(std::uint64_t block, int line) override;
+  void barrierReached(WarpId warp, LaneMask lanes, unsigned barrier) override;
+  void barrierLeft(WarpId warp, LaneMask lanes, unsigned barrier) override;
+  void warpSynchronized(WarpId warp, LaneMask lanes) override;
+  void fenced(WarpId warp, LaneMask lanes, Scope scope) override;
+
+ private:
+  /// One access to one granule.
+  struct Record {
+    Moment moment;
+    std::uint64_t value = 0;
+    int line = 0;
+    std::uint8_t bytes = 0;  // A bit for each byte of the granule.
+    AccessKind kind = AccessKind::Read;
+    Scope scope = Scope::None;
+    bool wasUninitialized : 1 = false;
+    bool resultIsUsed : 1 = false;
+    bool awaitsNextAccess : 1 = false;  // A plain read that a compare-and-swap may yet excuse.
+    bool seedsSwap : 1 = false;         // And one that it did.
+    bool variedInBlock : 1 = false;     // It stands for earlier writes of other values too.
+    bool variedUnsynchronized : 1 = false;
+  };
+  /// A fault that later accesses may overturn.
+  struct Charge {
+    FindingKind kind;
+    Record record;
+    Record other;
+  };
+  struct History {
+    std::vector<Record> records;
+    std::vector<Charge> charges;
+    std::uint8_t writtenBytes = 0;
+    bool hasRace = false;
+  };
+  /// One block's copy of a shared array, or a global one.
+  struct Copy {
+    std::vector<History> histories;
+    std::vector<bool> writtenElements;  // Only with padding.
+  };
+  struct Judged {
+    std::size_t number = 0;
+    const SuspectArray* array = nullptr;
+    std::uint64_t firstGranule = 0;
+    std::vector<std::uint32_t> ranks;  // From `firstGranule` on: 1 + the granule's place in `granules`, or 0.
+    std::vector<std::uint32_t> granules;
+    std::unordered_map<std::uint64_t, Copy> copies;  // By block; global memory is all in 0.
+  };
+  struct Place {
+    const Judged& judged;
+    std::uint64_t granule;
+    History& history;
+  };
+
+  void judgeLane(Judged& judged, Copy& copy, const WarpAccess& access, unsigned lane);
+  void judge(const Place& place, const Record& record, bool isSwap);
+  static bool touchesWrittenElement(const SuspectArray& array, Copy& copy, std::uint64_t start, const AccessForm& form);
+  void settleRead(const Place& place, ThreadId reader, bool isSwap);
+  void conflict(const Place& place, const Record& earlier, const Record& later);
+  void remember(History& history, Record record) const;
+  static void charge(History& history, const Charge& charge);
+  void convict(const Place& place, const Charge& charge);
+  void close(Judged& judged, Copy& copy);
+
+  std::map<std::size_t, Judged> m_judged;
+  OrderingMeans m_means;
+  Ordering m_ordering;
+  FaultLog& m_log;
+  std::vector<bool> m_isOrdered;  // For each record of the history being judged.
+};
+
+}  // namespace gridlens

@@ -1,0 +1,138 @@
+#include "core/engine/checks/shadow.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/engine/checks/shadow_cell.hpp"
+
+namespace gridlens {
+namespace {
+
+using namespace cell;
+
+constexpr std::uint32_t conflictsOf(std::uint32_t kind) {
+  return kind == kWrite ? kRead | kWrite | kAtomic : (kRead | kWrite | kAtomic) & ~kind;
+}
+
+Stamp stampOf(const Accessor& who, const AccessForm& form, bool checksInitialization) {
+  const std::uint32_t plain = form.kind == AccessKind::Read ? kRead : kWrite;
+  const std::uint32_t inBlock = form.scope == Scope::None ? plain : kAtomic;
+  const std::uint32_t inLaunch = form.scope == Scope::Device ? kAtomic : plain;
+  return {.bits = inBlock | who.firstThread << kThreadShift | (who.interval << kIntervalShift & kInterval) |
+                  inLaunch << kLaunchShift | (plain == kWrite ? kWritten : 0),
+          .block = who.block,
+          .conflicts = conflictsOf(inBlock) | conflictsOf(inLaunch) << kLaunchShift,
+          .needsWritten = checksInitialization && form.kind != AccessKind::Write && !form.isExchange};
+}
+
+}  // namespace
+
+Shadow::Shadow(std::uint64_t bytes, unsigned granuleShift)
+    : m_granules((bytes + (1U << granuleShift) - 1) >> granuleShift),
+      m_granuleShift(granuleShift),
+      m_cells(m_granules * sizeof(std::uint32_t)) {}
+
+Shadow Shadow::global(std::uint64_t bytes, unsigned granuleShift, bool startsUninitialized,
+                      const std::uint8_t* writtenBefore) {
+  Shadow shadow(bytes, granuleShift);
+  shadow.m_owners = Bytes(shadow.m_cells.size());
+  shadow.m_startsUninitialized = startsUninitialized;
+  shadow.m_writtenBefore = writtenBefore;
+  return shadow;
+}
+
+Shadow Shadow::shared(std::uint64_t bytes, unsigned granuleShift, bool trustsReads) {
+  Shadow shadow(bytes, granuleShift);
+  shadow.m_trustsReads = trustsReads;
+  return shadow;
+}
+
+void Shadow::startBlock() {
+  auto* cells = m_cells.as<std::uint32_t>();
+  std::transform(cells, cells + m_granules, cells, [](std::uint32_t old) { return old & kSuspect; });
+  m_firstUnwritten = 0;
+  passBarrier();
+}
+
+void Shadow::passBarrier() {
+  m_hasTrustedRead = m_writtenSinceBarrier = false;
+  const auto* cells = m_cells.as<std::uint32_t>();
+  while (m_firstUnwritten < m_granules && (cells[m_firstUnwritten] & kWritten)) ++m_firstUnwritten;
+  m_admitsAnyRead = m_trustsReads && m_firstUnwritten == m_granules;
+}
+
+bool Shadow::areWritten(const AccessForm& form, const LaneOffsets& offsets, LaneMask lanes) const {
+  std::uint32_t common = kWritten;
+  for (unsigned part = 0; part < form.bytes; part += 1U << m_granuleShift)
+    for (const unsigned lane : EachLane{lanes})
+      common &= m_cells.as<std::uint32_t>()[(offsets[lane] + part) >> m_granuleShift];
+  return common != 0;
+}
+
+unsigned Shadow::touch(const Accessor& who, const AccessForm& form, const LaneOffsets& offsets, LaneMask lanes) {
+  if (m_trustsReads && form.kind != AccessKind::Read) {
+    if (m_hasTrustedRead) return kTrustBroken;
+    m_writtenSinceBarrier = true;
+    m_admitsAnyRead = false;
+  } else if (m_trustsReads && !m_writtenSinceBarrier && areWritten(form, offsets, lanes)) {
+    m_hasTrustedRead = true;
+    return kClean;
+  }
+  return update(who, form, offsets, lanes);
+}
+
+unsigned Shadow::update(const Accessor& who, const AccessForm& form, const LaneOffsets& offsets, LaneMask lanes) {
+  const Stamp stamp = stampOf(who, form, m_startsUninitialized);
+  auto* cells = m_cells.as<std::uint32_t>();
+  auto* owners = m_owners.as<std::uint32_t>();
+  const unsigned shift = m_granuleShift;
+  if (form.bytes == 1U << shift && std::popcount(offsets.inRun) >= 8)
+    lanes = stampRuns(stamp, cells, owners, shift, offsets, lanes);
+
+  const unsigned granulesEach = std::max(1U, static_cast<unsigned>(form.bytes) >> shift);
+  unsigned outcome = kClean;
+  for (const unsigned lane : EachLane{lanes}) {
+    const std::uint32_t mine = stamp.bits + (lane << kThreadShift);
+    const std::uint32_t first = offsets[lane] >> shift;
+    for (std::uint32_t granule = first; granule != first + granulesEach; ++granule) {
+      const std::uint32_t old = cells[granule];
+      std::uint32_t next = (old & kLasting) | mine;
+      unsigned trouble = kClean;
+      if (((old ^ mine) & kInterval) == 0) {
+        next |= old;
+        if ((old ^ mine) & kThread) {
+          next |= kThread;
+          if (old & stamp.conflicts & ~kLasting) trouble = kMarked;
+        }
+      }
+      if (owners) {
+        const bool isMine = old == 0 || owners[granule] == stamp.block;
+        owners[granule] = isMine ? stamp.block : kSeveralBlocks;
+        if (!isMine) {
+          // Another block's barriers say nothing here; from now on the kinds of the whole launch decide.
+          trouble = old & stamp.conflicts & kLasting ? kMarked | kSeenByTwoBlocks : kClean;
+          if (next & kWritten) trouble |= kSeenByTwoBlocks;
+        }
+      }
+      if (stamp.needsWritten && !(old & kWritten) && !(m_writtenBefore && m_writtenBefore[granule])) trouble |= kMarked;
+      cells[granule] = trouble & kMarked ? next | kSuspect : next;
+      outcome |= trouble;
+    }
+  }
+  return outcome;
+}
+
+void Shadow::collectSuspects(std::vector<bool>& suspects, std::uint64_t granules) const {
+  suspects.resize(granules);
+  const auto* cells = m_cells.as<std::uint32_t>();
+  for (std::uint64_t granule = 0; granule < granules; ++granule)
+    if (cells[granule] & kSuspect) suspects[granule] = true;
+}
+
+void Shadow::collectWritten(std::uint8_t* written) const {
+  const auto* cells = m_cells.as<std::uint32_t>();
+  std::transform(cells, cells + m_granules, written, written,
+                 [](std::uint32_t now, std::uint8_t before) { return before | ((now & kWritten) != 0); });
+}
+
+}  // namespace gridlens

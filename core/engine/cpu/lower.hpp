@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/engine/cpu/layout.hpp"
+#include "core/engine/cpu/program.hpp"
+#include "core/model/device.hpp"
+
+namespace gridlens::cpu {
+
+/// Lowers a launch's kernel and all that it can call. What cannot run becomes a refusal, raised if it is reached.
+/// With `tracing`, every instruction announces itself and every register keeps its name.
+Program lower(const LaunchPlan& plan, const Launch& launch, const Layout& layout, const DeviceProfile& device,
+              bool tracing);
+
+}  // namespace gridlens::cpu

@@ -1,0 +1,193 @@
+#include "core/engine/cpu/lowering/program_builder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <functional>
+
+#include "core/base/integers.hpp"
+#include "core/engine/cpu/addresses.hpp"
+#include "core/engine/cpu/lower.hpp"
+#include "core/engine/cpu/lowering/function_builder.hpp"
+
+namespace gridlens::cpu {
+namespace {
+
+std::size_t findEntry(const LaunchPlan& plan, const Launch& launch, const Layout& layout) {
+  const auto entry = layout.findFunction(launch.entry);
+  if (!entry || !plan.module->functions[*entry].isEntry || !plan.module->functions[*entry].isDefined)
+    throw Error(fmt::format("the compiled code has no kernel {}", launch.kernel), plan.file, launch.line);
+  if (plan.module->functions[*entry].usesClusters)
+    throw Error(fmt::format("{} uses thread block clusters, which gridlens cannot run", launch.kernel), plan.file,
+                launch.line);
+  return *entry;
+}
+
+}  // namespace
+
+ProgramBuilder::ProgramBuilder(const LaunchPlan& plan, const Launch& launch, const Layout& layout,
+                               const DeviceProfile& device, bool tracing)
+    : m_plan(plan), m_launch(launch), m_layout(layout), m_tracing(tracing), m_entry(findEntry(plan, launch, layout)) {
+  m_program.ordering.repeatsLoads = plan.language == Language::Triton;
+  findReachable();
+  packParameters();
+  const std::uint64_t workspace = *layout.addressOf(std::string(kGridWorkspace));
+  m_launchRegisters = {{"%envreg1", workspace >> 32},
+                       {"%envreg2", static_cast<std::uint32_t>(workspace)},
+                       {"%nwarpid", device.threadsPerMultiprocessor / kWarpSize},
+                       {"%nsmid", device.multiprocessors},
+                       {"%dynamic_smem_size", launch.sharedBytes},
+                       {"%gridid", &launch - plan.launches.data() + 1},
+                       {"%aggr_smem_size", launch.sharedBytes + m_program.staticSharedBytes},
+                       {"%total_smem_size", launch.sharedBytes + m_program.staticSharedBytes}};
+  for (int axis = 0; axis < 3; ++axis) {
+    m_launchRegisters[fmt::format("%ntid.{}", "xyz"[axis])] = launch.block[axis];
+    m_launchRegisters[fmt::format("%nctaid.{}", "xyz"[axis])] = launch.grid[axis];
+  }
+}
+
+/// Follows every name that the kernel mentions, also through initialisers, where tables of functions live.
+void ProgramBuilder::findReachable() {
+  std::set<std::size_t> functions{m_entry};
+  std::set<std::size_t> variables;
+  std::vector<std::size_t> shared;
+  m_reachable = {m_entry};
+  const std::function<void(const ptx::Function*, const std::string&)> mention = [&](const ptx::Function* user,
+                                                                                    const std::string& name) {
+    if (name.empty() || (name[0] == '%' && name != kReservedShared)) return;
+    if (const auto function = m_layout.findFunction(name)) {
+      const ptx::Function& callee = m_plan.module->functions[*function];
+      if (callee.isDefined && !callee.isEntry && functions.insert(*function).second) m_reachable.push_back(*function);
+    } else if (const auto array = m_layout.find(user, name); array && variables.insert(*array).second) {
+      const Allocation& allocation = m_layout.allocations()[*array];
+      if (allocation.space == ptx::Space::Shared) shared.push_back(*array);
+      for (const ptx::Relocation& relocation : allocation.variable->relocations) mention(nullptr, relocation.symbol);
+    }
+  };
+  bool callsIndirectly = false;
+  const auto followFrom = [&](std::size_t done) {
+    for (; done < m_reachable.size(); ++done) {
+      const ptx::Function& function = m_plan.module->functions[m_reachable[done]];
+      for (const ptx::Instruction& instruction : function.body) {
+        for (const ptx::Operand& operand : instruction.operands) {
+          mention(&function, operand.name);
+          callsIndirectly |= instruction.opcode == "call" && operand.name.starts_with('%');
+        }
+      }
+    }
+  };
+  followFrom(0);
+  if (callsIndirectly) {  // An earlier launch may have stored the address of any function.
+    const std::size_t done = m_reachable.size();
+    for (const ptx::Function& function : m_plan.module->functions) mention(nullptr, function.name);
+    followFrom(done);
+  }
+  placeSharedArrays(shared);
+}
+
+void ProgramBuilder::placeSharedArrays(const std::vector<std::size_t>& used) {
+  std::map<std::size_t, std::size_t> places;
+  std::optional<std::size_t> dynamicPlace;  // All extern arrays are one, named after the first that is used.
+  for (const std::size_t array : used) {
+    const Allocation& allocation = m_layout.allocations()[array];
+    if (allocation.isDynamic && dynamicPlace) {
+      places[array] = *dynamicPlace;
+      continue;
+    }
+    places[array] = m_program.sharedArrays.size();
+    if (allocation.isDynamic) dynamicPlace = places[array];
+    m_program.sharedArrays.push_back({array, allocation.isDynamic ? m_launch.sharedBytes : allocation.bytes});
+    if (!allocation.isDynamic && !allocation.isReserved)
+      m_program.staticSharedBytes =
+          alignedUp(m_program.staticSharedBytes, allocation.variable->alignment) + allocation.bytes;
+  }
+  m_program.sharedShift = 32 - std::bit_width(std::max<std::size_t>(1, m_program.sharedArrays.size()));
+  for (const auto& [array, place] : places) m_sharedAddresses[array] = m_program.sharedAddress(place);
+}
+
+void ProgramBuilder::packParameters() {
+  const auto& parameters = m_plan.module->functions[m_entry].parameters;
+  if (parameters.size() != m_launch.arguments.size())
+    throw Error(
+        fmt::format("{} takes {} arguments, not {}", m_launch.kernel, parameters.size(), m_launch.arguments.size()),
+        m_plan.file, m_launch.line);
+  std::vector<std::byte> packed;
+  for (std::size_t index = 0; index < parameters.size(); ++index) {
+    const Argument& argument = m_launch.arguments[index];
+    const std::uint64_t pointer = m_layout.allocations()[argument.array.value_or(0)].address + argument.byteOffset;
+    const auto bytes = argument.array ? std::as_bytes(std::span(&pointer, 1)) : std::span(argument.bytes);
+    if (bytes.size() != parameters[index].bytes)
+      throw Error(fmt::format("parameter {} of {} takes {} bytes, not {}", index + 1, m_launch.kernel,
+                              parameters[index].bytes, bytes.size()),
+                  m_plan.file, m_launch.line);
+    packed.resize(alignedUp(packed.size(), parameters[index].alignment));
+    m_parameterOffsets.push_back(packed.size());
+    packed.insert(packed.end(), bytes.begin(), bytes.end());
+  }
+  m_program.parameters = Bytes(packed);
+}
+
+Slot ProgramBuilder::constant(std::uint64_t bits, ptx::Type type) {
+  const std::uint32_t bytes = slotBytes(type);
+  if (type.kind == ptx::Type::Kind::Predicate) bits = bits ? kAllLanes : 0;
+  const std::size_t laneBytes = type.bits > 32 ? 8 : 4;
+  const Slot fresh{static_cast<std::uint32_t>(m_constants.size()), Bank::Launch};
+  const auto [known, isNew] = m_constantSlots.try_emplace({bytes, bits}, fresh);
+  if (isNew) {
+    m_constants.resize(fresh.offset + kWarpSize * laneBytes);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+      std::memcpy(&m_constants[fresh.offset + lane * laneBytes], &bits, laneBytes);
+  }
+  return known->second;
+}
+
+std::uint64_t ProgramBuilder::valueOf(Slot constant) const {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &m_constants[constant.offset], sizeof bits);
+  return bits;
+}
+
+std::optional<Slot> ProgramBuilder::specialRegister(std::string_view name) {
+  const auto slotIn = [&](const auto& names, Bank bank) -> std::optional<Slot> {
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) return std::nullopt;
+    return Slot{static_cast<std::uint32_t>((found - names.begin()) * sizeof(Lanes32)), bank};
+  };
+  if (const auto slot = slotIn(kWarpRegisters, Bank::Warp)) return slot;
+  if (const auto slot = slotIn(kBlockRegisters, Bank::Block)) return slot;
+  const auto found = m_launchRegisters.find(name);
+  return found == m_launchRegisters.end() ? std::nullopt : std::optional(constant(found->second, kU32));
+}
+
+std::optional<std::uint64_t> ProgramBuilder::addressOf(const ptx::Function& user, const std::string& name) const {
+  const auto array = m_layout.find(&user, name);
+  if (!array) return m_layout.addressOf(name);
+  const auto shared = m_sharedAddresses.find(*array);
+  return shared == m_sharedAddresses.end() ? m_layout.allocations()[*array].address : shared->second;
+}
+
+Program ProgramBuilder::build() {
+  m_program.functions.resize(m_plan.module->functions.size());
+  for (const std::size_t function : m_reachable)
+    m_program.functions[function] = FunctionBuilder(*this, m_plan.module->functions[function]).build();
+  m_program.entry = m_program.functions[m_entry].get();
+  if (m_tracing) {
+    const auto name = [&](std::string_view special) {
+      m_program.specialRegisters.emplace(special, *specialRegister(special));
+    };
+    std::ranges::for_each(kWarpRegisters, name);
+    std::ranges::for_each(kBlockRegisters, name);
+    for (const auto& [special, value] : m_launchRegisters) name(special);
+  }
+  m_program.constants = Bytes(m_constants);
+  return std::move(m_program);
+}
+
+Program lower(const LaunchPlan& plan, const Launch& launch, const Layout& layout, const DeviceProfile& device,
+              bool tracing) {
+  return ProgramBuilder(plan, launch, layout, device, tracing).build();
+}
+
+}  // namespace gridlens::cpu

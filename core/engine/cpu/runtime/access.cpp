@@ -1,0 +1,256 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "core/base/integers.hpp"
+#include "core/engine/cpu/runtime/plumbing.hpp"
+#include "core/engine/cpu/runtime/pointers.hpp"
+#include "core/engine/cpu/runtime/stray_address.hpp"
+#include "core/engine/cpu/simd/kernels.hpp"
+
+namespace gridlens::cpu {
+namespace {
+
+constexpr std::int64_t kStepsPerFault = 4;
+constexpr int kAtomicLanesPerStep = 2;
+
+/// One load, store or atomic of one warp. Nearly always every lane points into the same array and is in bounds.
+class Access {
+ public:
+  Access(const Op& op, const Context& context)
+      : m_op(op),
+        m_context(context),
+        m_warp(*context.runner),
+        m_worker(m_warp.worker()),
+        m_memory(m_worker.state.program.memoryOps[op.immediate]),
+        m_addresses(context.at<std::uint64_t>(op.slots[MemoryOp::kAddressSlot])) {}
+
+  void run(LaneMask lanes) {
+    const std::uint64_t first = addressOf(firstLane(lanes));
+    m_warp.spins().noteAccess(first);
+    simd::AddressShape& shape = m_worker.shapes[m_memory.shape];
+    if (!m_memory.reusesShape) simd::kAddressing.measure(m_addresses, lanes, m_memory.form.bytes, shape);
+    const Target target = resolveTarget(m_warp, m_memory.space, first);
+    const std::int64_t offset = target.offsetOf(first);
+    const bool isInside = shape.isRegular && offset + shape.lowest >= 0 && (offset & (m_memory.form.bytes - 1)) == 0 &&
+                          offset + shape.highest + m_memory.form.bytes <= static_cast<std::int64_t>(target.bytes);
+    shape.offsets.base = offset;
+    if (isInside && target.region &&
+        (m_memory.form.kind == AccessKind::Read ? target.region->readsPlainly : target.region->writesPlainly))
+        [[likely]] {
+      check(*target.region, shape.offsets, lanes);
+      transfer(*target.region, shape.offsets, lanes);
+    } else {
+      runUnusual(isInside ? &shape.offsets : nullptr, lanes);
+    }
+    if (m_memory.polls)
+      notePoll(target.region, lanes);
+    else if (m_memory.form.kind == AccessKind::Atomic)
+      m_warp.charge(std::popcount(lanes) / kAtomicLanesPerStep);
+  }
+
+ private:
+  using Offsets = std::array<std::int64_t, kWarpSize>;
+
+  std::uint64_t addressOf(unsigned lane) const { return m_addresses[lane] + m_memory.displacement; }
+  Site site() const { return m_warp.siteOf(m_warp.frame(), m_op.instruction); }
+
+  void check(const Region& region, const LaneOffsets& offsets, LaneMask lanes) {
+    if (region.shadow && (m_memory.form.kind != AccessKind::Read || !region.shadow->admitsAnyRead()))
+      stamp(region, offsets, lanes);
+  }
+
+  [[gnu::noinline]] void stamp(const Region& region, const LaneOffsets& offsets, LaneMask lanes) {
+    if (region.pages) m_worker.pages.hold(region.pages, offsets, lanes);
+    Accessor who = m_warp.block().accessor();
+    who.firstThread = m_warp.id().firstThread;
+    const unsigned outcome = region.shadow->touch(who, m_memory.form, offsets, lanes);
+    if (outcome == Shadow::kClean) return;
+    if (outcome & Shadow::kTrustBroken) throw NeedsShadow{region.array};
+    if (outcome & Shadow::kMarked) m_worker.marks[region.array] |= Worker::kSuspect;
+    if ((outcome & Shadow::kSeenByTwoBlocks) && m_worker.state.isParallel) throw NeedsSerialOrder();
+  }
+
+  void transfer(const Region& region, const LaneOffsets& offsets, LaneMask lanes) {
+    if (m_memory.form.kind != AccessKind::Read) m_worker.marks[region.array] |= Worker::kWritten;
+    const MemoryOp& memory = region.isShared && m_memory.inShared ? *m_memory.inShared : m_memory;
+    memory.transfer(memory, m_op, m_context, region.data, offsets, lanes);
+  }
+
+  [[gnu::noinline]] void notePoll(const Region* region, LaneMask lanes) const {
+    std::uint64_t seen = std::uint64_t{lanes} << 32 | m_op.immediate;
+    const auto* words = m_context.at<std::uint32_t>(m_op.slots[0]);
+    for (const unsigned lane : EachLane{lanes}) {
+      seen = seen * SpinDetector::kMixer + words[lane * m_memory.laneBytes / 4];
+      if (m_memory.laneBytes == 8) seen = seen * SpinDetector::kMixer + words[2 * lane + 1];
+    }
+    m_warp.charge(std::popcount(lanes));
+    m_warp.spins().notePoll(seen, region && !region->isShared);
+  }
+
+  /// `known` is null unless every lane is aligned and inside one target.
+  [[gnu::noinline]] void runUnusual(const LaneOffsets* known, LaneMask lanes) {
+    const Target target = resolveTarget(m_warp, m_memory.space, addressOf(firstLane(lanes)));
+    if (known && (m_memory.form.kind == AccessKind::Read || !isConstant(target))) {
+      Offsets offsets;
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) offsets[lane] = (*known)[lane];
+      perform(target, *known, lanes, 0, offsets);
+      return;
+    }
+    while (lanes != 0) lanes &= ~runLaneByLane(lanes);
+  }
+
+  /// Deals with the lanes that point where the first one does, and gives them.
+  LaneMask runLaneByLane(LaneMask lanes) {
+    Target target = resolveTarget(m_warp, m_memory.space, addressOf(firstLane(lanes)));
+    Offsets offsets{};
+    LaneOffsets placed{};
+    LaneMask inside = 0;
+    LaneMask outside = 0;
+    LaneMask handled = 0;
+    const std::int64_t bytes = m_memory.form.bytes;
+    for (const unsigned lane : EachLane{lanes}) {
+      const Target own = resolveTarget(m_warp, m_memory.space, addressOf(lane));
+      if (own.base != target.base || own.problem != target.problem) continue;
+      handled |= laneBit(lane);
+      placed.relative[lane] = offsets[lane] = target.offsetOf(addressOf(lane));
+      if (target.problem) continue;
+      if (offsets[lane] < 0 || offsets[lane] + bytes > static_cast<std::int64_t>(target.bytes))
+        outside |= laneBit(lane);
+      else if (offsets[lane] % bytes == 0)
+        inside |= laneBit(lane);
+    }
+    if (!target.problem && m_memory.form.kind != AccessKind::Read && isConstant(target))
+      target.problem = "a pointer to constant memory, which kernels can only read";
+    if (target.problem) inside = outside = 0;
+    if (handled != inside) refuse(target, handled & ~inside, outside, offsets);
+    if (!target.problem) perform(target, placed, inside, outside, offsets);
+    return handled;
+  }
+
+  bool isConstant(const Target& target) const {
+    if (!target.region) return address::zoneOf(target.base) == address::kParameters;
+    return m_worker.state.layout.allocations()[target.region->array].space == ptx::Space::Constant;
+  }
+
+  /// Logs a fault for each element that a lane covers, or for each that lies outside.
+  void logElements(const Target& target, FindingKind kind, LaneMask lanes, const Offsets& offsets,
+                   const std::string& detail = {}) const {
+    m_warp.charge(kStepsPerFault * std::popcount(lanes));
+    if (m_worker.state.observer) return;
+    const std::size_t array = target.region ? target.region->array : kLocalArray;
+    const std::int64_t size = target.region ? m_worker.state.layout.allocations()[array].elementBytes : 1;
+    const std::int64_t length = static_cast<std::int64_t>(target.bytes) / size;
+    FaultLog::Entry& entry = m_worker.log.at({site().line, kind, array, m_memory.form.kind});
+    Fault fault{.detail = detail};
+    for (const unsigned lane : EachLane{lanes}) {
+      fault.thread = m_warp.id().thread(lane);
+      if (isMarkedStray(target.base)) fault.detail = m_warp.strays().describe(lane, addressOf(lane));
+      const std::int64_t first = floorDivide(offsets[lane], size);
+      const std::int64_t last =
+          kind == FindingKind::Misaligned ? first : floorDivide(offsets[lane] + m_memory.form.bytes - 1, size);
+      for (std::int64_t element = first; element <= last; ++element) {
+        fault.element = element;
+        if (kind != FindingKind::OutOfBounds || element < 0 || element >= length) entry.add(fault);
+      }
+    }
+  }
+
+  /// A bad write is dropped, and a bad read gives zero.
+  void refuse(const Target& target, LaneMask lanes, LaneMask outside, const Offsets& offsets) const {
+    if (target.problem) {
+      m_warp.charge(kStepsPerFault * std::popcount(lanes));
+      m_worker.log.add(
+          {.line = site().line, .kind = FindingKind::InvalidPointer, .access = m_memory.form.kind},
+          {.thread = m_warp.id().thread(firstLane(lanes)), .detail = fmt::format("through {}", target.problem)});
+    } else {
+      const bool isHeap = target.region == &m_worker.state.regions.back();
+      if (outside)
+        logElements(target, FindingKind::OutOfBounds, outside, offsets,
+                    isHeap          ? fmt::format("of the {} bytes that malloc gave it", target.bytes)
+                    : target.region ? std::string()
+                                    : fmt::format("of its own {} bytes of local arrays", target.bytes));
+      if (lanes != outside)
+        logElements(target, FindingKind::Misaligned, lanes & ~outside, offsets,
+                    fmt::format("as {0} bytes at once, but its address is no multiple of {0}", m_memory.form.bytes));
+    }
+    if (m_memory.form.kind == AccessKind::Write) return;
+    for (unsigned component = 0; component < m_memory.components; ++component)
+      for (const unsigned lane : EachLane{lanes})
+        std::memset(m_context.at<std::byte>(m_op.slots[component]) + lane * m_memory.laneBytes, 0, m_memory.laneBytes);
+  }
+
+  void perform(const Target& target, LaneOffsets placed, LaneMask inside, LaneMask outside, Offsets& offsets) {
+    LaunchState& state = m_worker.state;
+    placed.base += target.start;
+    if (!target.region) {
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) placed.relative[lane] += lane * target.laneStride;
+      placed.inRun = placed.alike = 0;
+      m_memory.transfer(m_memory, m_op, m_context, target.data, placed, inside);
+      if (state.observer) announce(nullptr, inside, outside, offsets);
+      return;
+    }
+    Region& region = *target.region;
+    if (inside && m_memory.form.kind != AccessKind::Read) {
+      if (!region.isWritable && !state.observer) throw NeedsShadow{region.array};
+      if (!region.isWritable) state.makeWritable(region);
+      if (region.isInput) logElements(target, FindingKind::InputWritten, inside, offsets);
+    }
+    if (inside) check(region, placed, inside);
+    for (std::int64_t& offset : offsets) offset += target.start;
+    // Under a shuffled schedule, another lane may be the last to write.
+    Random* random = m_memory.form.kind == AccessKind::Read ? nullptr : m_warp.block().random();
+    const LaneMask early = random ? inside & static_cast<LaneMask>(random->next()) : 0;
+    for (const LaneMask part : {early, inside & ~early}) {
+      if (part) transfer(region, placed, part);
+      if (state.observer && (part | outside)) announce(&region, part, std::exchange(outside, 0), offsets);
+    }
+  }
+
+  void announce(const Region* region, LaneMask inside, LaneMask outside, const Offsets& offsets) {
+    const AccessForm& form = m_memory.form;
+    const Site place = site();
+    WarpAccess access{m_warp.id(),
+                      region ? region->array : kLocalArray,
+                      region && region->isShared,
+                      form,
+                      place.line,
+                      place.column,
+                      inside,
+                      outside,
+                      offsets.data()};
+    access.isConstant = region && m_worker.state.layout.allocations()[region->array].space == ptx::Space::Constant;
+    access.continues = std::exchange(m_wasAnnounced, true);
+    alignas(64) std::array<std::byte, kWarpSize * 32> values;
+    if (form.kind == AccessKind::Write) {
+      LaneOffsets packed{.inRun = kAllLanes};
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) packed.relative[lane] = lane * form.bytes;
+      m_memory.transfer(m_memory, m_op, m_context, values.data(), packed, inside | outside);
+      access.values = values.data();
+    } else if (form.kind == AccessKind::Atomic && region) {
+      for (const unsigned lane : EachLane{inside})
+        std::memcpy(&values[lane * form.bytes], region->data + offsets[lane], form.bytes);
+      access.values = values.data();
+    }
+    m_worker.state.observer->accessed(access);
+  }
+
+  const Op& m_op;
+  const Context& m_context;
+  WarpRunner& m_warp;
+  Worker& m_worker;
+  const MemoryOp& m_memory;
+  const std::uint64_t* m_addresses;
+  bool m_wasAnnounced = false;
+};
+
+}  // namespace
+
+[[gnu::flatten]] void accessMemory(const Op& op, const Context& context, LaneMask lanes) {
+  Access(op, context).run(lanes);
+}
+
+}  // namespace gridlens::cpu

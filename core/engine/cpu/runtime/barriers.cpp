@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "core/engine/checks/wording.hpp"
+#include "core/engine/cpu/runtime/block_runner.hpp"
+
+// The part of BlockRunner that decides when threads pass a barrier.
+namespace gridlens::cpu {
+namespace {
+
+/// The compiler may copy one barrier of the source, so places are compared and not instructions.
+bool isSameBarrier(const Wait& a, const Wait& b) {
+  return a.frame->callPlaces == b.frame->callPlaces &&
+         (a.block == b.block ||
+          a.frame->function->sites[a.block->instruction] == b.frame->function->sites[b.block->instruction]);
+}
+
+}  // namespace
+
+void BlockRunner::reportDivergence(Site site, const Fault& fault) {
+  // After one mismatch, every later barrier of the block is out of step too.
+  if (m_hasDiverged) return;
+  m_hasDiverged = fault.severity == Severity::Error;
+  m_worker.log.add({.line = site.line, .kind = FindingKind::BarrierDivergence}, fault);
+}
+
+void BlockRunner::checkConvergence() {
+  struct Party {
+    const WarpRunner* warp;
+    const Wait* wait;
+
+    ThreadId thread() const { return warp->id().thread(firstLane(wait->lanes)); }
+    Site site() const { return warp->siteOf(*wait->frame, wait->block->instruction); }
+  };
+  const auto earlier = [](const Party& a, const Party& b) { return b.wait && b.thread() < a.thread() ? b : a; };
+  Party first{};
+  Party apart{};
+  std::optional<ThreadId> gone;
+  for (const WarpRunner& warp : m_warps) {
+    if (!gone && warp.exited()) gone = warp.id().thread(firstLane(warp.exited()));
+    for (const Wait& wait : warp.atBarrier()) {
+      Party& party = !first.wait || isSameBarrier(*first.wait, wait) ? first : apart;
+      party = earlier({&warp, &wait}, party);
+    }
+  }
+  const Launch& launch = m_worker.state.launch;
+  if (apart.wait) {
+    if (apart.site().line > first.site().line) std::swap(first, apart);
+    const int line = apart.site().line;
+    reportDivergence(first.site(),
+                     {.thread = first.thread(),
+                      .other = OtherSide{apart.thread(), line},
+                      .detail = fmt::format("waits at the barrier on line {} while {} waits at another on line {}",
+                                            first.site().line, threadText(launch, apart.thread()), line)});
+  } else if (gone) {
+    reportDivergence(first.site(),
+                     {.thread = first.thread(),
+                      .severity = Severity::Warning,
+                      .detail = fmt::format("waits at a barrier that {} never reaches: it has left the kernel",
+                                            threadText(launch, *gone))});
+  }
+}
+
+void BlockRunner::releaseWaits(WarpRunner& warp, LaneMask lanes, unsigned voters, unsigned votes) {
+  warp.leaveBarrier(lanes, [&](BarrierMode mode) -> std::uint32_t {
+    return mode == BarrierMode::Count ? votes : mode == BarrierMode::All ? votes == voters : votes != 0;
+  });
+}
+
+/// No warp can run, and some have not finished.
+void BlockRunner::passBarrier() {
+  for (WarpRunner& warp : m_warps) {
+    if (auto stuck = warp.abandonWarpSync()) {
+      reportDivergence(stuck->first, stuck->second);
+      return;
+    }
+  }
+  unsigned voters = 0;
+  unsigned votes = 0;
+  int line = 0;
+  for (WarpRunner& warp : m_warps) {
+    for (const Wait& wait : warp.atBarrier()) {
+      if (line == 0 || wait.isCounted) line = warp.siteOf(*wait.frame, wait.block->instruction).line;
+      if (wait.isCounted)
+        warp.endLaunch(FindingKind::StepLimit, line, wait.lanes,
+                       "waits for ever at a barrier that too few threads reach");
+      if (static_cast<BarrierMode>(wait.block->target) == BarrierMode::Sync) continue;
+      voters += std::popcount(wait.lanes);
+      votes += std::popcount(wait.votes);
+    }
+  }
+  checkConvergence();
+  ++m_accessor.interval;
+  for (Shadow& shadow : m_shadows) shadow.passBarrier();
+  if (m_worker.state.observer) m_worker.state.observer->barrierPassed(m_number, line);
+  for (WarpRunner& warp : m_warps) releaseWaits(warp, kAllLanes, voters, votes);
+}
+
+void BlockRunner::arriveCounted(WarpRunner& arriving, LaneMask lanes, unsigned barrier, unsigned threads) {
+  Observer* observer = m_worker.state.observer;
+  if (observer) observer->barrierReached(arriving.id(), lanes, barrier);
+  std::vector<LaneMask>& arrivals = m_arrivals[barrier];
+  arrivals.resize(m_warps.size());
+  arrivals[arriving.id().firstThread / kWarpSize] |= lanes;
+
+  // The hardware counts whole warps.
+  std::vector<std::pair<WarpRunner*, LaneMask>> complete;
+  unsigned voters = 0;
+  unsigned votes = 0;
+  for (std::size_t index = 0; index < m_warps.size(); ++index) {
+    if (arrivals[index] == 0 || (m_warps[index].alive() & ~arrivals[index]) != 0) continue;
+    LaneMask waiting = 0;
+    for (const Wait& wait : m_warps[index].atBarrier()) {
+      if (!wait.isCounted || wait.barrier != barrier) continue;
+      waiting |= wait.lanes;
+      voters += std::popcount(wait.lanes);
+      votes += std::popcount(wait.votes);
+    }
+    complete.emplace_back(&m_warps[index], waiting);
+  }
+  if (complete.size() * kWarpSize < threads) return;
+  for (const auto& [warp, waiting] : complete) {
+    arrivals[warp->id().firstThread / kWarpSize] = 0;
+    if (observer) observer->barrierLeft(warp->id(), waiting, barrier);
+    releaseWaits(*warp, waiting, voters, votes);
+  }
+}
+
+}  // namespace gridlens::cpu

@@ -1,0 +1,77 @@
+#include "core/engine/cpu/runtime/block_runner.hpp"
+
+#include <algorithm>
+
+namespace gridlens::cpu {
+namespace {
+
+/// A block that polls in a loop with a barrier in it always seems to advance. After this many polls, others run.
+constexpr unsigned kPatience = 64;
+
+}  // namespace
+
+BlockRunner::BlockRunner(Worker& worker) : m_worker(worker), m_bank(kBlockRegisters.size() * sizeof(Lanes32)) {
+  const LaunchState& state = worker.state;
+  for (const auto& [array, bytes] : state.program.sharedArrays) {
+    Shadow* shadow = nullptr;
+    if (!state.observer && !state.layout.allocations()[array].isReserved)
+      shadow = &m_shadows.emplace_back(
+          Shadow::shared(bytes, state.layout.allocations()[array].granuleShift, !state.watched[array]));
+    m_regions.push_back({.data = m_shared.emplace_back(bytes).data(),
+                         .bytes = bytes,
+                         .array = array,
+                         .shadow = shadow,
+                         .isShared = true,
+                         .isWritable = true,
+                         .readsPlainly = !state.observer,
+                         .writesPlainly = !state.observer && !state.options.schedule});
+  }
+  const auto threads = static_cast<unsigned>(state.launch.block.volume());
+  for (unsigned first = 0; first < threads; first += kWarpSize)
+    m_order.push_back(&m_warps.emplace_back(*this, first, laneRange(0, std::min(kWarpSize, threads - first))));
+}
+
+void BlockRunner::start(std::uint64_t position) {
+  const LaunchState& state = m_worker.state;
+  const Dim3 index = state.order.at(position);
+  m_position = position;
+  m_number = state.launch.grid.linear(index);
+  m_accessor = {.block = static_cast<std::uint32_t>(position % 0xFFFF'FFFE) + 1};
+  m_arrivals.clear();
+  m_hasDiverged = false;
+  clock = 0;
+  const std::array<std::uint64_t, kBlockRegisters.size()> specials{index.x, index.y, index.z,
+                                                                   m_number % state.options.device->multiprocessors};
+  for (std::size_t special = 0; special < specials.size(); ++special)
+    m_bank.as<Lanes32>()[special].fill(specials[special]);
+  for (Bytes& shared : m_shared) std::fill_n(shared.data(), shared.size(), std::byte{});
+  for (Shadow& shadow : m_shadows) shadow.startBlock();
+  if (state.options.schedule) m_random.emplace(Random(*state.options.schedule).next() + m_number);
+  if (state.observer) state.observer->blockStarted(m_number);
+  for (WarpRunner& warp : m_warps) warp.start();
+}
+
+void BlockRunner::shuffleWarps() {
+  for (std::size_t warp = 0; warp < m_order.size(); ++warp) {
+    m_order[warp] = &m_warps[warp];
+    std::swap(m_order[warp], m_order[m_random->next() % (warp + 1)]);
+  }
+}
+
+bool BlockRunner::run() {
+  m_waitsForDevice = 0;
+  while (true) {
+    if (m_random) shuffleWarps();
+    Turn busiest = Turn::None;
+    for (WarpRunner* warp : m_order)
+      if (warp->canRun()) busiest = std::max(busiest, warp->takeTurn());
+    if (busiest == Turn::WaitedForDevice || m_waitsForDevice > kPatience) return false;
+    if (std::ranges::any_of(m_order, &WarpRunner::canRun)) continue;
+    if (std::ranges::none_of(m_order, &WarpRunner::alive)) break;
+    passBarrier();
+  }
+  if (m_worker.state.observer) m_worker.state.observer->blockFinished(m_number);
+  return true;
+}
+
+}  // namespace gridlens::cpu

@@ -1,0 +1,103 @@
+#include "core/engine/cpu/runtime/worker.hpp"
+
+#include <algorithm>
+
+#include "core/base/limits.hpp"
+#include "core/engine/cpu/runtime/block_runner.hpp"
+
+namespace gridlens::cpu {
+namespace {
+
+constexpr std::uint64_t kStepsBetweenReports = 1 << 21;
+
+}  // namespace
+
+Worker::Worker(LaunchState& state) : state(state), pages(state.pageQueue), marks(state.regions.size()) {}
+
+Worker::~Worker() = default;
+
+std::size_t Worker::residentLimit() const {
+  const DeviceProfile& device = *state.options.device;
+  const auto threads = static_cast<unsigned>((state.launch.block.volume() + kWarpSize - 1) / kWarpSize * kWarpSize);
+  return device.multiprocessors * std::min(device.blocksPerMultiprocessor, device.threadsPerMultiprocessor / threads);
+}
+
+bool Worker::advance(std::size_t resident) {
+  if (!m_blocks[resident]->run()) {
+    if (state.isParallel) throw NeedsSerialOrder();
+    return false;
+  }
+  std::rotate(m_blocks.begin() + resident, m_blocks.begin() + resident + 1, m_blocks.begin() + m_resident);
+  --m_resident;
+  ++blocksFinished;
+  m_stepsAtLastFinish = steps;
+  return true;
+}
+
+void Worker::run(std::uint64_t first, std::uint64_t end, const std::function<void(std::uint64_t)>& onProgress) {
+  const std::size_t limit = residentLimit();
+  std::uint64_t reportedBlocks = blocksFinished;
+  std::uint64_t reportedSteps = steps;
+  bool anyFinished = false;
+  while (first < end || m_resident > 0) {
+    while (!anyFinished && first < end && m_resident < limit) anyFinished = tryAlone(first++);
+    anyFinished = false;
+    for (std::size_t resident = 0; resident < m_resident;) {
+      if (advance(resident))
+        anyFinished = true;
+      else
+        ++resident;
+    }
+    if (onProgress && (steps - reportedSteps > kStepsBetweenReports || (first == end && m_resident == 0))) {
+      pages.release();
+      onProgress(blocksFinished - reportedBlocks);
+      reportedBlocks = blocksFinished;
+      reportedSteps = steps;
+    }
+  }
+}
+
+bool Worker::tryAlone(std::uint64_t position) {
+  if (m_resident == m_blocks.size()) m_blocks.push_back(std::make_unique<BlockRunner>(*this));
+  m_blocks[m_resident]->start(position);
+  return advance(m_resident++);
+}
+
+bool Worker::runUntilEnded() {
+  try {
+    run(0, state.order.size());
+    return true;
+  } catch (const LaunchEnded&) {
+    return false;
+  }
+}
+
+void Worker::absorb(Worker& other) {
+  log.merge(other.log);
+  printed.merge(other.printed);
+  std::ranges::transform(marks, other.marks, marks.begin(), std::bit_or());
+  blocksFinished += other.blocksFinished;
+}
+
+bool Worker::spend(std::uint64_t turn) {
+  steps += turn;
+  pages.releaseIfWanted();
+  throwIfCancelled(state.stop);
+  if (state.isAbandoned.load(std::memory_order_relaxed)) throw NeedsSerialOrder();
+  return steps - m_stepsAtLastFinish <= state.maxSteps;
+}
+
+void Worker::print(std::uint64_t position, std::string_view text) {
+  if (m_printedBytes > limits().printedBytes) return;
+  m_printedBytes += text.size();
+  printed[position] += text;
+}
+
+void Worker::collectSharedSuspects(std::size_t sharedArray, std::vector<bool>& suspects) const {
+  for (const auto& block : m_blocks) {
+    const Shadow& shadow = *block->sharedRegions()[sharedArray].shadow;
+    shadow.collectSuspects(suspects, shadow.granules());
+  }
+}
+
+}  // namespace gridlens::cpu

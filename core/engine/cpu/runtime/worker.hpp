@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "core/engine/checks/fault_log.hpp"
+#include "core/engine/cpu/runtime/launch_state.hpp"
+#include "core/engine/cpu/simd/kernels.hpp"
+
+namespace gridlens::cpu {
+
+class BlockRunner;
+
+/// One thread's share of a launch, and what it found there.
+class Worker {
+ public:
+  enum Mark : std::uint8_t { kWritten = 1, kSuspect = 2 };
+
+  explicit Worker(LaunchState& state);
+  ~Worker();
+
+  /// Runs these positions of the block order. When a block waits for another, the following ones start beside it.
+  /// `onProgress` hears now and then how many more blocks have finished.
+  void run(std::uint64_t first, std::uint64_t end, const std::function<void(std::uint64_t)>& onProgress = {});
+
+  /// Runs one block, and says whether it finished. If not, it waits for others, and `run` takes it up again.
+  bool tryAlone(std::uint64_t position);
+  /// Runs every block, and says whether the launch reached its end.
+  bool runUntilEnded();
+  std::uint64_t blocksStarted() const { return blocksFinished + m_resident; }
+  /// Takes over what another worker found.
+  void absorb(Worker& other);
+
+  /// Accounts for a warp's turn, and says whether the step budget still holds. Throws if the launch was stopped.
+  bool spend(std::uint64_t turn);
+  void print(std::uint64_t position, std::string_view text);
+  void collectSharedSuspects(std::size_t sharedArray, std::vector<bool>& suspects) const;
+
+  std::array<simd::AddressShape, MemoryOp::kShapes> shapes{};
+  LaunchState& state;
+  PageHolder pages;
+  FaultLog log;
+  std::vector<std::uint8_t> marks;               // For each of the layout's allocations.
+  std::map<std::uint64_t, std::string> printed;  // By the block's position.
+  std::uint64_t steps = 0;
+  std::uint64_t blocksFinished = 0;
+
+ private:
+  std::size_t residentLimit() const;
+  /// Says whether the block finished.
+  bool advance(std::size_t resident);
+
+  std::vector<std::unique_ptr<BlockRunner>> m_blocks;  // The first m_resident are running.
+  std::size_t m_resident = 0;
+  std::uint64_t m_stepsAtLastFinish = 0;
+  std::size_t m_printedBytes = 0;
+};
+
+}  // namespace gridlens::cpu

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/languages/asr/unit.hpp"
+#include "core/languages/cuda/notes/notes.hpp"
+
+namespace gridlens::asr {
+
+/// A line of Fortran-like text, and the line of the tree that it stands for.
+struct ListedLine {
+  std::string text;
+  int line = 0;
+};
+
+/// Kernels and the procedures that they call.
+struct KernelCode {
+  /// With #line directives that lead back to the tree. After its own parameters, a kernel takes the lower bound and
+  /// the length of each axis of each array, in 64 bits.
+  std::string cuda;
+  std::vector<std::string> entries;  // One for each kernel.
+  std::vector<cuda::Note> notes;
+  std::vector<ListedLine> listing;
+};
+
+/// With `isNoted`, the code reports to `explain`. Throws an Error that names any node that it cannot translate.
+KernelCode translateKernels(const Unit& unit, const std::vector<const Node*>& kernels, bool isNoted);
+
+}  // namespace gridlens::asr

@@ -1,0 +1,184 @@
+#include "core/languages/cuda/compiler_log.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+#include <set>
+#include <utility>
+
+#include "core/base/look_alikes.hpp"
+
+namespace gridlens::cuda {
+namespace {
+
+constexpr std::size_t kMaxDiagnostics = 30;
+constexpr std::string_view kInstanceFile = "__nv_name_map";  // Its line 2 holds the first name expression.
+constexpr auto kNone = std::string_view::npos;
+
+struct Entry {
+  Diagnostic diagnostic;
+  int userLine = 0;  // Where the user's file instantiates the template that it is in.
+  bool isLookAlike = false;
+};
+
+int numberAt(std::string_view text) {
+  int number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+/// `file(12): warning #177-D: message`
+std::optional<Diagnostic> readHeading(std::string_view line) {
+  if (line.starts_with(' ')) return {};
+  for (std::size_t close = line.find("): "); close != kNone; close = line.find("): ", close + 1)) {
+    const std::size_t open = line.rfind('(', close);
+    const std::string_view rest = line.substr(close + 3);
+    const std::size_t colon = rest.find(": ");
+    if (open == kNone || colon == kNone) continue;
+    const bool isWarning = rest.starts_with("warning") || rest.starts_with("remark");
+    if (!isWarning && rest.substr(0, colon).find("rror") == kNone) continue;
+    return Diagnostic{std::string(rest.substr(colon + 2)), std::string(line.substr(0, open)),
+                      numberAt(line.substr(open + 1)), 0, isWarning ? Severity::Warning : Severity::Error};
+  }
+  return {};
+}
+
+void nameLookAlike(Entry& entry, std::string_view quoted, std::size_t caret) {
+  const auto found = findLookAlike(quoted.substr(std::min(caret, quoted.size())));
+  if (!found || found->offset != 0 || entry.diagnostic.severity != Severity::Error) return;
+  entry.diagnostic.message = found->message();
+  entry.isLookAlike = true;
+}
+
+/// The compiler blames the place where such a macro is used.
+void addLookAlikesOfMacros(std::vector<Entry>& entries, const SourceFiles& sources) {
+  const auto isUnexplained = [](const Entry& entry) { return entry.diagnostic.message == "unrecognized token"; };
+  if (std::ranges::none_of(entries, isUnexplained)) return;
+  for (const SourceFile& file : sources.files) {
+    for (const CppToken& line : file.directives) {
+      for (const CppToken& token : readDirective(line).tokens) {
+        const auto found = token.kind == CppToken::Kind::Punctuation ? findLookAlike(token.text) : std::nullopt;
+        if (found) entries.push_back({{found->message(), file.path, line.line + token.line - 1}, 0, true});
+      }
+    }
+  }
+}
+
+/// The other errors follow from these, and would bury them.
+void keepOnlyLookAlikes(std::vector<Entry>& entries) {
+  if (std::ranges::none_of(entries, &Entry::isLookAlike)) return;
+  std::set<std::pair<int, std::string>> seen;
+  std::erase_if(entries, [&](const Entry& entry) {
+    return !entry.isLookAlike || !seen.emplace(entry.diagnostic.line, entry.diagnostic.message).second;
+  });
+}
+
+/// A heading is followed by the source line, a caret under it, both indented by two, and the instantiations.
+std::vector<Entry> readEntries(std::string_view log, const std::string& userPath) {
+  std::vector<Entry> entries;
+  const std::string inUserFile = " of " + userPath;
+  std::string_view line;
+  for (const Span& span : splitLines(log)) {
+    const std::string_view above = std::exchange(line, span.in(log));
+    if (auto heading = readHeading(line)) {
+      entries.push_back({std::move(*heading)});
+    } else if (entries.empty()) {
+      continue;
+    } else if (trimmed(line) == "^" && entries.back().diagnostic.column == 0) {
+      entries.back().diagnostic.column = static_cast<int>(line.find('^')) - 1;
+      nameLookAlike(entries.back(), above, line.find('^'));
+    } else if (const std::size_t at = line.rfind(" at line "); at != kNone && line.ends_with(inUserFile)) {
+      if (entries.back().userLine == 0) entries.back().userLine = numberAt(line.substr(at + 9));
+    }
+  }
+  return entries;
+}
+
+/// The line of the user's file whose #include leads to a header, or 0.
+int includingLine(const SourceFiles& sources, const std::string& path) {
+  // Files are listed as they were found, so a header's first includer comes before it.
+  for (const SourceFile& file : sources.files) {
+    if (file.path == path) break;
+    for (const LocalInclude& include : file.includes) {
+      if (sources.files[include.file].path != path) continue;
+      return &file == &sources.files.front() ? include.line : includingLine(sources, file.path);
+    }
+  }
+  for (const CppToken& line : sources.files.front().directives) {
+    const auto name = includedName(line);
+    if (name && path.ends_with('/' + sources.files.front().text.substr(name->begin + 1, name->size() - 2))) {
+      return line.line;
+    }
+  }
+  return 0;
+}
+
+/// Says why the compiler missed a name that the user can see, and names what gridlens does not run.
+std::string reworded(const std::string& message, const Outline& outline) {
+  if (message.starts_with("kernel launch from") || message.starts_with("device-side kernel launch") ||
+      message.find("__global__ function call") != kNone) {
+    return "a kernel launches a kernel here: dynamic parallelism is not supported";
+  }
+  if (!message.ends_with("\" is undefined") && message.find("has no member \"") == kNone) return message;
+  const std::size_t close = message.rfind('"');
+  const std::size_t open = message.rfind('"', close - 1);
+  const std::string name = message.substr(open + 1, close - open - 1);
+  for (const Declaration* declaration : flatten(outline)) {
+    if (declaration->kind != Declaration::Kind::Host || std::ranges::count(declaration->names, name) == 0) continue;
+    return fmt::format("{} in device code: it is a host {}; declare it __device__", message,
+                       declaration->parameters ? "function" : "variable");
+  }
+  if (name.starts_with("cuda") && name.size() > 4 && name[4] >= 'A' && name[4] <= 'Z') {
+    return message +
+           " in device code: kernels cannot call the CUDA Runtime, since dynamic parallelism is not supported";
+  }
+  if (isAmong(name, "rand srand time exit scanf fprintf puts cout cerr strlen strcmp strcpy")) {
+    return message + " in device code: it is for the host alone";
+  }
+  return message;
+}
+
+/// True of every kernel once its launches are blanked.
+bool isNoise(const Diagnostic& warning) {
+  return warning.message.starts_with("function ") && warning.message.ends_with("never referenced");
+}
+
+}  // namespace
+
+void readCompilerLog(std::string_view log, const std::string& file, const SourceFiles& sources, const Outline& outline,
+                     Compiled& into) {
+  const std::string& userPath = sources.files.front().path;
+  bool sawError = false;
+  std::vector<Entry> entries = readEntries(log, userPath);
+  addLookAlikesOfMacros(entries, sources);
+  keepOnlyLookAlikes(entries);
+  for (auto& [diagnostic, userLine, isLookAlike] : entries) {
+    const bool isError = diagnostic.severity == Severity::Error;
+    const bool isLocal = std::ranges::count(sources.files, diagnostic.file, &SourceFile::path) > 0;
+    if (!isError && (!isLocal || isNoise(diagnostic))) continue;
+    if (diagnostic.file == kInstanceFile) {
+      const std::size_t instance = diagnostic.line - 2;
+      if (instance >= into.instanceErrors.size()) continue;
+      if (into.instanceErrors[instance].empty()) into.instanceErrors[instance] = diagnostic.message;
+    } else if (into.diagnostics.size() < kMaxDiagnostics || (isError && !sawError)) {
+      diagnostic.message = reworded(diagnostic.message, outline);
+      if (diagnostic.file != userPath) {
+        const std::string header =
+            isLocal ? std::filesystem::path(diagnostic.file).lexically_proximate(userPath + "/..").string()
+                    : std::filesystem::path(diagnostic.file).filename().string();
+        diagnostic.message =
+            fmt::format("in {}:{}:{}: {}", header, diagnostic.line, diagnostic.column, diagnostic.message);
+        diagnostic.line = userLine != 0 ? userLine : includingLine(sources, diagnostic.file);
+        diagnostic.column = 0;
+      }
+      diagnostic.file = file;
+      into.diagnostics.push_back(std::move(diagnostic));
+    }
+    sawError = sawError || isError;
+  }
+  if (!into.module && !sawError) into.diagnostics.push_back({std::string(trimmed(log.substr(0, 2000))), file});
+}
+
+}  // namespace gridlens::cuda

@@ -1,0 +1,65 @@
+#include "core/languages/cuda/generated.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace gridlens::cuda {
+namespace {
+
+/// The user's line for each line of the generated text, counting from 1. 0 stays 0.
+std::vector<int> userLines(std::string_view text) {
+  constexpr std::string_view kDirective = "#line ";
+  std::vector<int> lines{0};
+  int next = 1;
+  for (const Span span : splitLines(text)) {
+    const std::string_view line = span.in(text);
+    lines.push_back(next++);
+    if (line.starts_with(kDirective)) std::from_chars(line.data() + kDirective.size(), line.data() + line.size(), next);
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::shared_ptr<const Compiled> compileGenerated(const Source& generated, const std::stop_token& stop) {
+  const SourceFiles sources(generated);
+  auto compiled = compile(generated, sources, outlineOf(sources), {}, stop);
+  if (compiled->module) return compiled;
+  std::vector<Diagnostic> diagnostics = compiled->diagnostics;
+  std::ranges::stable_sort(diagnostics, std::greater(), &Diagnostic::severity);
+  const std::vector<int> lines = userLines(generated.text);
+  for (Diagnostic& diagnostic : diagnostics) {
+    // An error in a header is put at its #include, which was counted without the #line directives.
+    if (diagnostic.message.starts_with("in ") && diagnostic.line < std::ssize(lines))
+      diagnostic.line = lines[diagnostic.line];
+  }
+  throw Error(std::move(diagnostics));
+}
+
+std::shared_ptr<const Compiled> compileWithNotes(const Source& generated, std::vector<Note>& notes,
+                                                 const std::stop_token& stop) {
+  NotedSource noted = addNotes(generated, NoteReach::OwnFile);
+  const std::vector<int> lines = userLines(generated.text);
+  for (Note& note : noted.notes) note.line = lines.at(note.line);
+  try {
+    auto compiled = compileGenerated(noted.source, stop);
+    notes = std::move(noted.notes);
+    return compiled;
+  } catch (const Error&) {
+    return compileGenerated(generated, stop);
+  }
+}
+
+LaunchPlan planOfGenerated(const Source& original, const Source& generated, const Compiled& compiled) {
+  LaunchPlan plan{.file = original.file,
+                  .source = original.text,
+                  .module = compiled.module,
+                  .userFile = compiled.userFile,
+                  .arrays = compiled.variables,
+                  .warnings = compiled.diagnostics};
+  const std::vector<int> lines = userLines(generated.text);
+  for (Array& array : plan.arrays) array.line = lines.at(array.line);
+  return plan;
+}
+
+}  // namespace gridlens::cuda

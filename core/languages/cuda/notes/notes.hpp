@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/languages/cuda/source_files.hpp"
+
+namespace gridlens::cuda {
+
+/// An expression of the source that reports its value whenever it is evaluated: see resources/headers/notes.h.
+struct Note {
+  enum class Kind {
+    Operand,  // A name, a call or an element: it shows as one value.
+    Formula,  // Operands and what stands between them.
+    Step,     // `i += stride`, `i++`. Its formula, if any, is the amount.
+    Guard,    // The whole condition of an `if` or a loop. Its parts are the operands of && and ||.
+  };
+  /// Text, or another note by its number.
+  using Part = std::variant<std::string, std::size_t>;
+
+  Kind kind = Kind::Operand;
+  std::string text;
+  std::vector<Part> parts;
+  /// The variable or function result that an operand reads, or that a formula or a step gives a value.
+  std::string variable;
+  /// For a subscript, the pointer that it applies to.
+  std::optional<std::size_t> base;
+  /// The subscript or parenthesised formula that an operand ends in: what a pointer was made from.
+  std::optional<std::size_t> inner;
+  int direction = 1;            // Of a step.
+  bool yieldsOldValue = false;  // `i++`
+  bool skipsWhenFalse = false;  // Whether a guard, with that value, keeps a thread from code that may touch memory.
+  bool skipsWhenTrue = false;
+  int line = 0;  // 0 in a header.
+};
+
+struct NotedSource {
+  Source source;
+  HeaderTexts headers;
+  std::vector<Note> notes;
+};
+
+enum class NoteReach { OwnFile, LocalHeaders };
+
+/// The source with notes in its device functions. Every line keeps its number, and every access stays as it is.
+/// C++ cannot be parsed from tokens alone, so a rare source does not compile afterwards.
+NotedSource addNotes(const Source& source, NoteReach reach);
+
+struct NotedPlan {
+  std::shared_ptr<const LaunchPlan> plan;
+  std::vector<Note> notes;
+};
+
+}  // namespace gridlens::cuda

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/directives/experiment.hpp"
+#include "core/model/plan.hpp"
+#include "core/platform/process.hpp"
+
+// Host code (a whole program, a script) runs in a child process, and gridlens plays its device. They talk over the
+// socket that the child has as descriptor 3.
+//
+// A request is one line of JSON. An answer is the line `WORD NUMBER BYTES` and then that many bytes:
+//   ok VALUE BYTES       Done. The value is 0 and the bytes are none, unless the table below says more.
+//   error CODE BYTES     It failed with this cudaError_t, for the reason in the bytes. The report has it already.
+// Before the answer, gridlens may ask for the child's own memory any number of times:
+//   fetch ADDRESS BYTES  No bytes follow. The child sends that many from its address.
+//   store ADDRESS BYTES  The child puts the bytes that follow at its address.
+// If the run cannot go on, there is no answer and the child is ended. It should flush its output before it asks.
+//
+// "op"      fields, those in brackets optional                      answer
+// module    ptx, [file], [variables]                                Its number.
+// allocate  bytes, [name, type, shape, columnMajor, pitch]          Its address. The memory is uninitialized.
+// share     address, bytes, reach, [managed]                        Kernels may now use the child's own memory there.
+// free      address, [pinned]                                       Also undoes `share`.
+// copy      to, from, bytes, [kind, rows, toPitch, fromPitch, quiet]
+// set       to, value, bytes, [rows, toPitch]                       Sets every byte.
+// launch    module, entry, grid, block, arguments,                  What the kernel printed, which the child should
+//           [kernel, shared, sharedLimit, extent]                   write to its own output. 710 if it asserted.
+// symbol    module, name, [the fields of `share`]                   A variable's address; its size, as text.
+// kernel    module, entry                                           Its registers; "STATIC_SHARED MAX_THREADS",
+//                                                                   then the bytes of each parameter.
+// device                                                            Its memory; its profile, as describeDevice has it.
+// pointer   address                                                 0 host, 1 pinned, 2 device, 3 managed.
+// memory                                                            The bytes that may still be allocated.
+// reset                                                             Frees everything.
+// crash     [addresses]                                             Says where the child is about to die.
+// mistake   code, message                                           That error, as invalid-pointer or assert.
+// refuse    message                                                 None: the run fails with this error.
+//
+// Any request may have `line`, in the user's file, or `stack`, the return addresses that Host::lineOf reads.
+//   file       The name that the PTX gives the user's file, if that is not its absolute path.
+//   variables  [{ptxName, name, type, shape, [line]}]: the shared and constant arrays that the user knows by name.
+//   type       bool, int8 … uint64, float32 or float64; or {"name": "complex64", "bytes": 8}.
+//   shape      Outermost first, as the bytes lie; with `columnMajor`, as Fortran order subscripts them.
+//   reach      How far outside the memory an address still counts as having come from it.
+//   kind       A cudaMemcpyKind: 1 to the device, 2 to the host, 3 within the device. Without it, the addresses tell.
+//   quiet      The user did not ask for this copy, so elements that nothing wrote are no finding.
+//   sharedLimit   The dynamic shared bytes that the program has opted in to.
+//   constants  A launch may have [{name, value}]: see Launch::constants. Values are in two's complement.
+//   grid, block, extent   Three numbers each.
+//   arguments  One for each parameter of the PTX entry: {"bytes": HEX} as they lie in memory, or {"pointer": ADDRESS},
+//              with [name, type, const]. A pointer may point anywhere in an allocation, so a view is a pointer with
+//              its extents and strides as further arguments. Memory without a name takes that of the first argument
+//              that points into it.
+
+namespace gridlens {
+
+struct HostKernel {
+  std::string name;
+  std::vector<KernelParameter> parameters;  // Empty if they are not known.
+  bool isLibrary = false;                   // Thrust's, say: it names no buffer, and its races are not the user's.
+  unsigned registers = 0;
+  std::uint64_t sharedBytes = 0;
+};
+
+/// Compiled kernels, and what their PTX does not say about them.
+struct HostModule {
+  std::shared_ptr<const ptx::Module> module;
+  int userFile = 0;
+  std::vector<Array> variables;
+  std::map<std::string, HostKernel> kernels;  // By entry.
+};
+
+/// Host code, ready to be started.
+struct Host {
+  Command command;                  // Source::arguments are added to its words.
+  LaunchPlan plan;                  // What every launch's plan starts from: the file, its text, language and warnings.
+  std::vector<HostModule> modules;  // Those known beforehand. They get the first numbers.
+  /// The innermost line of the user's file on a stack, or 0.
+  std::function<int(const std::vector<std::uint64_t>&)> lineOf;
+  std::shared_ptr<void> files;  // Keeps what the command needs on disk.
+};
+
+/// Whether the launches come from running the source's host code. Runs and compiles nothing.
+bool isHosted(const Source& source);
+
+/// Whether any code of the user's runs outside the executor, hosted or while it is compiled. The window does that
+/// only when it is asked to.
+bool runsHostCode(const Source& source);
+
+/// Builds the host code of such a source, without running it. Throws Error or Cancelled.
+Host makeHost(const Source& source, const std::stop_token& stop = {});
+
+}  // namespace gridlens

@@ -1,0 +1,85 @@
+#include "core/languages/program/recompile.hpp"
+
+#include <fmt/core.h>
+
+#include "core/languages/cuda/mangled_name.hpp"
+#include "core/model/resumption.hpp"
+
+namespace gridlens::program {
+namespace {
+
+/// Memory may then hold the addresses of functions, which differ from one compile to the next.
+bool hasAddressTables(const ptx::Module& module) {
+  return std::ranges::any_of(module.variables,
+                             [](const ptx::Variable& variable) { return !variable.relocations.empty(); });
+}
+
+std::shared_ptr<const LaunchPlan> recompile(const Source& source, const cuda::HeaderTexts& headers,
+                                            const std::stop_token& stop) {
+  auto plan = std::make_shared<LaunchPlan>(*source.captured);
+  Launch& launch = plan->launches.at(0);
+  const auto refusal = [&] {
+    return Error(launch.kernel + " cannot run apart from its program", source.file, launch.line);
+  };
+  if (hasAddressTables(*plan->module)) throw refusal();
+  const cuda::SourceFiles sources(source, headers);
+  const std::string name = cuda::readSymbolName(launch.entry).qualified;
+  const auto compiled = cuda::compile(source, sources, cuda::outlineOf(sources),
+                                      name.ends_with('>') ? std::vector{name} : std::vector<std::string>(), stop);
+  const cuda::Kernel* kernel = findTwin(compiled->kernels, &cuda::Kernel::entry, launch.entry);
+  if (!kernel) throw refusal();
+
+  launch.entry = kernel->entry;
+  plan->source = source.text;
+  plan->module = compiled->module;
+  plan->userFile = compiled->userFile;
+  plan->makeUnoptimised = nullptr;
+  std::erase_if(plan->arrays, [](const Array& array) { return array.isShared(); });  // They come last.
+  for (Array& array : plan->arrays)
+    if (const Array* twin =
+            array.ptxName.empty() ? nullptr : findTwin(compiled->variables, &Array::ptxName, array.ptxName))
+      array.ptxName = twin->ptxName;
+  auto resumed = std::make_shared<Resumption>(*plan->resumed);
+  resumed->arrays.resize(plan->arrays.size());
+  std::ranges::copy_if(compiled->variables, std::back_inserter(plan->arrays), &Array::isShared);
+  resumed->arrays.resize(plan->arrays.size());
+  plan->resumed = std::move(resumed);
+  return plan;
+}
+
+}  // namespace
+
+std::string identityOf(const std::string& ptxName) {
+  const cuda::SymbolName symbol = cuda::readSymbolName(ptxName.substr(0, ptxName.find('#')));
+  std::string identity = fmt::format("{}#{}", symbol.qualified, symbol.ordinal);
+  for (const std::string& parameter : symbol.parameters.value_or(std::vector<std::string>()))
+    identity += ',' + parameter;
+  return identity;
+}
+
+std::shared_ptr<const LaunchPlan> planOfCapture(const Source& source, const std::stop_token& stop) {
+  const LaunchPlan& captured = *source.captured;
+  if (captured.language != Language::Cuda) return source.captured;
+  if (trimmed(source.text) != trimmed(captured.source)) return recompile(source, {}, stop);
+  try {
+    return source.debug && !captured.module->isDebug ? recompile(source, {}, stop) : source.captured;
+  } catch (const Error&) {
+    return source.captured;
+  }
+}
+
+cuda::NotedPlan notedPlanOfCapture(Source source, const std::stop_token& stop) {
+  source.debug = true;
+  if (source.captured->language != Language::Cuda) return {source.captured};
+  for (const cuda::NoteReach reach : {cuda::NoteReach::LocalHeaders, cuda::NoteReach::OwnFile}) {
+    cuda::NotedSource noted = cuda::addNotes(source, reach);
+    try {
+      return {recompile(noted.source, noted.headers, stop), std::move(noted.notes)};
+    } catch (const Error&) {
+      if (noted.headers.empty()) break;
+    }
+  }
+  return {planOfCapture(source, stop)};
+}
+
+}  // namespace gridlens::program

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+#include <stop_token>
+
+#include "core/languages/cuda/compiled.hpp"
+#include "core/languages/cuda/notes/notes.hpp"
+
+// A captured launch can run on other code than the program's: unoptimised, with notes, or edited. NVRTC compiles it.
+
+namespace gridlens::program {
+
+/// makePlan for a source that has a captured launch. Throws Error or Cancelled.
+std::shared_ptr<const LaunchPlan> planOfCapture(const Source& source, const std::stop_token& stop);
+
+/// The same for makeNotedPlan.
+cuda::NotedPlan notedPlanOfCapture(Source source, const std::stop_token& stop);
+
+/// What is the same in the PTX names that two compilers give one entity.
+std::string identityOf(const std::string& ptxName);
+
+/// The kernel or variable of another compile that is the same entity, or null.
+template <class Entity>
+const Entity* findTwin(const std::vector<Entity>& entities, std::string Entity::* name, const std::string& ptxName) {
+  auto found = std::ranges::find(entities, ptxName, name);
+  if (found == entities.end())
+    found =
+        std::ranges::find(entities, identityOf(ptxName), [&](const Entity& each) { return identityOf(each.*name); });
+  return found == entities.end() ? nullptr : &*found;
+}
+
+}  // namespace gridlens::program

@@ -1,0 +1,71 @@
+#include "core/languages/python/interpreter.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "core/base/embedded.hpp"
+#include "core/directives/language.hpp"
+#include "core/languages/python/outline.hpp"
+#include "core/platform/installation.hpp"
+#include "core/platform/temporary_folder.hpp"
+
+namespace gridlens::python {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kResources = "resources/python/";
+
+/// Python's own reading of a file makes every line end in LF.
+std::string withPlainLineEnds(std::string_view text) {
+  std::string plain;
+  for (const Span line : splitLines(text)) plain.append(line.in(text)) += '\n';
+  return plain;
+}
+
+}  // namespace
+
+Host hostFor(const Source& source, const std::string& job) {
+  const char* chosen = std::getenv("GRIDLENS_PYTHON");
+  const bool isChosen = chosen != nullptr && *chosen != '\0';
+  const auto python = findProgram(isChosen ? chosen : "python3");
+  if (!python)
+    throw Error(isChosen ? fmt::format("GRIDLENS_PYTHON is {}, which is no program", chosen)
+                         : "this file needs Python. Install it with: sudo apt-get install python3 python3-pip",
+                source.file);
+
+  const auto folder = std::make_shared<TemporaryFolder>();
+  for (const EmbeddedFile& file : embeddedFiles())
+    if (file.path.starts_with(kResources)) folder->write(file.path.substr(kResources.size()), file.text);
+  folder->write("source", withPlainLineEnds(source.text));
+
+  std::error_code ignored;
+  const fs::path file = fs::absolute(source.file.empty() ? "untitled.py" : source.file, ignored).lexically_normal();
+  Host host{.plan = {.file = source.file, .source = source.text, .language = languageOf(source.file, source.text)},
+            .files = folder};
+  host.command.words = {*python, folder->path() / "gridlens_host", job, file};
+  host.command.environment = {
+      "GRIDLENS_PYTHON_PACKAGES=" + (isChosen ? "" : findDownload("python").value_or("").string()),
+      "GRIDLENS_PYTHON_DOWNLOAD=" + (isChosen ? "" : downloadCommand("python")),
+      fmt::format("GRIDLENS_UNOPTIMISED={}", source.debug ? "1" : "")};
+  host.command.hasChannel = true;
+  return host;
+}
+
+bool isScript(const Source& source) {
+  const Language language = languageOf(source.file, source.text);
+  if (language != Language::Triton) return language == Language::Numba;
+  try {
+    return source.launches.empty() && parseDirectives(source.text, source.file).empty() && launchesKernel(source.text);
+  } catch (const Error&) {
+    return false;  // It has directives, if bad ones.
+  }
+}
+
+Host scriptHost(const Source& source) {
+  return hostFor(source, languageOf(source.file, source.text) == Language::Numba ? "numba" : "triton");
+}
+
+}  // namespace gridlens::python

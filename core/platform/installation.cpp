@@ -1,0 +1,49 @@
+#include "core/platform/installation.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <sstream>
+#include <vector>
+
+namespace gridlens {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Above build/bin.
+std::optional<fs::path> findCheckout() {
+  const fs::path root = besideThisProgram("../..").lexically_normal();
+  std::error_code missing;
+  return fs::exists(root / "scripts/set-up", missing) ? std::optional(root) : std::nullopt;
+}
+
+std::string variableOr(const char* name, const std::string& otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+}  // namespace
+
+fs::path besideThisProgram(std::string_view name) {
+  std::error_code ignored;
+  return fs::read_symlink("/proc/self/exe", ignored).replace_filename(name);
+}
+
+std::optional<fs::path> findDownload(std::string_view name) {
+  std::vector<fs::path> places;
+  if (const auto checkout = findCheckout()) places.push_back(*checkout / ".deps");
+  std::istringstream data(variableOr("XDG_DATA_HOME", variableOr("HOME", "") + "/.local/share") + ":/usr/local/share");
+  for (std::string folder; std::getline(data, folder, ':');) places.push_back(fs::path(folder) / "gridlens");
+  for (const fs::path& place : places)
+    if (std::error_code missing; place.is_absolute() && fs::is_directory(place / name, missing)) return place / name;
+  return std::nullopt;
+}
+
+std::string downloadCommand(std::string_view name) {
+  const auto checkout = findCheckout();
+  return checkout ? fmt::format("{} --{}", (*checkout / "scripts/set-up").string(), name)
+                  : fmt::format("gridlens-download {}", name);
+}
+
+}  // namespace gridlens

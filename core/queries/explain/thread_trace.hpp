@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/ptx/module.hpp"
+#include "core/queries/explain/evaluation.hpp"
+
+namespace gridlens::explaining {
+
+/// Whether a note planted this instruction. Its second operand is then the value, and its third the tag.
+bool isNote(const ptx::Instruction& instruction);
+
+/// What one thread has computed so far. Its size follows the source and not the thread's running time.
+class ThreadTrace {
+ public:
+  explicit ThreadTrace(const std::vector<cuda::Note>& notes);
+
+  void noted(std::uint64_t tag, std::uint64_t bits);
+
+  /// The newest subscript or pointer that leads to this address, or null.
+  EvaluationPtr pathTo(std::uint64_t address) const;
+  /// The guards that always kept the thread from memory, in the order in which it met them.
+  std::vector<EvaluationPtr> refusals() const;
+
+ private:
+  struct State {
+    EvaluationPtr pending;  // Until the note around it takes it.
+    EvaluationPtr path;
+    std::uint64_t pathTime = 0;
+    bool isBase = false;
+  };
+  struct Guard {
+    EvaluationPtr first;
+    bool wavered = false;
+  };
+
+  EvaluationPtr take(std::optional<std::size_t> note);
+  EvaluationPtr definitionOf(const cuda::Note& note) const;
+  EvaluationPtr originOf(const Evaluation& operand);
+  void followStep(Evaluation& step) const;
+  void followGuard(const EvaluationPtr& guard);
+
+  const std::vector<cuda::Note>& m_notes;
+  std::vector<State> m_states;  // One for each note.
+  std::map<std::string_view, EvaluationPtr> m_definitions;
+  std::vector<Guard> m_guards;
+  std::uint64_t m_time = 0;
+};
+
+}  // namespace gridlens::explaining

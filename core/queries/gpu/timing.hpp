@@ -1,0 +1,21 @@
+#pragma once
+
+#include <stop_token>
+#include <vector>
+
+#include "core/engine/gpu/plain_run.hpp"
+
+namespace gridlens {
+
+/// Whether the run's kernels may be let loose without their checks: no access strayed, and all came to their end.
+bool isSafeToTime(const Run& run);
+
+struct TimedLaunches {
+  Run checked;
+  std::vector<gpu::LaunchTime> times;  // One for each launch; none unless isSafeToTime(checked).
+};
+
+/// Checks the plan on the GPU, and then times it there without the checks. Throws Error or Cancelled.
+TimedLaunches timeOnGpu(std::shared_ptr<const LaunchPlan> plan, RunOptions options, const std::stop_token& stop = {});
+
+}  // namespace gridlens

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/queries/hardware/traffic.hpp"
+
+namespace gridlens {
+
+struct HostedRun;
+
+/// A launch with its traffic. One that host code made is the only launch of a run of its own.
+struct CountedLaunch {
+  std::shared_ptr<const Run> run;
+  std::size_t launch = 0;  // Within `run`.
+  std::size_t number = 0;  // As the report counts launches.
+  LaunchTraffic traffic;
+};
+
+// Both throw Error.
+std::vector<CountedLaunch> countLaunches(const Run& run);
+/// Only those that were captured.
+std::vector<CountedLaunch> countLaunches(const HostedRun& hosted);
+
+}  // namespace gridlens

@@ -1,0 +1,93 @@
+#include "core/queries/hardware/goal_check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/directives/goals.hpp"
+#include "core/queries/hardware/hardware_wording.hpp"
+#include "core/queries/hardware/traffic.hpp"
+
+namespace gridlens {
+namespace {
+
+using Measure = Goal::Measure;
+
+void add(Run& run, Finding finding) {
+  const auto place = [](const Finding& each) {
+    return std::tie(each.kind, each.launch, each.access, each.buffer, each.line);
+  };
+  finding.kind = FindingKind::MissedGoal;
+  if (std::ranges::none_of(run.findings, [&](const Finding& known) { return place(known) == place(finding); }))
+    run.findings.push_back(std::move(finding));
+}
+
+AccessKind accessOf(const AccessSite& site) {
+  if (site.operation == Operation::Atomic) return AccessKind::Atomic;
+  const bool writes = site.operation == Operation::Store || (site.operation == Operation::Copy && site.isShared);
+  return writes ? AccessKind::Write : AccessKind::Read;
+}
+
+void checkSites(Run& run, std::size_t launch, const Goal& goal, const LaunchTraffic& traffic) {
+  const bool isShared = goal.measure == Measure::Wavefronts;
+  for (const auto& [site, cost, costliest] : traffic.sites) {
+    if (site.isShared != isShared || cost.unitsPerRequest() <= goal.bound) continue;
+    add(run,
+        {.launch = launch,
+         .access = accessOf(site),
+         .buffer = arrayName(*run.plan, site.array),
+         .line = site.line,
+         .message =
+             fmt::format("the {} takes {} {}s a request, but line {} expects at most {:g}", siteText(*run.plan, site),
+                         averageText(cost.unitsPerRequest()), unitName(isShared), goal.line, goal.bound),
+         .hint = isShared ? "Lanes that want different words of one bank take turns. Words 32 apart share a bank."
+                          : "A warp takes the fewest sectors when neighbouring lanes touch neighbouring elements."});
+  }
+}
+
+void checkOccupancy(Run& run, std::size_t launch, const Goal& goal, const std::stop_token& stop) {
+  const LaunchOccupancy study = studyOccupancy(*run.plan, launch, *run.options.device, stop);
+  if (study.occupancy.share >= goal.bound) return;
+  add(run, {.launch = launch,
+            .line = goal.line,
+            .message = fmt::format("the occupancy is {}, but this line expects at least {}",
+                                   percentText(study.occupancy.share), percentText(goal.bound)),
+            .hint = fitText(study)});
+}
+
+void checkIdle(Run& run, std::size_t launch, const Goal& goal, const LaunchTraffic& traffic) {
+  if (traffic.idleShare() <= goal.bound) return;
+  add(run, {.launch = launch,
+            .line = goal.line,
+            .message =
+                fmt::format("{} of the {} threads are idle ({}), but this line expects at most {}", traffic.idleThreads,
+                            traffic.threads, percentText(traffic.idleShare()), percentText(goal.bound)),
+            .hint = "A block that divides the data leaves no thread past its edge."});
+}
+
+}  // namespace
+
+void checkGoals(Run& run, const std::stop_token& stop) {
+  if (run.plan->resumed) return;  // Host code has no directives.
+  const std::vector<Goal> goals = goalsIn(run.plan->source);
+  if (goals.empty()) return;
+  std::erase(run.checks, FindingKind::MissedGoal);
+  if (run.endedEarly || run.plan->module->isDebug) return;
+  run.checks.push_back(FindingKind::MissedGoal);
+
+  std::vector<LaunchTraffic> traffic;
+  for (const Goal& goal : goals) {
+    if (goal.measure != Measure::Occupancy && traffic.empty()) traffic = countTraffic(run, {}, stop);
+    for (std::size_t launch = 0; launch < run.launches.size(); ++launch) {
+      if (!run.launches[launch].ran) continue;
+      if (goal.measure == Measure::Occupancy)
+        checkOccupancy(run, launch, goal, stop);
+      else if (goal.measure == Measure::Idle)
+        checkIdle(run, launch, goal, traffic[launch]);
+      else
+        checkSites(run, launch, goal, traffic[launch]);
+    }
+  }
+}
+
+}  // namespace gridlens

@@ -1,0 +1,27 @@
+#include "core/report/launch_spelling.hpp"
+
+#include <fmt/core.h>
+
+#include "core/base/lanes.hpp"
+#include "core/base/notation.hpp"
+
+namespace gridlens {
+namespace {
+
+std::string pythonText(const Dim3& size) { return rankOf(size) == 1 ? cudaText(size) : indexText(size, size); }
+
+}  // namespace
+
+std::string spellingOf(const Launch& launch) {
+  if (launch.language == Language::Triton) {
+    const std::string grid = rankOf(launch.grid) == 1 ? fmt::format("({},)", launch.grid.x) : pythonText(launch.grid);
+    return fmt::format("{}[{}](num_warps={})", launch.kernel, grid, launch.block.x / kWarpSize);
+  }
+  const std::string shared = launch.sharedBytes == 0 ? "" : fmt::format(", {}", launch.sharedBytes);
+  if (launch.language == Language::Numba)
+    return fmt::format("{}[{}, {}{}{}]", launch.kernel, pythonText(launch.grid), pythonText(launch.block),
+                       shared.empty() ? "" : ", 0", shared);
+  return fmt::format("{}<<<{}, {}{}>>>", launch.kernel, cudaText(launch.grid), cudaText(launch.block), shared);
+}
+
+}  // namespace gridlens

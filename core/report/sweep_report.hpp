@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/advice/sweep/boundaries.hpp"
+#include "core/report/text_report.hpp"
+
+// What `gridlens sweep` prints. docs/sweeps.md describes it.
+
+namespace gridlens {
+
+std::string jsonReport(const Sweep& sweep);
+std::string jsonReport(const BoundaryCheck& check);
+
+/// A strip or a map of the cases, the failing values, and the report of the smallest failing case.
+std::string textReport(const Sweep& sweep, TextStyle style = {});
+std::string textReport(const BoundaryCheck& check, TextStyle style = {});
+
+/// One line: "all 4096 cases pass" or "5 of 11 cases fail; the smallest is n = 61 (out-of-bounds)".
+std::string verdictText(const Sweep& sweep);
+/// "passes at n = 1024, fails at n = 1025"
+std::string verdictText(const BoundaryCheck& check);
+/// "passes", "out-of-bounds", "cannot run"
+std::string toString(Outcome outcome);
+/// "n = 999, 1001 and 1024; m = 7"
+std::string listedByName(std::span<const Setting> settings);
+
+}  // namespace gridlens

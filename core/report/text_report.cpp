@@ -1,0 +1,247 @@
+#include "core/report/text_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/encoding.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/notation.hpp"
+#include "core/base/text_edit.hpp"
+#include "core/base/words.hpp"
+#include "core/engine/checks/wording.hpp"
+#include "core/report/launch_spelling.hpp"
+
+namespace gridlens {
+namespace {
+
+std::string quotedLine(std::string_view source, int line, int column, TextStyle style) {
+  constexpr std::size_t kWidest = 200;
+  const std::string_view whole = lineText(source, line);
+  if (trimmed(whole).empty()) return "";
+  std::size_t shown = std::min(whole.size(), kWidest);
+  while (shown < whole.size() && (whole[shown] & 0xC0) == 0x80) ++shown;
+  std::string text =
+      fmt::format("{:>5} | {}{}\n", line, safeForTerminal(whole.substr(0, shown)), shown < whole.size() ? "…" : "");
+  if (column < 1 || static_cast<std::size_t>(column) > shown + 1) return text;
+  std::string indent;
+  for (const char c : whole.substr(0, column - 1))
+    if ((c & 0xC0) != 0x80) indent += c == '\t' ? '\t' : ' ';
+  return text + fmt::format("      | {}{}\n", indent, style.paint("1;32", "^"));
+}
+
+std::string heading(const Diagnostic& diagnostic, TextStyle style) {
+  std::string place = diagnostic.file.empty() ? "gridlens" : diagnostic.file;
+  if (diagnostic.line > 0) place += fmt::format(":{}", diagnostic.line);
+  if (diagnostic.line > 0 && diagnostic.column > 0) place += fmt::format(":{}", diagnostic.column);
+  return fmt::format("{} {} {}\n", style.paint("1", safeForTerminal(place) + ":"),
+                     style.paint(diagnostic.severity, std::string(toString(diagnostic.severity)) + ":"),
+                     safeForTerminal(diagnostic.message));
+}
+
+/// A finding about a whole buffer or launch is shown at that directive.
+int lineToShow(const Finding& finding, const LaunchPlan& plan) {
+  if (finding.line > 0) return finding.line;
+  if (finding.launch) return plan.launches[*finding.launch].line;
+  if (!finding.array) return 0;
+  const Array& array = plan.arrays[*finding.array];
+  return finding.kind == FindingKind::WrongResult ? array.expectLine : array.line;
+}
+
+std::string findingText(const Finding& finding, const LaunchPlan& plan, TextStyle style) {
+  const int line = lineToShow(finding, plan);
+  const std::string launch =
+      finding.launch && plan.launches.size() > 1 ? fmt::format(", launch {}", *finding.launch) : "";
+  std::string text = heading(
+      {fmt::format("{} [{}{}]", finding.message, toString(finding.kind), launch), plan.file, line, 0, finding.severity},
+      style);
+  const int other = finding.other ? finding.other->line : line;
+  if (other != line) text += quotedLine(plan.source, std::min(line, other), 0, style);
+  text += quotedLine(plan.source, std::max(line, other), 0, style);
+  return text;
+}
+
+/// One cause is often behind several findings; its hint is given at the first.
+std::string findingsText(const Run& run, TextStyle style) {
+  std::string text;
+  std::set<std::string_view> given;
+  for (const Finding& finding : run.findings) {
+    text += "\n" + findingText(finding, *run.plan, style);
+    if (!finding.hint.empty() && given.insert(finding.hint).second)
+      text += fmt::format("  {} {}\n", style.paint("1;32", "hint:"), safeForTerminal(finding.hint));
+  }
+  return run.findingsOmitted == 0 ? text : text + "\n" + omissionText(run) + "\n";
+}
+
+std::string launchText(const Run& run, std::size_t index, TextStyle style) {
+  const Launch& launch = run.plan->launches[index];
+  const LaunchResult& result = run.launches[index];
+  std::string text = run.launches.size() > 1 ? fmt::format("launch {}: ", index) : "";
+  text += style.paint("1", safeForTerminal(spellingOf(launch)));
+  if (!result.ran) return text + ": did not run\n";
+  const Count threads = launch.grid.volume() * launch.block.volume();
+  const bool countsPrograms = launch.language == Language::Triton;
+  text += countsPrograms ? ": " + counted(static_cast<std::uint64_t>(launch.grid.volume()), "program")
+                         : fmt::format(": {} thread{}", toString(threads), threads == 1 ? "" : "s");
+  if (run.partial && result.blocksRun < launch.grid.volume())
+    text += fmt::format(", of which only {} ran", counted(result.blocksRun, vocabularyOf(launch.language).block));
+  text += "\n" + safeForTerminal(run.host && run.host->hasKernelOutput ? "" : result.printed);
+  return text.ends_with('\n') ? text : text + "\n";
+}
+
+/// Of a host's long loop, the first launches, the last and those with findings.
+std::string launchesText(const Run& run, TextStyle style) {
+  constexpr std::size_t kFirstLaunches = 16;
+  const bool mayShorten = run.host && run.host->hasKernelOutput;
+  std::set<std::size_t> faulty;
+  for (const Finding& finding : run.findings) faulty.insert(finding.launch.value_or(0));
+  std::string text;
+  std::size_t omitted = run.host ? run.host->launchesOmitted : 0;
+  for (std::size_t launch = 0; launch < run.launches.size(); ++launch) {
+    if (!mayShorten || launch < kFirstLaunches || launch + 1 == run.launches.size() || faulty.contains(launch))
+      text += launchText(run, launch, style);
+    else
+      ++omitted;
+  }
+  return omitted == 0 ? text : text + fmt::format("… and {} more, checked like these.\n", omitted);
+}
+
+std::string hostText(const HostOutput& host, TextStyle style) {
+  const auto block = [](const std::string& printed) {
+    return safeForTerminal(printed) + (printed.ends_with('\n') ? "" : "\n");
+  };
+  std::string text = host.text.empty() ? "" : "\n" + block(host.text);
+  if (!host.errors.empty()) text += "\n" + style.paint("1", "On stderr:") + "\n" + block(host.errors);
+  if (host.exitStatus != 0) text += fmt::format("\nThe host code ended with status {}.\n", host.exitStatus);
+  return text;
+}
+
+std::string checksText(const Run& run) {
+  std::string missing;
+  for (const FindingKind kind : findingKinds(run.checks)) appendListed(missing, toString(kind));
+  return fmt::format("Ran on the {}{}.\n", run.backend == Backend::Gpu ? "GPU (" + run.gpuName + ")" : "CPU",
+                     missing.empty() ? " with every check" : ", without looking for " + missing);
+}
+
+const char* verbOf(AccessKind access) {
+  return access == AccessKind::Read ? "reads" : access == AccessKind::Write ? "writes" : "atomically updates";
+}
+
+std::string threadText(const ExplainedAccess& access, const Launch& launch) {
+  return gridlens::threadText(
+      launch, {launch.grid.linear(access.block), static_cast<std::uint32_t>(launch.block.linear(access.thread))});
+}
+
+std::string nothingText(const Question& question, const LaunchPlan& plan) {
+  std::string element = "no buffer";
+  if (question.element) {
+    const auto array = plan.findArray(question.element->buffer);
+    element = array ? plan.arrays[*array].subscript(question.element->index) : question.element->buffer;
+  }
+  if (!question.thread) return fmt::format("No thread touches {}.\n", element);
+  return fmt::format("This thread {} {}.\n", question.element ? "does not touch" : "touches", element);
+}
+
+}  // namespace
+
+std::string TextStyle::paint(std::string_view code, std::string_view text) const {
+  return colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
+}
+
+std::string TextStyle::paint(Severity severity, std::string_view text) const {
+  return paint(severity == Severity::Error ? "1;31" : severity == Severity::Warning ? "1;35" : "1;36", text);
+}
+
+std::string safeForTerminal(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    if (text.starts_with("\r\n")) text.remove_prefix(1);
+    const auto lead = static_cast<unsigned char>(text[0]);
+    const std::size_t length = utf8Length(text);
+    const bool isControl = (lead < 0x20 && lead != '\n' && lead != '\t') || lead == 0x7F ||
+                           (length == 2 && lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0);
+    const bool escaped = length == 0 || isControl;
+    if (escaped)
+      safe += fmt::format("\\x{:02x}", lead);
+    else
+      safe += text.substr(0, length);
+    text.remove_prefix(escaped ? 1 : length);
+  }
+  return safe;
+}
+
+std::string textReport(const Diagnostic& diagnostic, const std::string& file, std::string_view source,
+                       TextStyle style) {
+  return heading(diagnostic, style) +
+         (diagnostic.file == file ? quotedLine(source, diagnostic.line, diagnostic.column, style) : "");
+}
+
+std::string omissionText(const Run& run) {
+  return fmt::format("The list ends at its limit of {}, without {} more; --max-findings raises it.",
+                     counted(limits().findings, "finding"), run.findingsOmitted);
+}
+
+std::string verdictText(const Run& run) {
+  std::string text;
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
+    const auto count = std::ranges::count(run.findings, severity, &Finding::severity);
+    if (count == 0) continue;
+    std::string kinds;
+    for (const FindingKind kind : findingKinds()) {
+      const auto matches = [&](const Finding& finding) { return finding.severity == severity && finding.kind == kind; };
+      if (std::ranges::any_of(run.findings, matches)) appendListed(kinds, toString(kind));
+    }
+    appendListed(text, fmt::format("{} ({})", counted(count, toString(severity)), kinds));
+  }
+  if (text.empty()) text = "no findings";
+  if (run.findingsOmitted > 0) text += fmt::format(" and {} more", run.findingsOmitted);
+  if (run.partial) return text + " in a partial run";
+  const auto expectations =
+      std::ranges::count_if(run.plan->arrays, [](const Array& array) { return array.expected != nullptr; });
+  const bool mayDiffer =
+      run.hasErrors() || run.endedEarly || std::ranges::any_of(run.findings, [](const Finding& finding) {
+        return finding.kind == FindingKind::WrongResult || finding.kind == FindingKind::Unwritten;
+      });
+  if (expectations == 0 || mayDiffer) return text;
+  return fmt::format("{}; {} {}", text, counted(expectations, "expectation"), expectations == 1 ? "holds" : "hold");
+}
+
+std::string textReport(const Run& run, TextStyle style) {
+  const LaunchPlan& plan = *run.plan;
+  std::string text;
+  if (!plan.proposal.empty())
+    text += fmt::format("The file has no directives, so these were proposed; paste them in to change them:\n{}\n\n",
+                        safeForTerminal(trimmed(plan.proposal)));
+  for (const Diagnostic& warning : plan.warnings) text += textReport(warning, plan.file, plan.source, style);
+  text += plan.launches.empty() ? "No kernel was launched.\n" : launchesText(run, style);
+  if (run.host) text += hostText(*run.host, style);
+  text += findingsText(run, style) + "\n" + checksText(run);
+  if (run.partial) text += "This run is partial: the blocks that were left out were not checked.\n";
+  return text + style.paint(run.hasErrors() ? "1;31" : "1;32", "Result:") + " " + verdictText(run) + ".\n";
+}
+
+std::string textReport(const Explanation& explanation, const Question& question, const LaunchPlan& plan,
+                       TextStyle style) {
+  const auto place = [&](int line, std::size_t launch) {
+    return style.paint("1", fmt::format("{}:{}:", safeForTerminal(plan.file), line)) +
+           (plan.launches.size() > 1 ? fmt::format(" in launch {},", launch) : "");
+  };
+  std::string text = explanation.accesses.empty() && explanation.omitted == 0 ? nothingText(question, plan) : "";
+  int quoted = 0;
+  for (const ExplainedAccess& access : explanation.accesses) {
+    text += fmt::format("{} {} {} {}{}\n", place(access.line, access.launch),
+                        threadText(access, plan.launches[access.launch]), verbOf(access.access),
+                        safeForTerminal(access.subscript),
+                        access.outOfBounds ? style.paint(Severity::Error, ", which is out of bounds") : "");
+    if (access.line != quoted) text += quotedLine(plan.source, quoted = access.line, 0, style);
+    text += fmt::format("        {}\n", safeForTerminal(access.index));
+  }
+  if (explanation.omitted > 0) text += fmt::format("… and {} more; --max-accesses shows them.\n", explanation.omitted);
+  for (const FailedGuard& guard : explanation.guards)
+    text += fmt::format("{} it is turned away: {}\n{}", place(guard.line, guard.launch), safeForTerminal(guard.text),
+                        quotedLine(plan.source, guard.line, 0, style));
+  return text;
+}
+
+}  // namespace gridlens

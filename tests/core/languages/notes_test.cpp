@@ -1,0 +1,71 @@
+#include "core/languages/cuda/notes/notes.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <random>
+
+#include "core/engine/execute.hpp"
+#include "core/languages/cuda/host_code.hpp"
+#include "core/languages/cuda/probes.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/platform/files.hpp"
+
+namespace gridlens::cuda {
+namespace {
+
+std::vector<Source> caseSources() {
+  std::vector<Source> sources;
+  for (const char* set : {"/tests/cases/lang", "/tests/cases/algo"}) {
+    for (const auto& file : std::filesystem::directory_iterator(std::string(GRIDLENS_SOURCE_DIR) + set)) {
+      if (file.path().extension() != ".cu") continue;
+      sources.push_back({.file = file.path(), .text = readTextFile(file.path()).text, .debug = true});
+    }
+  }
+  std::ranges::sort(sources, {}, &Source::file);
+  return sources;
+}
+
+TEST(Notes, CompileInEveryCaseAndChangeNoResult) {
+  const std::vector<Source> sources = caseSources();
+  ASSERT_FALSE(sources.empty());
+  for (const Source& source : sources) {
+    SCOPED_TRACE(source.file);
+    const NotedPlan noted = makeNotedPlan(source);
+    EXPECT_FALSE(noted.notes.empty());
+    const auto withNotes = execute(noted.plan);
+    const auto plain = execute(makePlan(source));
+    EXPECT_EQ(withNotes.findings.size(), plain.findings.size());
+    for (std::size_t i = 0; i < plain.arrays.size(); ++i) {
+      const Array& array = plain.plan->arrays[i];
+      if (array.kind != ArrayKind::Buffer) continue;
+      EXPECT_TRUE(std::ranges::equal(withNotes.arrays[i].contents->span(), plain.arrays[i].contents->span()))
+          << array.name;
+    }
+  }
+}
+
+/// The window reads every half-typed text before the compiler does.
+TEST(Notes, KeepTheLinesOfMangledSources) {
+  std::mt19937 random(1);
+  const std::array<const char*, 14> scraps{"(", ")", "[", "]", "{", "}", "<", "*", ",", ";", "=", " if ", "::", ""};
+  for (const Source& original : caseSources()) {
+    for (int round = 0; round < 20; ++round) {
+      Source source = original;
+      for (int edit = 0; edit < 3; ++edit) {
+        source.text.replace(random() % source.text.size(), random() % 6, scraps.at(random() % scraps.size()));
+      }
+      if (round % 4 == 0) source.text.resize(random() % source.text.size());
+      const SourceFiles files(source);
+      const Outline outline = outlineOf(files);
+      const auto lineEnds = [](const std::string& text) { return std::ranges::count(text, '\n'); };
+      const std::string device = blankHostCode(files, outline, {}).texts.front();
+      ASSERT_EQ(lineEnds(applyEdits(device, Probes(files, outline).editsOf(0))), lineEnds(source.text)) << source.text;
+      ASSERT_EQ(lineEnds(addNotes(source, NoteReach::OwnFile).source.text), lineEnds(source.text)) << source.text;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gridlens::cuda
