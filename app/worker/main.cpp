@@ -58,6 +58,8 @@ bool newerRequestWaits() {
 std::string answer(std::string_view request) {
   switch (gpu::unpack<gpu::Task>(request)) {
     case gpu::Task::Compile: return gpu::packed(compile(gpu::unpack<gpu::CompileRequest>(request), newerRequestWaits));
+    case gpu::Task::Parse:
+      return newerRequestWaits() ? "" : gpu::packed(parseSource(gpu::unpack<syntax::ParseRequest>(request)));
     case gpu::Task::FindDevice: return gpu::packed(findGpus());
     case gpu::Task::UseDevice: return gpu::packed(useDevice(gpu::unpack<gpu::DeviceRequest>(request)));
     case gpu::Task::Occupancy: return gpu::packed(calculateOccupancy(gpu::unpack<gpu::OccupancyRequest>(request)));

@@ -8,6 +8,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "core/base/text_edit.hpp"
@@ -27,7 +28,7 @@ enum class Kind : std::uint8_t {
   Function,           // Its template parameters, its parameters, then its Body if it is defined here.
   TemplateParameter,  // Its default is `initializerText`. `type` is Unknown for a `typename`.
   Parameter,
-  Variable,  // It may have an Initializer.
+  Variable,  // The lengths of its axes, then perhaps an Initializer.
   Field,
   OtherDeclaration,
 
@@ -92,6 +93,7 @@ struct Type {
 
   bool isIndirect() const { return pointers > 0 || !shape.empty(); }
   bool isInteger() const { return !isIndirect() && (base == Base::Signed || base == Base::Unsigned); }
+  auto fields() { return std::tie(base, spelling, bytes, isConst, isReference, pointers, shape); }
 };
 
 struct Node {
@@ -105,7 +107,7 @@ struct Node {
   std::string initializerText;
 
   std::size_t file = 0;  // An index into Tree::files.
-  Span span;             // A statement's includes its `;`. In a macro's body, it is that of the macro's use.
+  Span span;             // In a macro's body, it is that of the macro's use. See Tree::statementSpan.
   int line = 0;          // Where it starts.
   /// The text at `span` is this node and no more, so it can be quoted or replaced. That holds for a macro's argument,
   /// and for the outermost node of a macro that gives just one.
@@ -140,30 +142,42 @@ struct Node {
   const Node& unwrapped() const;
   /// "demo::detail::fold"
   std::string qualifiedName() const;
+
+  auto fields() {
+    return std::tie(kind, role, name, type, value, attributes, initializerText, file, span, line, isWritten,
+                    isConverted, isInvalid);
+  }
 };
 
 /// An #include that the preprocessor reached.
 struct Include {
-  Span span;         // The directive.
-  std::string name;  // Without its quotes, and with a macro expanded.
+  Span span;                        // The directive.
+  std::string name;                 // Without its quotes, and with a macro expanded.
   std::optional<std::size_t> file;  // An index into Tree::files; empty for a header that is not the user's.
   int line = 0;
+
+  auto fields() { return std::tie(span, name, file, line); }
 };
 
 struct File {
   std::string path;  // Absolute.
-  std::string text;  // The source's has spaces in place of its `//@` lines, so offsets hold for Source::text too.
+  std::string text;  // The first file's offsets hold for Input::text too.
   std::vector<Include> includes;
   std::vector<Span> skipped;  // By #if.
+
+  auto fields() { return std::tie(path, text, includes, skipped); }
 };
 
 /// A #define of the user's files, or a -D.
 struct Macro {
+  std::string name;
   bool takesArguments = false;
   std::string body;
   std::optional<std::size_t> file;  // Empty for -D.
   Span span;                        // Of the body.
   int line = 0;
+
+  auto fields() { return std::tie(name, takesArguments, body, file, span, line); }
 };
 
 struct Tree {
@@ -178,6 +192,8 @@ struct Tree {
   const Node& root() const { return nodes.front(); }
   /// The text at its span.
   std::string_view textOf(const Node& node) const { return node.span.in(files[node.file].text); }
+  /// A statement with its `;`, which the span of an expression leaves out.
+  Span statementSpan(const Node& node) const;
   /// An expression on one line: as it is written or, within a macro, as that expands.
   std::string spell(const Node& node) const;
   /// Every function that has a body, members and templates too, in the order of the source.
@@ -193,6 +209,11 @@ struct Input {
   int architecture = 90;
   std::map<std::string, std::string> headers;  // Texts to take in place of these files, by absolute path.
 };
+
+/// Whether a -D is meant for NVIDIA's headers. The others come after those, where an `N` has another meaning.
+bool configuresHeaders(std::string_view define);
+/// Those others, as #define lines.
+std::string ownDefines(const Input& input);
 
 /// Asks libclang in the worker, or finds the tree of an earlier call with the same texts. Throws Cancelled, or an Error
 /// if a header cannot be read or the worker fails; never for a mistake in the source.

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "core/directives/cpp_tokens.hpp"
+#include "core/compiler/cpp_tokens.hpp"
 
 namespace gridlens {
 

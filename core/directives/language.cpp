@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "core/directives/cpp_tokens.hpp"
+#include "core/compiler/cpp_tokens.hpp"
 
 namespace gridlens {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/base/error.hpp"
-#include "core/directives/cpp_tokens.hpp"
+#include "core/compiler/cpp_tokens.hpp"
 #include "core/directives/expression.hpp"
 #include "core/directives/source_constants.hpp"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/directives/cpp_tokens.hpp"
+#include "core/compiler/cpp_tokens.hpp"
 #include "core/directives/source_constants.hpp"
 
 namespace gridlens {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/directives/cpp_tokens.hpp"
+#include "core/compiler/cpp_tokens.hpp"
 #include "core/directives/language.hpp"
 #include "core/directives/rewrite.hpp"
 #include "core/directives/rewriter.hpp"

@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "core/directives/cpp_tokens.hpp"
+#include "core/compiler/cpp_tokens.hpp"
 #include "core/engine/cpu/backend.hpp"
 #include "core/ptx/operands.hpp"
 

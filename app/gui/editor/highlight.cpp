@@ -5,7 +5,7 @@
 #include <string>
 
 #include "core/base/words.hpp"
-#include "core/directives/cpp_tokens.hpp"
+#include "core/compiler/cpp_tokens.hpp"
 #include "core/directives/language.hpp"
 #include "core/directives/python_text.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/directives/cpp_tokens.hpp"
+#include "core/compiler/cpp_tokens.hpp"
 #include "core/directives/data/formats.hpp"
 
 namespace gridlens::data {

@@ -9,7 +9,7 @@
 #include <set>
 #include <utility>
 
-#include "core/directives/cpp_tokens.hpp"
+#include "core/compiler/cpp_tokens.hpp"
 
 namespace gridlens::asr {
 namespace {

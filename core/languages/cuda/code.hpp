@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/base/words.hpp"
-#include "core/directives/cpp_tokens.hpp"
+#include "core/compiler/cpp_tokens.hpp"
 
 namespace gridlens::cuda {
 

@@ -14,7 +14,7 @@
 
 namespace gridlens::gpu {
 
-enum class Task : std::uint8_t { Compile, FindDevice, UseDevice, Occupancy, DescribeDevice };
+enum class Task : std::uint8_t { Compile, Parse, FindDevice, UseDevice, Occupancy, DescribeDevice };
 
 struct Header {
   std::string name;  // As it is spelt in an #include.

@@ -100,16 +100,21 @@ Worker& Worker::forGpu() {
 }
 
 CompileAnswer Worker::compile(CompileRequest request, const std::stop_token& stop, std::chrono::milliseconds limit) {
+  const std::string answer = read(packed(Task::Compile, std::move(request)), stop, limit);
+  ++m_compiles;
+  std::string_view message = answer;
+  return unpack<CompileAnswer>(message);
+}
+
+std::string Worker::read(const std::string& request, const std::stop_token& stop, std::chrono::milliseconds limit) {
   const Turn turn(*this, stop);
-  const auto outcome = ask(packed(Task::Compile, std::move(request)), true, Clock::now() + limit, stop);
+  auto outcome = ask(request, true, Clock::now() + limit, stop);
   if (const auto* silence = std::get_if<Silence>(&outcome)) {
     if (*silence == Silence::TimedOut) throw WorkerTimeout(tooSlowText("the compiler", limit));
     if (*silence == Silence::OverMemory) throw Error(tooHungryText("the compiler"));
     failForDeath("the compiler");
   }
-  ++m_compiles;
-  std::string_view message = std::get<std::string>(outcome);
-  return unpack<CompileAnswer>(message);
+  return std::get<std::string>(std::move(outcome));
 }
 
 std::string Worker::query(const std::string& request, const char* activity, const std::stop_token& stop,

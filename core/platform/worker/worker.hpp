@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -40,6 +41,9 @@ class Worker {
   /// It is held to Limits::compileBytes.
   CompileAnswer compile(CompileRequest request, const std::stop_token& stop = {},
                         std::chrono::milliseconds limit = limits().kernelCompileTime());
+  /// The same terms for any packed request that reads source text. Gives the packed answer.
+  std::string read(const std::string& request, const std::stop_token& stop,
+                   std::chrono::milliseconds limit = limits().kernelCompileTime());
   /// Sends a packed request, and gives the packed answer.
   std::string query(const std::string& request, const char* activity, const std::stop_token& stop,
                     std::chrono::milliseconds limit = std::chrono::seconds(30));
@@ -80,7 +84,7 @@ class Worker {
   std::string m_inbox;
   unsigned m_unanswered = 0;
   std::string m_newestRequest;
-  std::uint64_t m_compiles = 0;
+  std::atomic<std::uint64_t> m_compiles = 0;
 };
 
 }  // namespace gridlens::gpu

@@ -1,4 +1,4 @@
-#include "core/directives/cpp_tokens.hpp"
+#include "core/compiler/cpp_tokens.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/platform/worker/protocol.hpp"
+
+namespace gridlens::worker {
+
+/// The files of resources/headers, which take the place of the host's headers.
+const std::vector<gpu::Header>& standIns();
+
+/// The include folder of the toolkit whose NVRTC was loaded.
+std::string toolkitHeaders();
+
+}  // namespace gridlens::worker

@@ -1,0 +1,144 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "core/compiler/parse_protocol.hpp"
+#include "core/compiler/recent_cache.hpp"
+#include "core/platform/files.hpp"
+#include "core/platform/worker/worker.hpp"
+
+namespace gridlens::syntax {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string absolutePath(const fs::path& path) {
+  std::error_code failure;
+  const fs::path absolute = fs::absolute(path, failure);
+  return (failure ? path : absolute).lexically_normal();
+}
+
+/// NVRTC does not count a lone CR as a line end, and would stop silently at a NUL.
+std::string forCompiler(std::string text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
+    if (text[at] == '\0') text[at] = '\1';
+  }
+  return text;
+}
+
+ParseRequest requestFor(const Input& input) {
+  ParseRequest request{
+      .files = {{absolutePath(input.file.empty() ? "untitled.cu" : input.file), forCompiler(input.text)}},
+      .options = {fmt::format("-D__CUDA_ARCH__={}0", input.architecture)},
+      .defines = ownDefines(input)};
+  for (const auto& [path, text] : input.headers) request.files.push_back({path, text});
+  for (const std::string& define : input.defines)
+    if (configuresHeaders(define)) request.options.push_back("-D" + define);
+  for (const std::string& folder : input.includeFolders) {
+    // Build commands often name the toolkit's own folder, whose headers are not the user's.
+    std::error_code ignored;
+    const bool isToolkit = fs::exists(fs::path(folder) / "cuda_runtime_api.h", ignored);
+    if (!isToolkit) request.options.push_back("-I" + absolutePath(folder));
+  }
+  return request;
+}
+
+/// The headers whose decoded text on disk is not what Clang saw.
+std::vector<gpu::Header> differingHeaders(const std::vector<File>& files, const Input& input) {
+  std::vector<gpu::Header> headers;
+  for (std::size_t i = 1; i < files.size(); ++i) {
+    if (input.headers.contains(files[i].path)) continue;
+    std::string text = forCompiler(readTextFile(files[i].path).text);
+    if (text != files[i].text) headers.push_back({files[i].path, std::move(text)});
+  }
+  return headers;
+}
+
+/// Whether the same request would give the same tree.
+bool isCurrent(const Tree& tree, const Input& input) {
+  std::error_code ignored;
+  for (const File& file : tree.files) {
+    if (&file != tree.files.data() && !fs::exists(file.path, ignored)) return false;
+    for (const Include& include : file.includes) {
+      if (include.file) continue;
+      std::vector<std::string> folders = input.includeFolders;
+      if (file.text[include.span.end - 1] != '>') folders.push_back(fs::path(file.path).parent_path());
+      for (const fs::path folder : folders) {
+        const bool isToolkit = fs::exists(folder / "cuda_runtime_api.h", ignored);
+        if (!isToolkit && fs::is_regular_file(folder / include.name, ignored)) return false;
+      }
+    }
+  }
+  return differingHeaders(tree.files, input).empty();
+}
+
+ParseAnswer ask(const ParseRequest& request, const std::string& file, const std::stop_token& stop) {
+  try {
+    const std::string message = gpu::Worker::shared().read(gpu::packed(gpu::Task::Parse, request), stop);
+    std::string_view rest = message;
+    auto answer = gpu::unpack<ParseAnswer>(rest);
+    if (!answer.failure.empty()) throw Error(answer.failure);
+    return answer;
+  } catch (const Error& error) {
+    throw Error(error.diagnostics().front().message, file);
+  }
+}
+
+std::shared_ptr<const Tree> treeOf(ParseAnswer answer) {
+  auto tree = std::make_shared<Tree>();
+  tree->files = std::move(answer.files);
+  tree->nodes = std::move(answer.nodes);
+  for (Macro& macro : answer.macros) tree->macros.insert_or_assign(std::string(macro.name), std::move(macro));
+  for (std::size_t i = 1; i < tree->nodes.size(); ++i) {
+    const auto [parent, declaration] = answer.links[i];
+    tree->nodes[i].parent = &tree->nodes[parent];
+    tree->nodes[parent].children.push_back(&tree->nodes[i]);
+    if (declaration != 0) tree->nodes[i].declaration = &tree->nodes[declaration];
+  }
+  return tree;
+}
+
+}  // namespace
+
+bool configuresHeaders(std::string_view define) {
+  return std::ranges::any_of(std::array{"_", "NDEBUG", "CUDA_", "CUB_", "CCCL_", "LIBCUDACXX_", "THRUST_"},
+                             [&](const char* prefix) { return define.starts_with(prefix); });
+}
+
+std::string ownDefines(const Input& input) {
+  std::string text;
+  for (const std::string& define : input.defines) {
+    if (configuresHeaders(define)) continue;
+    const std::size_t equals = define.find('=');
+    text += fmt::format("#define {} {}\n", define.substr(0, equals),
+                        equals == std::string::npos ? "1" : define.substr(equals + 1));
+  }
+  return text;
+}
+
+std::shared_ptr<const Tree> parse(const Input& input, const std::stop_token& stop) {
+  static RecentCache<Tree> cache;
+  ParseRequest request = requestFor(input);
+  std::string key = gpu::packed(request);
+  if (auto cached = cache.find(key); cached && isCurrent(*cached, input)) return cached;
+
+  // Clang reads headers as UTF-8, so it gets those in any other encoding from us, and may then find more.
+  for (;;) {
+    ParseAnswer answer = ask(request, input.file, stop);
+    std::vector<gpu::Header> decoded = differingHeaders(answer.files, input);
+    std::erase_if(decoded, [&](const gpu::Header& header) {
+      return std::ranges::count(request.files, header.name, &gpu::Header::name) > 0;
+    });
+    if (decoded.empty()) {
+      auto tree = treeOf(std::move(answer));
+      cache.add(std::move(key), tree);
+      return tree;
+    }
+    std::ranges::move(decoded, std::back_inserter(request.files));
+  }
+}
+
+}  // namespace gridlens::syntax
