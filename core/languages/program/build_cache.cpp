@@ -26,20 +26,9 @@ fs::path cacheRoot() {
   return home && *home == '/' ? fs::path(home) / ".cache/gridlens/programs" : fs::path();
 }
 
+fs::path placeOf(const std::string& key) { return cacheRoot() / fmt::format("{:016x}", std::hash<std::string>()(key)); }
+
 Folder pathOf(const std::shared_ptr<const TemporaryFolder>& owner) { return {owner, &owner->path()}; }
-
-/// Null if it cannot be made.
-Folder scratchIn(const fs::path& root) try {
-  return root.empty() ? nullptr : pathOf(std::make_shared<const TemporaryFolder>(root));
-} catch (const Error&) {
-  return nullptr;
-}
-
-bool holds(const fs::path& folder, const std::string& key) {
-  std::ostringstream stored;
-  stored << std::ifstream(folder / "key", std::ios::binary).rdbuf();
-  return stored.view() == key;
-}
 
 void dropOldest(const fs::path& root) {
   std::error_code ignored;
@@ -52,23 +41,31 @@ void dropOldest(const fs::path& root) {
 
 }  // namespace
 
-Folder cachedFolder(const std::string& key, const std::function<void(const fs::path&)>& fill) {
-  std::error_code failure;
-  const fs::path root = cacheRoot();
-  const fs::path place = root / fmt::format("{:016x}", std::hash<std::string>()(key));
-  if (!root.empty() && holds(place, key)) {
-    fs::last_write_time(place, fs::file_time_type::clock::now(), failure);
-    return std::make_shared<const fs::path>(place);
+Folder findFolder(const std::string& key) {
+  const fs::path place = placeOf(key);
+  std::ostringstream stored;
+  stored << std::ifstream(place / "key", std::ios::binary).rdbuf();
+  if (cacheRoot().empty() || stored.view() != key) return nullptr;
+  std::error_code ignored;
+  fs::last_write_time(place, fs::file_time_type::clock::now(), ignored);
+  return std::make_shared<const fs::path>(place);
+}
+
+Folder newFolder() {
+  try {
+    if (!cacheRoot().empty()) return pathOf(std::make_shared<const TemporaryFolder>(cacheRoot()));
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the system's folder will do.
   }
-  Folder scratch = scratchIn(root);
-  const bool isInCache = scratch != nullptr;
-  if (!isInCache) scratch = pathOf(std::make_shared<const TemporaryFolder>());
-  fill(*scratch);
-  if (!isInCache) return scratch;
-  if (!(std::ofstream(*scratch / "key", std::ios::binary) << key << std::flush)) return scratch;
-  fs::rename(*scratch, place, failure);
-  dropOldest(root);
-  return failure ? scratch : std::make_shared<const fs::path>(place);
+  return pathOf(std::make_shared<const TemporaryFolder>());
+}
+
+Folder keepFolder(const Folder& folder, const std::string& key) {
+  const bool isInCache = folder->parent_path() == cacheRoot();
+  if (!isInCache || !(std::ofstream(*folder / "key", std::ios::binary) << key << std::flush)) return folder;
+  std::error_code failure;
+  fs::rename(*folder, placeOf(key), failure);
+  dropOldest(cacheRoot());
+  return failure ? folder : std::make_shared<const fs::path>(placeOf(key));
 }
 
 }  // namespace gridlens::program

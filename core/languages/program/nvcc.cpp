@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 
 #include "core/base/limits.hpp"
+#include "core/base/words.hpp"
 #include "core/languages/program/build_log.hpp"
 #include "core/platform/files.hpp"
 #include "core/platform/installation.hpp"
@@ -53,101 +55,186 @@ std::string escaped(std::string_view text, std::string_view special) {
   return safe;
 }
 
+std::string replaced(std::string text, std::string_view old, std::string_view fresh) {
+  for (std::size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + fresh.size()))
+    text.replace(at, old.size(), fresh);
+  return text;
+}
+
+/// The files of a rule for make. nvcc gives each a line, after that of the target and the source.
+std::vector<fs::path> prerequisitesIn(std::string_view rule) {
+  std::vector<fs::path> files;
+  for (const Span& span : splitLines(rule)) {
+    std::string_view line = span.in(rule);
+    if (line.ends_with(" \\")) line.remove_suffix(2);
+    if (span.begin > 0) files.emplace_back(replaced(std::string(trimmed(line)), "\\ ", " "));
+  }
+  return files;
+}
+
+/// One try, with one standard of C++.
 class Builder {
  public:
-  Builder(const Source& source, const cuda::SourceFiles& sources, std::stop_token stop)
+  Builder(const Source& source, const syntax::Tree& tree, const char* standard, std::stop_token stop)
       : m_source(source),
-        m_sources(sources),
-        m_path(sources.files.front().path),
-        m_stop(std::move(stop)),
-        m_compile{findNvcc(source), "-c", "-gencode=arch=compute_90,code=sm_90", source.debug ? "-G" : "-lineinfo",
-                  "--extended-lambda", "--expt-relaxed-constexpr", "-Xptxas=-v",
-                  // Lines for findings in host code; and only the calls that it can reach need to exist.
-                  "-Xcompiler=-g1,-ffunction-sections,-iquote,."} {
-    // nvcc splits lists at commas.
-    for (const std::string& define : source.defines) m_compile.push_back("-D" + escaped(define, ","));
-    for (const std::string& folder : source.includeFolders) m_compile.push_back("-I" + fs::absolute(folder).string());
-    const fs::path runtime = findRuntime();
-    m_link = {
-        runtime, "-no-pie", "-pthread", "-Wl,--gc-sections", "-Xlinker", "-rpath=" + runtime.parent_path().string()};
-    const auto usesOpenMp = [](const cuda::SourceFile& file) { return file.text.find("omp.h") != std::string::npos; };
-    if (std::ranges::any_of(sources.files, usesOpenMp)) {
-      m_compile.emplace_back("-Xcompiler=-fopenmp");
-      m_link.emplace_back("-fopenmp");
-    }
-  }
+        m_tree(tree),
+        m_path(tree.files.front().path),
+        m_nvcc(findNvcc(source)),
+        m_runtime(findRuntime()),
+        m_standard(standard),
+        m_stop(std::move(stop)) {}
 
-  std::string key() const {
-    std::error_code ignored;
-    std::string key = std::to_string(fs::last_write_time(m_compile[0], ignored).time_since_epoch().count());
-    for (const Words* words : {&m_compile, &m_link})
-      for (const std::string& word : *words) key += '\0' + word;
-    for (const cuda::SourceFile& file : m_sources.files) key += '\0' + file.path + '\0' + file.text;
-    return key;
-  }
-
-  void fill(const fs::path& folder) const {
-    const fs::path work = folder / "work";
-    std::error_code failure;
-    fs::create_directory(work, failure);
-    writeCopies(work);
-    ProcessOutcome compiled = compile(work, "-std=c++17");  // nvcc's default, and quicker.
-    if (compiled.ending == ProcessOutcome::Ending::Exited && !compiled.succeeded())
-      compiled = compile(work, "-std=c++20");
+  /// A folder with the "program", or only with the "log" of the mistakes that nvcc found.
+  Folder build() {
+    ProcessOutcome compiled = preprocess();
+    if (Folder kept = compiled.succeeded() ? findFolder(key()) : nullptr) return kept;
+    const bool hasKey = compiled.succeeded();
+    if (hasKey) compiled = runNvcc({"-c", "-o", m_work / "program.o"});
     const std::string log = compiled.output + compiled.errors;
-    if (!compiled.succeeded()) fail("nvcc", compiled, readCompilerLog(log, m_path, m_source.file));
-
-    const ProcessOutcome linked = run({"g++", work / "program.o", "-o", folder / "program"}, m_link, work);
-    if (!linked.succeeded()) fail("the linker", linked, readLinkerLog(linked.errors, m_path, m_source.file));
-    writeTextFile(folder / "log", {log});
-    fs::rename(work / "program.ptx", folder / "ptx", failure);
-    fs::remove_all(work, failure);
+    if (compiled.succeeded())
+      link();
+    else
+      requireMistake("nvcc", compiled, readCompilerLog(log, m_path, m_source.file));
+    writeFile(*m_folder / "log", log);
+    // Of the texts that were compiled, in case a header was saved meanwhile.
+    const std::string builtKey = hasKey ? key() : "";
+    std::error_code ignored;
+    fs::remove_all(m_work, ignored);
+    return hasKey ? keepFolder(m_folder, builtKey) : m_folder;
   }
 
  private:
-  /// The text may be unsaved, and nvcc cannot read UTF-16, so it gets copies that claim to be the files.
-  void writeCopies(const fs::path& work) const {
-    const auto isUtf16 = [](const cuda::SourceFile& header) {
-      const Encoding encoding = readTextFile(header.path).encoding;
-      return encoding == Encoding::Utf16Little || encoding == Encoding::Utf16Big;
-    };
-    const bool copiesHeaders = std::any_of(m_sources.files.begin() + 1, m_sources.files.end(), isUtf16);
-    const auto nameOf = [](std::size_t index) { return index == 0 ? "program.cu" : fmt::format("copy-{}.h", index); };
-    for (std::size_t index = 0; index < (copiesHeaders ? m_sources.files.size() : 1); ++index) {
-      const cuda::SourceFile& file = m_sources.files[index];
-      TextEdits edits;
-      for (const cuda::LocalInclude& include : file.includes)
-        if (copiesHeaders) edits.push_back({include.name, '"' + nameOf(include.file) + '"'});
-      writeFile(work / nameOf(index),
-                fmt::format("#line 1 \"{}\"\n{}\n", escaped(file.path, "\\\""), applyEdits(file.text, edits)));
+  /// Leaves the preprocessed texts in the work folder. A header may change how nvcc must be run, and so lead to more.
+  ProcessOutcome preprocess() {
+    m_files[m_path] = {m_tree.files.front().text};
+    while (true) {
+      writeCopies();
+      const Words before = options();
+      const std::size_t known = m_files.size();
+      ProcessOutcome listed = runNvcc({"-MM", "-MF", m_work / "rule"});
+      if (listed.succeeded()) {
+        for (const fs::path& header : prerequisitesIn(readFile(m_work / "rule", kLargestProduct))) learn(header);
+      } else {
+        // A macro of a header in UTF-16 may have been missed. Clang has seen that one decoded.
+        for (const syntax::File& file : m_tree.files) learn(file.path);
+      }
+      if (m_files.size() == known || (!copiesHeaders() && options() == before)) return listed;
     }
   }
 
-  ProcessOutcome compile(const fs::path& work, const char* standard) const {
-    return run(m_compile, {standard, "--keep", "--keep-dir", work, "-o", work / "program.o", work / "program.cu"},
-               work);
+  void learn(const fs::path& header) {
+    const fs::path found = fs::path(m_path).parent_path() / header;
+    const std::string path = found.lexically_normal();
+    const fs::path toolkit = m_nvcc.parent_path().parent_path();
+    for (const fs::path& foreign : {toolkit / "targets/", toolkit / "include/", m_work})
+      if (path.starts_with(foreign.string())) return;
+    if (std::error_code missing; !m_files.contains(path) && fs::is_regular_file(found, missing))
+      m_files[path] = readTextFile(found);
+  }
+
+  /// nvcc cannot read UTF-16.
+  bool copiesHeaders() const {
+    return std::ranges::any_of(m_files, [](const auto& file) {
+      return file.second.encoding == Encoding::Utf16Little || file.second.encoding == Encoding::Utf16Big;
+    });
+  }
+
+  bool usesOpenMp() const {
+    return std::ranges::any_of(m_files,
+                               [](const auto& file) { return file.second.text.find("omp.h") != std::string::npos; });
+  }
+
+  /// Copies lie as the files do, so they include each other. nvcc passes their paths through a shell.
+  fs::path copyOf(const fs::path& path) const {
+    std::string plain = path.relative_path();
+    std::ranges::replace_if(
+        plain, [](char c) { return std::string_view("$`'\"\\,").find(c) != std::string::npos; }, '_');
+    return m_work / "copies" / plain;
+  }
+  fs::path sourceCopy() const { return copyOf(m_path).replace_filename("source_copy.cu"); }
+
+  /// The source may be unsaved, so nvcc always gets a copy of that. Each copy claims to be its file.
+  void writeCopies() const {
+    for (const auto& [path, file] : m_files) {
+      if (path != m_path && !copiesHeaders()) continue;
+      const fs::path copy = path == m_path ? sourceCopy() : copyOf(path);
+      std::error_code ignored;
+      fs::create_directories(copy.parent_path(), ignored);
+      writeFile(copy, fmt::format("#line 1 \"{}\"\n{}\n", escaped(path, "\\\""), file.text));
+    }
+  }
+
+  Words options() const {
+    Words words{m_nvcc, m_standard, "-gencode=arch=compute_90,code=sm_90", m_source.debug ? "-G" : "-lineinfo",
+                "--extended-lambda", "--expt-relaxed-constexpr", "-Xptxas=-v",
+                // Lines for findings in host code; and only the calls that it can reach need to exist.
+                "-Xcompiler=-g1,-ffunction-sections,-iquote,."};
+    // nvcc splits lists at commas.
+    for (const std::string& define : m_source.defines) words.push_back("-D" + escaped(define, ","));
+    for (const std::string& folder : m_source.includeFolders) {
+      if (copiesHeaders()) words.push_back("-I" + copyOf(fs::absolute(folder).lexically_normal()).string());
+      words.push_back("-I" + fs::absolute(folder).string());
+    }
+    if (usesOpenMp()) words.emplace_back("-Xcompiler=-fopenmp");
+    return words;
+  }
+
+  /// A list of headers would not do as the key: it leaves out those that `__has_include` only looks for.
+  std::string key() const {
+    std::error_code ignored;
+    std::string key = fmt::format("{} {}\n{}\n{}", fs::last_write_time(m_nvcc, ignored).time_since_epoch().count(),
+                                  m_runtime.string(), joined(options(), "\n"), m_tree.files.front().text);
+    const auto portable = [&](std::string text) {
+      return replaced(std::move(text), m_folder->filename().string(), "");
+    };
+    for (const char* side : {"source_copy.cpp1.ii", "source_copy.cpp4.ii"})  // The device's and the host's.
+      key += fmt::format("\n{:x}", std::hash<std::string>()(portable(readFile(m_work / side, kLargestProduct))));
+    return portable(key);
+  }
+
+  ProcessOutcome runNvcc(const Words& task) const {
+    Words words = options();
+    words.insert(words.end(), task.begin(), task.end());
+    words.insert(words.end(), {"--keep", "--keep-dir", m_work, sourceCopy()});
+    return run(std::move(words));
+  }
+
+  void link() const {
+    Words words{"g++",      m_work / "program.o",
+                "-o",       *m_folder / "program",
+                m_runtime,  "-no-pie",
+                "-pthread", "-Wl,--gc-sections",
+                "-Xlinker", "-rpath=" + m_runtime.parent_path().string()};
+    if (usesOpenMp()) words.emplace_back("-fopenmp");
+    if (const ProcessOutcome linked = run(std::move(words)); !linked.succeeded()) {
+      std::vector<Diagnostic> diagnostics = readLinkerLog(linked.errors, m_path, m_source.file);
+      requireMistake("the linker", linked, diagnostics);
+      throw Error(std::move(diagnostics));
+    }
+    std::error_code ignored;
+    fs::rename(m_work / "source_copy.ptx", *m_folder / "ptx", ignored);
   }
 
   /// Beside the user's file, where its headers are.
-  ProcessOutcome run(Words words, const Words& more, const fs::path& work) const {
-    words.insert(words.end(), more.begin(), more.end());
+  ProcessOutcome run(Words words) const {
     std::error_code missing;
     const fs::path beside = fs::path(m_path).parent_path();
     return runProcess({.words = std::move(words),
-                       .environment = {"LC_ALL=C", "TMPDIR=" + work.string()},
-                       .folder = fs::is_directory(beside, missing) ? beside : work,
+                       .environment = {"LC_ALL=C", "TMPDIR=" + m_work.string()},
+                       .folder = fs::is_directory(beside, missing) ? beside : m_work,
                        .patience = limits().programCompileTime(),
                        .memoryBytes = limits().compileBytes},
                       m_stop);
   }
 
-  [[noreturn]] void fail(const char* tool, const ProcessOutcome& outcome, std::vector<Diagnostic> diagnostics) const {
+  /// Throws unless the tool failed over a mistake in the program.
+  void requireMistake(const char* tool, const ProcessOutcome& outcome,
+                      const std::vector<Diagnostic>& diagnostics) const {
     constexpr std::size_t kQuotedBytes = 2000;
     const std::string said = outcome.errors + outcome.output;
     for (const char* sign : {": out of memory", "virtual memory exhausted", "Out of memory", "std::bad_alloc'"})
       if (said.find(sign) != std::string::npos) throw Error(tooHungryText(tool), m_source.file);
-    if (std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0)
-      throw Error(std::move(diagnostics));
+    if (std::ranges::count(diagnostics, Severity::Error, &Diagnostic::severity) > 0) return;
     if (outcome.ending == ProcessOutcome::Ending::TimedOut)
       throw Error(tooSlowText(tool, limits().programCompileTime()), m_source.file);
     if (outcome.ending == ProcessOutcome::Ending::Signalled)
@@ -157,20 +244,28 @@ class Builder {
   }
 
   const Source& m_source;
-  const cuda::SourceFiles& m_sources;
+  const syntax::Tree& m_tree;
   std::string m_path;
+  fs::path m_nvcc;
+  fs::path m_runtime;
+  const char* m_standard;
   std::stop_token m_stop;
-  Words m_compile;
-  Words m_link;
+  Folder m_folder = newFolder();
+  fs::path m_work = *m_folder / "work";
+  std::map<std::string, TextFile> m_files;  // The source and the user's headers that are known so far, by path.
 };
 
 }  // namespace
 
-Build build(const Source& source, const cuda::SourceFiles& sources, const std::stop_token& stop) {
-  const Builder builder(source, sources, stop);
-  const Folder folder = cachedFolder(builder.key(), [&](const fs::path& empty) { builder.fill(empty); });
-  return {folder, *folder / "program", readFile(*folder / "ptx", kLargestProduct),
-          readFile(*folder / "log", kLargestProduct)};
+Build build(const Source& source, const syntax::Tree& tree, const std::stop_token& stop) {
+  std::string log;
+  for (const char* standard : {"-std=c++17", "-std=c++20"}) {  // The first is nvcc's default, and quicker.
+    const Folder folder = Builder(source, tree, standard, stop).build();
+    log = readFile(*folder / "log", kLargestProduct);
+    if (std::error_code missing; fs::exists(*folder / "program", missing))
+      return {folder, *folder / "program", readFile(*folder / "ptx", kLargestProduct), log};
+  }
+  throw Error(readCompilerLog(log, tree.files.front().path, source.file));
 }
 
 }  // namespace gridlens::program

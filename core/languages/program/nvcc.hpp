@@ -2,7 +2,8 @@
 
 #include <stop_token>
 
-#include "core/languages/cuda/source_files.hpp"
+#include "core/compiler/syntax_tree.hpp"
+#include "core/directives/experiment.hpp"
 #include "core/languages/program/build_cache.hpp"
 
 namespace gridlens::program {
@@ -15,7 +16,8 @@ struct Build {
   std::string log;  // nvcc's and ptxas's.
 };
 
-/// Builds the program, or finds an earlier build of the same texts and options. Throws Error or Cancelled.
-Build build(const Source& source, const cuda::SourceFiles& sources, const std::stop_token& stop);
+/// Builds the program, or finds an earlier build of the same options and the same text after preprocessing. `tree` is
+/// the source's. Throws Error or Cancelled.
+Build build(const Source& source, const syntax::Tree& tree, const std::stop_token& stop);
 
 }  // namespace gridlens::program

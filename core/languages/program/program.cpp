@@ -149,7 +149,8 @@ bool isWholeProgram(const Source& source) try {
 Host makeHost(const Source& source, const std::stop_token& stop) {
   const cuda::SourceFiles sources(source);
   const std::string& path = sources.files.front().path;
-  const Build built = build(source, sources, stop);
+  const Build built =
+      build(source, *syntax::parse({source.file, source.text, source.includeFolders, source.defines}, stop), stop);
   Host host{.command = {.words = {built.executable}},
             .plan = {.file = source.file, .source = source.text},
             .modules = {Describer(source, sources, stop).describe(built)},

@@ -2,16 +2,30 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "core/base/words.hpp"
-#include "core/languages/cuda/code.hpp"
+#include "core/compiler/cpp_tokens.hpp"
+
+// Clang leaves out a statement that uses the host's standard library, as many launches do, so this reads tokens.
 
 namespace gridlens::program {
 namespace {
 
-using cuda::Code;
-using cuda::TokenRange;
-
 constexpr int kDeepestDefinition = 4;
+
+/// Tokens that can be asked about without minding their end.
+struct Code {
+  std::vector<CppToken> tokens;
+
+  std::size_t size() const { return tokens.size(); }
+  std::string_view operator[](std::size_t at) const { return at < size() ? tokens[at].text : std::string_view(); }
+  bool isName(std::size_t at) const { return at < size() && tokens[at].kind == CppToken::Kind::Identifier; }
+  /// The next token that is not inside a bracket opened at `at`.
+  std::size_t after(std::size_t at) const {
+    return (isAmong((*this)[at], "( [ {") ? closingToken(tokens, at) : at) + 1;
+  }
+};
 
 /// `at` is where a name is declared: whether its type is an integer or a dim3. Nothing if it is not declared there.
 std::optional<bool> declaresInteger(const Code& code, std::size_t at) {
@@ -33,8 +47,12 @@ std::optional<bool> declaresInteger(const Code& code, std::size_t at) {
 class GridReader {
  public:
   explicit GridReader(std::string_view source) : m_code{tokenizeCpp(source)} {
-    for (const CppToken& token : m_code.tokens)
-      if (token.kind == CppToken::Kind::Preprocessor) cuda::addMacro(m_macros, cuda::readDirective(token));
+    for (const CppToken& token : m_code.tokens) {
+      if (token.kind != CppToken::Kind::Preprocessor) continue;
+      const Code line{tokenizeCpp(token.text.substr(1))};
+      if (line[0] == "define" && line.size() > 2)
+        m_macros.try_emplace(line[1], Code{{line.tokens.begin() + 2, line.tokens.end()}});
+    }
     std::erase_if(m_code.tokens, [](const CppToken& token) { return token.kind == CppToken::Kind::Preprocessor; });
   }
 
@@ -53,12 +71,20 @@ class GridReader {
     return std::min(at, m_code.size());
   }
 
-  std::optional<Finding> search(TokenRange range, int depth) const {
+  /// On one line, spaced as it was written.
+  std::string spell(Span range) const {
+    std::string text;
+    for (std::size_t at = range.begin; at < range.end; ++at)
+      appendListed(text, m_code[at], m_code.tokens[at - 1].end() < m_code.tokens[at].offset ? " " : "");
+    return text;
+  }
+
+  std::optional<Finding> search(Span range, int depth) const {
     for (std::size_t at = range.begin; at < range.end; ++at) {
       if (!m_code.isName(at) || isAmong(m_code[at - 1], ". ->")) continue;
       std::optional<Finding> found;
       if (isAmong(m_code[at], "ceil ceilf") && m_code[at + 1] == "(")
-        found = judge(m_code.inside(at + 1));
+        found = judge({at + 2, closingToken(m_code.tokens, at + 1)});
       else if (m_code[at + 1] != "(" && depth < kDeepestDefinition)
         found = searchDefinitions(at, depth + 1);
       if (found) return found;
@@ -78,11 +104,11 @@ class GridReader {
     return {};
   }
 
-  std::optional<Finding> judge(TokenRange quotient) const {
+  std::optional<Finding> judge(Span quotient) const {
     const std::size_t slash = endOf(quotient.begin, "/ )");
     if (slash >= quotient.end || !isInteger(m_code, quotient, quotient.begin, 0)) return {};
-    const std::string numerator = m_code.spell({quotient.begin, slash});
-    const std::string denominator = m_code.spell({slash + 1, quotient.end});
+    const std::string numerator = spell({quotient.begin, slash});
+    const std::string denominator = spell({slash + 1, quotient.end});
     return Finding{.kind = FindingKind::TruncatedGrid,
                    .severity = Severity::Warning,
                    .line = m_code.tokens[slash].line,
@@ -93,7 +119,7 @@ class GridReader {
   }
 
   /// Names are looked up above the token `place` of the program.
-  bool isInteger(const Code& code, TokenRange range, std::size_t place, int depth) const {
+  bool isInteger(const Code& code, Span range, std::size_t place, int depth) const {
     for (std::size_t at = range.begin; at < range.end; ++at) {
       if (code.tokens[at].kind == CppToken::Kind::Number) {
         if (code[at].find_first_of(".eE") != std::string_view::npos) return false;
@@ -106,7 +132,7 @@ class GridReader {
 
   bool namesInteger(std::string_view name, std::size_t place, int depth) const {
     if (const auto macro = m_macros.find(name); macro != m_macros.end()) {
-      const Code body{tokenizeCpp(macro->second.body)};
+      const Code& body = macro->second;
       return depth < kDeepestDefinition && isInteger(body, {0, body.size()}, place, depth + 1);
     }
     for (std::size_t at = place; at-- > 1;)
@@ -115,7 +141,7 @@ class GridReader {
   }
 
   Code m_code;
-  cuda::Macros m_macros;
+  std::map<std::string_view, Code> m_macros;
 };
 
 }  // namespace

@@ -54,7 +54,7 @@ class Case(unittest.TestCase):
 
     def file(self, text: str, name: str = "t.cu", encoding: str = "utf-8") -> Path:
         path = self.folder / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.encode(encoding))
         return path
 

@@ -192,6 +192,42 @@ class Cache(Case):
 
         self.assertEqual([status_and_builds(status) for status in (4, 4, 5)], [(4, 1), (4, 1), (5, 2)])
 
+    def status(self, source: Path, *options: str) -> int:
+        done = run(source, "--json", *options, XDG_CACHE_HOME=str(self.folder / "my cache"))
+        self.assertIn(done.returncode, (0, 1), done.stderr)
+        return int(json.loads(done.stdout)["exit"])
+
+    def test_a_header_that_a_macro_names_for_the_host_alone(self) -> None:
+        text = '#define NAME "my status.h"\n#ifndef __CUDA_ARCH__\n#include NAME\nint main() { return S; }\n#endif\n'
+        self.file(text, "a b/host.h")
+        source = self.file('#include "host.h"\n#ifdef __CUDA_ARCH__\nint main() {}\n#endif\n', "a b/t.cu")
+        for status, encoding in ((4, "utf-8"), (5, "utf-8"), (6, "utf-16")):
+            self.file(f"#define S {status}", "a b/my status.h", encoding)
+            self.assertEqual(self.status(source), status)
+
+    def test_a_header_that_is_only_looked_for(self) -> None:
+        source = self.file('int main() {\n#if __has_include("extra.h")\n  return 7;\n#endif\n}')
+        self.assertEqual(self.status(source), 0)
+        extra = self.file("", "extra.h")
+        self.assertEqual(self.status(source), 7)
+        extra.unlink()
+        self.assertEqual(self.status(source), 0)
+
+    def test_a_header_that_comes_to_shadow_another(self) -> None:
+        source = self.file("#include <status.h>\nint main() { return S; }")
+        folders = ("-I", str(self.folder / "first one"), "-I", str(self.folder / "second"))
+        for status, folder in ((2, "second"), (1, "first one")):
+            self.file(f"#define S {status}", f"{folder}/status.h")
+            self.assertEqual(self.status(source, *folders), status)
+
+    def test_a_program_that_needs_cpp20_is_reused_too(self) -> None:
+        source = self.file("template <class T> concept Any = true;\nint main() { return Any<int> + 2; }")
+        built = []
+        for _ in range(2):
+            self.assertEqual(self.status(source), 3)
+            built.append([file.stat().st_mtime_ns for file in self.folder.glob("my cache/**/program")])
+        self.assertEqual((len(built[0]), built[0]), (1, built[1]))
+
 
 if __name__ == "__main__":
     unittest.main(defaultTest=["SoundPrograms", "FaultyPrograms", "Refusals", "Cache"])

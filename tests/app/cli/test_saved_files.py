@@ -58,6 +58,14 @@ class Saved(Case):
         self.file("\n\nint broken = nothing;", "include/kernel.h", "utf-16")
         self.assertIn("kernel.h:3", gridlens("run", source).stderr)
 
+    def test_a_whole_program_may_need_such_a_header_to_find_the_next(self) -> None:
+        self.file('#include "größe.h"\n#define NEXT <next.h>', "Übung $1/lib/first.h", "utf-16")
+        self.file("#define A 2", "Übung $1/lib/größe.h", "cp1252")
+        self.file("#define B 3", "more headers/next.h", "utf-16")
+        text = '#include "lib/first.h"\n#include NEXT\n#include <cstdio>\nint main() { printf("%d", A * B); }'
+        source = self.file(text, "Übung $1/t.cu")
+        self.assertEqual(self.report("run", source, "-I", self.folder / "more headers")["stdout"], "6")
+
     def test_a_fix_keeps_the_encoding_and_the_line_ends(self) -> None:
         text = "// Größe “n”\n" + (ROOT / "kernels/lessons/04-guard.cu").read_text(encoding="utf-8")
         path = self.file(text)
