@@ -108,6 +108,10 @@ __REAL(lrint) __REAL(llround) __REAL(llrint) __REAL(ilogb)
 bool isnan(double), isinf(double), isfinite(double), signbit(double);
 float __expf(float), __logf(float), __sinf(float), __cosf(float), __powf(float, float), __fdividef(float, float);
 
+namespace __gridlens {
+template <unsigned, class T> constexpr T note(T value) { return value; }
+}  // namespace __gridlens
+
 namespace std {
 using ::max, ::min;
 template <class T> struct initializer_list { const T* first; size_t count; };

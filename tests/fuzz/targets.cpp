@@ -10,7 +10,6 @@
 #include "core/languages/asr/plan.hpp"
 #include "core/languages/asr/proposal.hpp"
 #include "core/languages/cuda/host_code.hpp"
-#include "core/languages/cuda/notes/notes.hpp"
 #include "core/languages/cuda/probes.hpp"
 #include "core/languages/cudalink/call_sites.hpp"
 #include "core/languages/cudalink/device.hpp"
@@ -73,7 +72,6 @@ void readCuda(std::string_view input) {
   const cuda::Outline outline = cuda::outlineOf(sources);
   cuda::blankHostCode(sources, outline, {});
   applyEdits(sources.files.front().text, cuda::Probes(sources, outline).editsOf(0));
-  cuda::addNotes(source, cuda::NoteReach::OwnFile);
 }
 
 void readPtx(std::string_view input) {

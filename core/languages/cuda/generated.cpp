@@ -38,7 +38,7 @@ std::shared_ptr<const Compiled> compileGenerated(const Source& generated, const 
 
 std::shared_ptr<const Compiled> compileWithNotes(const Source& generated, std::vector<Note>& notes,
                                                  const std::stop_token& stop) {
-  NotedSource noted = addNotes(generated, NoteReach::OwnFile);
+  NotedSource noted = addNotes(generated, NoteReach::OwnFile, stop);
   const std::vector<int> lines = userLines(generated.text);
   for (Note& note : noted.notes) note.line = lines.at(note.line);
   try {

@@ -161,7 +161,7 @@ LaunchPlan makePlan(const Source& source, const std::stop_token& stop, std::vect
   const std::string proposal = parseDirectives(source.text).empty() ? plain().proposal : "";
   // A library among the local headers may hold C++ that notes would break.
   for (const NoteReach reach : {NoteReach::LocalHeaders, NoteReach::OwnFile}) {
-    NotedSource noted = addNotes(source, reach);
+    NotedSource noted = addNotes(source, reach, stop);
     noted.source.text += '\n' + proposal;
     try {
       LaunchPlan plan = Planner(noted.source, noted.headers, stop).plan();

@@ -72,7 +72,7 @@ cuda::NotedPlan notedPlanOfCapture(Source source, const std::stop_token& stop) {
   source.debug = true;
   if (source.captured->language != Language::Cuda) return {source.captured};
   for (const cuda::NoteReach reach : {cuda::NoteReach::LocalHeaders, cuda::NoteReach::OwnFile}) {
-    cuda::NotedSource noted = cuda::addNotes(source, reach);
+    cuda::NotedSource noted = cuda::addNotes(source, reach, stop);
     try {
       return {recompile(noted.source, noted.headers, stop), std::move(noted.notes)};
     } catch (const Error&) {

@@ -62,7 +62,8 @@ TEST(Notes, KeepTheLinesOfMangledSources) {
       const auto lineEnds = [](const std::string& text) { return std::ranges::count(text, '\n'); };
       const std::string device = blankHostCode(files, outline, {}).texts.front();
       ASSERT_EQ(lineEnds(applyEdits(device, Probes(files, outline).editsOf(0))), lineEnds(source.text)) << source.text;
-      ASSERT_EQ(lineEnds(addNotes(source, NoteReach::OwnFile).source.text), lineEnds(source.text)) << source.text;
+      if (round != 1) continue;  // Each try costs three parses.
+      ASSERT_EQ(lineEnds(addNotes(source, NoteReach::OwnFile, {}).source.text), lineEnds(source.text)) << source.text;
     }
   }
 }

@@ -84,6 +84,43 @@ TEST(Explain, OpensMacrosButKeepsTheNamesOfNumbers) {
               ElementsAre("TILE * n + threadIdx.x = 8 * 40 + 3 = 323", "threadIdx.x * 4 + 1 = 3 * 4 + 1 = 13"));
 }
 
+TEST(Explain, OpensMacrosAsThePreprocessorDoes) {
+  EXPECT_THAT(
+      indices(kernel("#if 1\n#define ROW(r) r * n\n#else\n#define ROW(r) r\n#endif\n"
+                     "a[ROW(2)] = 1;\n#undef ROW\n#define ROW(...) n + __VA_ARGS__\na[ROW(2)] = 1;\n"
+                     "#define AXIS(c) thread##Idx.c\na[AXIS(x)] = 1;\n"
+                     "#define NEGATIVE(x) -x\na[NEGATIVE(-n)] = 1;\n"
+                     "#define EACH(i) for (int i = 1; i < 2; ++i) if (assert(i), true)\nEACH(j) a[j + n] = 1;")),
+      ElementsAre("2 * n = 2 * 40 = 80", "n + 2 = 40 + 2 = 42", "threadIdx.x = 3", "-(-n) = -(-40) = 40",
+                  "j + n = 1 + 40 = 41"));
+}
+
+TEST(Explain, GoesThroughCastsBracesAndSums) {
+  EXPECT_THAT(
+      indices(kernel("const int i{static_cast<int>(threadIdx.x + 1)};\nsize_t j = {blockIdx.x * 2}, m(j + 1);\n"
+                     "*(a + i) = 1;\n*(j + a) = 1;\na[m] = 1;\n*((a + n) + int{2}) = 1;")),
+      ElementsAre("static_cast<int>(threadIdx.x + 1) = static_cast<int>(3 + 1) = 4", "blockIdx.x * 2 = 1 * 2 = 2",
+                  "j + 1 = 2 + 1 = 3, where j = blockIdx.x * 2 = 1 * 2 = 2", "n + int{2} = 40 + int{2} = 42"));
+}
+
+TEST(Explain, KeepsVariablesOfOneNameApart) {
+  EXPECT_THAT(indices(kernel("int i = threadIdx.x;\n{ int i = n - 37; a[i] = 1; }\na[i] = 1;")),
+              ElementsAre("n - 37 = 40 - 37 = 3", "threadIdx.x = 3"));
+}
+
+TEST(Explain, GoesIntoOperatorsOverloadsAndNamedLambdas) {
+  EXPECT_THAT(
+      indices(kernel("Rows rows{a, n};\nrows(2, threadIdx.x) = 1;\nrows[blockIdx.x] = 1;\n"
+                     "int (*chosen)(int) = f;\na[f(n) + chosen(1)] = 1;\n"
+                     "auto twice = [](int k) { return 2 * k; };\na[twice(n)] = 1;",
+                     "struct Rows { int* p; int w; __device__ int& operator()(int r, int c) { return p[r * w + c]; } "
+                     "__device__ int& operator[](int r) { return p[r * w]; } }; "
+                     "__device__ int f(int x) { return x + 1; } __device__ int f(float) { return 0; }")),
+      ElementsAre("r * w + c = 2 * 40 + 3 = 83, where c = threadIdx.x = 3",
+                  "r * w = 1 * 40 = 40, where r = blockIdx.x = 1", HasSubstr("f(n) + chosen(1) = 41 + 2 = 43"),
+                  "2 * k = 2 * 40 = 80, where k = n = 40"));
+}
+
 TEST(Explain, FollowsPointers) {
   EXPECT_THAT(
       indices(kernel("int* row = a + 2 * n;\nrow[threadIdx.x] = 1;\n"
@@ -120,11 +157,10 @@ TEST(Explain, ReachesIntoLocalHeaders) {
 }
 
 TEST(Explain, StillListsAccessesWhereNotesDoNotCompile) {
-  // An overload set has no type for a note to take.
-  EXPECT_THAT(indices(kernel("Function chosen = f;\na[chosen(4)] = 1;",
-                             "__device__ int f(int x) { return x; } __device__ int f(float) { return 0; } "
-                             "using Function = int (*)(int);")),
-              ElementsAre("4"));
+  // Only the template's argument shows that the function returns a reference.
+  EXPECT_THAT(
+      indices(kernel("at<int&>(a, n - 36) = 1;", "template <class R> __device__ R at(int* p, int k) { return p[k]; }")),
+      ElementsAre("4"));
 }
 
 TEST(Explain, NamesTheGuardThatTurnedAThreadAway) {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "core/languages/cuda/source_files.hpp"
+#include "core/directives/experiment.hpp"
 
 namespace gridlens::cuda {
 
@@ -38,15 +40,15 @@ struct Note {
 
 struct NotedSource {
   Source source;
-  HeaderTexts headers;
+  std::map<std::string, std::string> headers;  // By absolute path.
   std::vector<Note> notes;
 };
 
 enum class NoteReach { OwnFile, LocalHeaders };
 
 /// The source with notes in its device functions. Every line keeps its number, and every access stays as it is.
-/// C++ cannot be parsed from tokens alone, so a rare source does not compile afterwards.
-NotedSource addNotes(const Source& source, NoteReach reach);
+/// A template's types are not known until it is used, so a rare source does not compile afterwards.
+NotedSource addNotes(const Source& source, NoteReach reach, const std::stop_token& stop);
 
 struct NotedPlan {
   std::shared_ptr<const LaunchPlan> plan;
