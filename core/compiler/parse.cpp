@@ -4,6 +4,8 @@
 #include <array>
 #include <filesystem>
 
+#include "core/base/words.hpp"
+#include "core/compiler/device_code.hpp"
 #include "core/compiler/parse_protocol.hpp"
 #include "core/compiler/recent_cache.hpp"
 #include "core/platform/files.hpp"
@@ -44,6 +46,30 @@ ParseRequest requestFor(const Input& input) {
     if (!isToolkit) request.options.push_back("-I" + absolutePath(folder));
   }
   return request;
+}
+
+/// Refuses what is nested too deeply for a compiler, and spares Clang the host libraries that it would find.
+void readAhead(ParseRequest& request, const std::string& file) {
+  int depth = 0;
+  for (const CppToken& token : tokenizeCpp(request.files.front().text)) {
+    depth = std::max(0, depth + isAmong(token.text, "( [ {") - isAmong(token.text, ") ] }"));
+    if (depth > limits().nesting) throw Error(tooDeepText("this code"), file, token.line);
+    if (token.kind != CppToken::Kind::Preprocessor) continue;
+    const std::string_view name = token.text.substr(token.text.find_first_of("<\"") + 1);
+    if (isHostLibrary(name.substr(0, name.find_first_of(">\""))))
+      request.emptyHeaders.emplace_back(name.substr(0, name.find_first_of(">\"")));
+  }
+}
+
+/// True if device code uses a part of the standard library that Clang has not been given.
+bool addStandardHeaders(const Tree& tree, ParseRequest& request) {
+  const std::size_t before = request.standardHeaders.size();
+  for (std::string& header : deviceCodeOf(tree).standardHeaders) {
+    // Clang's built-ins have std::min and std::max, which is all that most kernels want of this slow one.
+    if (header != "std/algorithm.h" && std::ranges::count(request.standardHeaders, header) == 0)
+      request.standardHeaders.push_back(std::move(header));
+  }
+  return request.standardHeaders.size() > before;
 }
 
 /// The headers whose decoded text on disk is not what Clang saw.
@@ -91,7 +117,9 @@ std::shared_ptr<const Tree> treeOf(ParseAnswer answer) {
   auto tree = std::make_shared<Tree>();
   tree->files = std::move(answer.files);
   tree->nodes = std::move(answer.nodes);
-  for (Macro& macro : answer.macros) tree->macros.insert_or_assign(std::string(macro.name), std::move(macro));
+  tree->macroDefinitions = std::move(answer.macros);
+  for (const Macro& macro : tree->macroDefinitions)
+    if (!macro.isUndefinedLater) tree->macros.insert_or_assign(macro.name, macro);
   for (std::size_t i = 1; i < tree->nodes.size(); ++i) {
     const auto [parent, declaration] = answer.links[i];
     tree->nodes[i].parent = &tree->nodes[parent];
@@ -125,6 +153,7 @@ std::shared_ptr<const Tree> parse(const Input& input, const std::stop_token& sto
   std::string key = gpu::packed(request);
   if (auto cached = cache.find(key); cached && isCurrent(*cached, input)) return cached;
 
+  readAhead(request, input.file);
   // Clang reads headers as UTF-8, so it gets those in any other encoding from us, and may then find more.
   for (;;) {
     ParseAnswer answer = ask(request, input.file, stop);
@@ -134,6 +163,7 @@ std::shared_ptr<const Tree> parse(const Input& input, const std::stop_token& sto
     });
     if (decoded.empty()) {
       auto tree = treeOf(std::move(answer));
+      if (addStandardHeaders(*tree, request)) continue;
       cache.add(std::move(key), tree);
       return tree;
     }

@@ -10,9 +10,11 @@ namespace gridlens::syntax {
 struct ParseRequest {
   std::vector<gpu::Header> files;  // By absolute path: the source, then texts to take in place of headers.
   std::vector<std::string> options;
-  std::string defines;  // #define lines that come after the built-in headers.
+  std::string defines;                       // #define lines that come after the built-in headers.
+  std::vector<std::string> standardHeaders;  // See DeviceCode.
+  std::vector<std::string> emptyHeaders;
 
-  auto fields() { return std::tie(files, options, defines); }
+  auto fields() { return std::tie(files, options, defines, standardHeaders, emptyHeaders); }
 };
 
 /// A node's pointers, as indices. The root stands for none.

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "core/compiler/cpp_tokens.hpp"
-
 namespace gridlens::syntax {
 
 const Node* Node::part(Role wanted) const {
@@ -59,6 +57,16 @@ std::string Node::qualifiedName() const {
     if (!scope->name.empty()) qualified.insert(0, scope->name + "::");
   }
   return qualified;
+}
+
+std::vector<CppToken> File::code() const {
+  std::vector<CppToken> tokens = tokenizeCpp(text);
+  std::erase_if(tokens, [&](const CppToken& token) {
+    return token.kind == CppToken::Kind::Preprocessor || std::ranges::any_of(skipped, [&](Span span) {
+             return span.begin <= token.offset && token.offset < span.end;
+           });
+  });
+  return tokens;
 }
 
 Span Tree::statementSpan(const Node& node) const {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/base/text_edit.hpp"
+#include "core/compiler/cpp_tokens.hpp"
 
 // The structure of a CUDA C++ source as Clang sees it, with macros expanded and names resolved. NVRTC stays the judge
 // of what compiles: what Clang cannot make sense of, mostly host code, is an Unknown node or is missing.
@@ -96,6 +97,13 @@ struct Type {
   auto fields() { return std::tie(base, spelling, bytes, isConst, isReference, pointers, shape); }
 };
 
+struct Place {
+  std::size_t file = 0;
+  std::size_t offset = 0;
+
+  bool operator==(const Place&) const = default;
+};
+
 struct Node {
   Kind kind = Kind::Unknown;
   Role role = Role::None;
@@ -112,6 +120,7 @@ struct Node {
   /// The text at `span` is this node and no more, so it can be quoted or replaced. That holds for a macro's argument,
   /// and for the outermost node of a macro that gives just one.
   bool isWritten = false;
+  std::optional<Place> inMacro;  // For a Block that a macro makes: its `{` in the #define.
   bool isConverted = false;  // Implicitly; so a variable or an element is read here. Never where the type is Unknown.
   bool isInvalid = false;    // A declaration with an error, such as a type of the host's standard library.
 
@@ -144,7 +153,7 @@ struct Node {
   std::string qualifiedName() const;
 
   auto fields() {
-    return std::tie(kind, role, name, type, value, attributes, initializerText, file, span, line, isWritten,
+    return std::tie(kind, role, name, type, value, attributes, initializerText, file, span, line, isWritten, inMacro,
                     isConverted, isInvalid);
   }
 };
@@ -165,6 +174,8 @@ struct File {
   std::vector<Include> includes;
   std::vector<Span> skipped;  // By #if.
 
+  /// Its tokens, but for preprocessor lines and what they skip.
+  std::vector<CppToken> code() const;
   auto fields() { return std::tie(path, text, includes, skipped); }
 };
 
@@ -176,8 +187,9 @@ struct Macro {
   std::optional<std::size_t> file;  // Empty for -D.
   Span span;                        // Of the body.
   int line = 0;
+  bool isUndefinedLater = false;
 
-  auto fields() { return std::tie(name, takesArguments, body, file, span, line); }
+  auto fields() { return std::tie(name, takesArguments, body, file, span, line, isUndefinedLater); }
 };
 
 struct Tree {
@@ -188,6 +200,7 @@ struct Tree {
   std::vector<File> files;                           // The source, then the user's headers that it reaches.
   std::vector<Node> nodes;                           // Each before its children. The first is the root, a Namespace.
   std::map<std::string, Macro, std::less<>> macros;  // Those defined at the end of the source.
+  std::vector<Macro> macroDefinitions;               // All, in their order.
 
   const Node& root() const { return nodes.front(); }
   /// The text at its span.

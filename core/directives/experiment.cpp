@@ -334,6 +334,11 @@ void evaluateTritonGrid(Experiment& experiment, std::size_t launch, const Meta& 
   }
 }
 
+syntax::Input compilerInput(const Source& source) {
+  const int architecture = source.architecture > 0 ? source.architecture : Source{}.architecture;
+  return {source.file, blankDirectives(source.text), source.includeFolders, source.defines, architecture};
+}
+
 Experiment evaluateExperiment(const Source& source) {
   return evaluateExperiment(source, parseDirectives(source.text, source.file, source.launches));
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/compiler/syntax_tree.hpp"
 #include "core/directives/directives.hpp"
 #include "core/directives/quotient.hpp"
 #include "core/directives/source_constants.hpp"
@@ -30,6 +31,9 @@ struct Source {
   /// A launch of the host code's. With it, plans are of that launch alone, and no host code runs.
   std::shared_ptr<const LaunchPlan> captured;
 };
+
+/// What the compilers read. It is the same whatever the directives say, so a new tuple or constant costs no compile.
+syntax::Input compilerInput(const Source& source);
 
 /// An argument before it meets its parameter.
 struct ArgumentValue {

@@ -11,5 +11,9 @@
 // nvcc still takes this word; NVRTC does not in C++20.
 #define register
 
+// nvcc has these built in, and NVRTC does not.
+#define __builtin_memcpy memcpy
+#define __builtin_memset memset
+
 // Host code is blanked, but `using namespace thrust` stays, since part of Thrust is for device code.
 namespace thrust {}

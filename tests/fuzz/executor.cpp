@@ -56,9 +56,10 @@ void runModule(std::string_view input) {
                 .sharedBytes = 256};
   for (const ptx::Variable& parameter : entry->parameters) launch.arguments.push_back(argumentFor(parameter, *plan));
   plan->launches.push_back(std::move(launch));
-  const cuda::SourceFiles sources({.file = "kernel.cu"});
+  syntax::Tree noSource;
+  noSource.nodes.emplace_back();
   cuda::Compiled compiled;
-  cuda::Probes(sources, {}).read(module, compiled);
+  cuda::Probes(noSource).read(module, compiled);
   plan->arrays.insert(plan->arrays.end(), compiled.variables.begin(), compiled.variables.end());
   plan->module = std::make_shared<const ptx::Module>(std::move(module));
 

@@ -4,12 +4,12 @@
 #include <stdexcept>
 
 #include "core/base/encoding.hpp"
+#include "core/compiler/device_code.hpp"
 #include "core/directives/data/formats.hpp"
 #include "core/directives/language.hpp"
 #include "core/directives/rewrite.hpp"
 #include "core/languages/asr/plan.hpp"
 #include "core/languages/asr/proposal.hpp"
-#include "core/languages/cuda/host_code.hpp"
 #include "core/languages/cuda/probes.hpp"
 #include "core/languages/cudalink/call_sites.hpp"
 #include "core/languages/cudalink/device.hpp"
@@ -68,10 +68,8 @@ void readExpression(std::string_view input) {
 /// What reads CUDA C++ before the compiler does.
 void readCuda(std::string_view input) {
   const Source source = sourceOf("input.cu", input);
-  const cuda::SourceFiles sources(source);
-  const cuda::Outline outline = cuda::outlineOf(sources);
-  cuda::blankHostCode(sources, outline, {});
-  applyEdits(sources.files.front().text, cuda::Probes(sources, outline).editsOf(0));
+  const auto tree = syntax::parse(compilerInput(source));
+  applyEdits(deviceCodeOf(*tree).texts.front(), cuda::Probes(*tree).edits().front());
 }
 
 void readPtx(std::string_view input) {

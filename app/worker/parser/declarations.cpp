@@ -75,6 +75,10 @@ void readHead(CXCursor cursor, Draft& node) {
 }  // namespace
 
 void TreeBuilder::readDeclaration(CXCursor cursor, Draft& node) {
+  if (cursor.kind == CXCursor_FriendDecl) {
+    for (const CXCursor child : childrenOf(cursor))
+      if (kindOf(child.kind) == Kind::Function) cursor = child;
+  }
   node.kind = kindOf(cursor.kind);
   node.identity = identityOf(cursor);
   node.isInvalid = clang_isInvalidDeclaration(cursor) != 0;

@@ -26,8 +26,10 @@ std::vector<std::string> optionsFor(const syntax::ParseRequest& request) {
   options.insert(options.end(), request.options.begin(), request.options.end());
   for (const std::string& folder : {std::string(kStandInFolder), toolkitHeaders(), toolkitHeaders() + "/cccl"})
     options.push_back("-isystem" + folder);
-  for (const char* header : {"clang_builtins.h", "prelude.h", "command-line.h"})
-    options.push_back("-include" + std::string(kStandInFolder) + header);
+  std::vector<std::string> headers{"clang_builtins.h", "prelude.h"};
+  headers.insert(headers.end(), request.standardHeaders.begin(), request.standardHeaders.end());
+  for (const std::string& header : headers) options.push_back("-include" + std::string(kStandInFolder) + header);
+  options.push_back("-include" + std::string(kDefinesFile));
   return options;
 }
 
@@ -38,6 +40,7 @@ syntax::ParseAnswer parseSource(const syntax::ParseRequest& request) {
   texts.push_back({std::string(kDefinesFile), request.defines});
   for (const gpu::Header& header : standIns())
     texts.push_back({std::string(kStandInFolder) + header.name, header.text});
+  for (const std::string& header : request.emptyHeaders) texts.push_back({std::string(kStandInFolder) + header, ""});
   std::vector<CXUnsavedFile> unsaved;
   unsaved.reserve(texts.size());
   for (const gpu::Header& file : texts) unsaved.push_back({file.name.c_str(), file.text.data(), file.text.size()});

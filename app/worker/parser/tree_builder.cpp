@@ -1,5 +1,7 @@
 #include "app/worker/parser/tree_builder.hpp"
 
+#include <algorithm>
+
 namespace gridlens::worker {
 namespace {
 
@@ -68,9 +70,10 @@ void TreeBuilder::add(CXCursor cursor, Draft& parent, syntax::Role role) {
   }
   --m_depth;
   node.role = role;
-  const bool isLinkageOfOne = cursor.kind == CXCursor_LinkageSpec && node.parts.size() == 1 &&
-                              m_files.tokenNear(node.file, node.span.begin, 2).text != "{";
-  parent.parts.push_back(std::move(isLinkageOfOne ? node.parts.front() : node));
+  if (cursor.kind == CXCursor_LinkageSpec && m_files.tokenNear(node.file, node.span.begin, 2).text != "{")
+    std::ranges::move(node.parts, std::back_inserter(parent.parts));
+  else
+    parent.parts.push_back(std::move(node));
 }
 
 void TreeBuilder::addChildren(CXCursor cursor, Draft& parent) {

@@ -51,6 +51,7 @@ syntax::Type describe(CXType type) {
   result.base = baseOf(canonical);
   result.isConst = result.isConst || clang_isConstQualifiedType(canonical) != 0;
   result.spelling = textOf(clang_getTypeSpelling(clang_getUnqualifiedType(type)));
+  if (result.spelling == "unsigned int") result.spelling = "unsigned";
   if (result.base != Base::Unknown && result.base != Base::Void) {
     result.bytes = std::max(0LL, clang_Type_getSizeOf(canonical));
   }

@@ -56,7 +56,7 @@ UserFiles::UserFiles(CXTranslationUnit unit, const std::string& source, const st
     findSkipped(file);
     m_tokens.push_back(tokenizeCpp(contentsOf(unit, m_handles[file])));
   }
-  dropUndefinedMacros();
+  markUndefinedMacros();
   for (std::vector<CppToken>& tokens : m_tokens)
     std::erase_if(tokens, [](const CppToken& token) { return token.kind == CppToken::Kind::Preprocessor; });
 }
@@ -130,16 +130,17 @@ void UserFiles::findSkipped(std::size_t file) {
 }
 
 /// libclang does not list #undef, so this finds those that follow a definition in its own file.
-void UserFiles::dropUndefinedMacros() {
+void UserFiles::markUndefinedMacros() {
   for (std::size_t file = 0; file < files.size(); ++file) {
     for (const CppToken& line : m_tokens[file]) {
       if (line.kind != CppToken::Kind::Preprocessor) continue;
       const std::vector<CppToken> words = tokenizeCpp(line.text.substr(1));
       const auto hides = [&](Span span) { return span.begin <= line.offset && line.offset < span.end; };
       if (words.size() < 2 || words[0].text != "undef" || std::ranges::any_of(files[file].skipped, hides)) continue;
-      std::erase_if(macros, [&](const syntax::Macro& macro) {
-        return macro.name == words[1].text && (!macro.file || (macro.file == file && macro.span.begin < line.offset));
-      });
+      for (syntax::Macro& macro : macros) {
+        if (macro.name == words[1].text && (!macro.file || (macro.file == file && macro.span.begin < line.offset)))
+          macro.isUndefinedLater = true;
+      }
     }
   }
 }
@@ -157,6 +158,11 @@ void UserFiles::place(CXCursor cursor, syntax::Node& node) const {
   node.line = static_cast<int>(begin.line);
   node.span = {begin.offset, end.file == begin.file ? std::max(end.offset, begin.offset) : begin.offset};
   node.isWritten = end.file == begin.file && end.offset > begin.offset;
+
+  if (cursor.kind == CXCursor_CompoundStmt) {
+    const Place spelled = placeBy<clang_getSpellingLocation>(beginOf(cursor));
+    if (const auto home = indexOf(spelled.file); home && spelled != begin) node.inMacro = {*home, spelled.offset};
+  }
 
   const std::map<std::size_t, std::size_t>& uses = m_macroUses[*file];
   // An end in a macro that another one's argument holds is given as the start of that macro's use.

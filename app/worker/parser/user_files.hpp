@@ -40,7 +40,7 @@ class UserFiles {
   void addInclude(CXCursor directive);
   void addMacro(CXCursor definition);
   void findSkipped(std::size_t file);
-  void dropUndefinedMacros();
+  void markUndefinedMacros();
 
   CXTranslationUnit m_unit;
   std::map<CXFile, std::size_t> m_indices;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/languages/cuda/outline.hpp"
+#include "core/directives/experiment.hpp"
 #include "core/model/plan.hpp"
 
 namespace gridlens::cuda {
@@ -13,12 +13,17 @@ namespace gridlens::cuda {
 struct Kernel {
   std::string name;  // "demo::fold<int, 4>"
   std::string entry;
-  std::optional<std::vector<KernelParameter>> parameters;  // Unknown for an extern "C" kernel that a macro made.
-  std::optional<std::size_t> declaration;                  // An index into the outline.
+  std::optional<std::vector<KernelParameter>> parameters;  // Unknown for an extern "C" kernel that Clang did not read.
+  const syntax::Node* declaration = nullptr;               // In Compiled::tree, if it is the user's.
+  bool isProbed = false;  // The compiler told the parameters' types, and not just their names.
 };
+
+/// Texts to take in place of local headers, by absolute path.
+using HeaderTexts = std::map<std::string, std::string>;
 
 /// What one compile gave.
 struct Compiled {
+  std::shared_ptr<const syntax::Tree> tree;
   std::shared_ptr<const ptx::Module> module;  // Null if the compile failed.
   int userFile = 1;
   std::vector<Kernel> kernels;         // In the order of the source.
@@ -31,7 +36,7 @@ struct Compiled {
 
 /// Compiles with NVRTC, or finds the result of an earlier call with the same texts and options. `instances` are
 /// kernel templates with their arguments. Throws Cancelled, or an Error if the worker fails.
-std::shared_ptr<const Compiled> compile(const Source& source, const SourceFiles& sources, const Outline& outline,
-                                        const std::vector<std::string>& instances, const std::stop_token& stop);
+std::shared_ptr<const Compiled> compile(const Source& source, const std::vector<std::string>& instances,
+                                        const std::stop_token& stop, const HeaderTexts& headers = {});
 
 }  // namespace gridlens::cuda

@@ -9,6 +9,8 @@
 #include <utility>
 
 #include "core/base/look_alikes.hpp"
+#include "core/base/words.hpp"
+#include "core/compiler/device_code.hpp"
 
 namespace gridlens::cuda {
 namespace {
@@ -53,15 +55,15 @@ void nameLookAlike(Entry& entry, std::string_view quoted, std::size_t caret) {
 }
 
 /// The compiler blames the place where such a macro is used.
-void addLookAlikesOfMacros(std::vector<Entry>& entries, const SourceFiles& sources) {
+void addLookAlikesOfMacros(std::vector<Entry>& entries, const syntax::Tree& tree) {
   const auto isUnexplained = [](const Entry& entry) { return entry.diagnostic.message == "unrecognized token"; };
   if (std::ranges::none_of(entries, isUnexplained)) return;
-  for (const SourceFile& file : sources.files) {
-    for (const CppToken& line : file.directives) {
-      for (const CppToken& token : readDirective(line).tokens) {
-        const auto found = token.kind == CppToken::Kind::Punctuation ? findLookAlike(token.text) : std::nullopt;
-        if (found) entries.push_back({{found->message(), file.path, line.line + token.line - 1}, 0, true});
-      }
+  for (const syntax::Macro& macro : tree.macroDefinitions) {
+    if (!macro.file) continue;
+    const syntax::File& file = tree.files[*macro.file];
+    for (const CppToken& token : tokenizeCpp(macro.span.in(file.text))) {
+      const auto found = token.kind == CppToken::Kind::Punctuation ? findLookAlike(token.text) : std::nullopt;
+      if (found) entries.push_back({{found->message(), file.path, macro.line + token.line - 1}, 0, true});
     }
   }
 }
@@ -97,26 +99,20 @@ std::vector<Entry> readEntries(std::string_view log, const std::string& userPath
 }
 
 /// The line of the user's file whose #include leads to a header, or 0.
-int includingLine(const SourceFiles& sources, const std::string& path) {
+int includingLine(const syntax::Tree& tree, const std::string& path) {
   // Files are listed as they were found, so a header's first includer comes before it.
-  for (const SourceFile& file : sources.files) {
+  for (const syntax::File& file : tree.files) {
     if (file.path == path) break;
-    for (const LocalInclude& include : file.includes) {
-      if (sources.files[include.file].path != path) continue;
-      return &file == &sources.files.front() ? include.line : includingLine(sources, file.path);
-    }
-  }
-  for (const CppToken& line : sources.files.front().directives) {
-    const auto name = includedName(line);
-    if (name && path.ends_with('/' + sources.files.front().text.substr(name->begin + 1, name->size() - 2))) {
-      return line.line;
+    for (const syntax::Include& include : file.includes) {
+      if (include.file ? tree.files[*include.file].path != path : !path.ends_with('/' + include.name)) continue;
+      return &file == tree.files.data() ? include.line : includingLine(tree, file.path);
     }
   }
   return 0;
 }
 
 /// Says why the compiler missed a name that the user can see, and names what gridlens does not run.
-std::string reworded(const std::string& message, const Outline& outline) {
+std::string reworded(const std::string& message, const syntax::Tree& tree) {
   if (message.starts_with("kernel launch from") || message.starts_with("device-side kernel launch") ||
       message.find("__global__ function call") != kNone) {
     return "a kernel launches a kernel here: dynamic parallelism is not supported";
@@ -125,10 +121,10 @@ std::string reworded(const std::string& message, const Outline& outline) {
   const std::size_t close = message.rfind('"');
   const std::size_t open = message.rfind('"', close - 1);
   const std::string name = message.substr(open + 1, close - open - 1);
-  for (const Declaration* declaration : flatten(outline)) {
-    if (declaration->kind != Declaration::Kind::Host || std::ranges::count(declaration->names, name) == 0) continue;
+  for (const syntax::Node& node : tree.nodes) {
+    if (node.name != name || !isForHostAlone(node) || node.enclosing(syntax::Kind::Function) != nullptr) continue;
     return fmt::format("{} in device code: it is a host {}; declare it __device__", message,
-                       declaration->parameters ? "function" : "variable");
+                       node.is(syntax::Kind::Function) ? "function" : "variable");
   }
   if (name.starts_with("cuda") && name.size() > 4 && name[4] >= 'A' && name[4] <= 'Z') {
     return message +
@@ -147,30 +143,30 @@ bool isNoise(const Diagnostic& warning) {
 
 }  // namespace
 
-void readCompilerLog(std::string_view log, const std::string& file, const SourceFiles& sources, const Outline& outline,
-                     Compiled& into) {
-  const std::string& userPath = sources.files.front().path;
+void readCompilerLog(std::string_view log, const std::string& file, Compiled& into) {
+  const syntax::Tree& tree = *into.tree;
+  const std::string& userPath = tree.files.front().path;
   bool sawError = false;
   std::vector<Entry> entries = readEntries(log, userPath);
-  addLookAlikesOfMacros(entries, sources);
+  addLookAlikesOfMacros(entries, tree);
   keepOnlyLookAlikes(entries);
   for (auto& [diagnostic, userLine, isLookAlike] : entries) {
     const bool isError = diagnostic.severity == Severity::Error;
-    const bool isLocal = std::ranges::count(sources.files, diagnostic.file, &SourceFile::path) > 0;
+    const bool isLocal = std::ranges::count(tree.files, diagnostic.file, &syntax::File::path) > 0;
     if (!isError && (!isLocal || isNoise(diagnostic))) continue;
     if (diagnostic.file == kInstanceFile) {
       const std::size_t instance = diagnostic.line - 2;
       if (instance >= into.instanceErrors.size()) continue;
       if (into.instanceErrors[instance].empty()) into.instanceErrors[instance] = diagnostic.message;
     } else if (into.diagnostics.size() < kMaxDiagnostics || (isError && !sawError)) {
-      diagnostic.message = reworded(diagnostic.message, outline);
+      diagnostic.message = reworded(diagnostic.message, tree);
       if (diagnostic.file != userPath) {
         const std::string header =
             isLocal ? std::filesystem::path(diagnostic.file).lexically_proximate(userPath + "/..").string()
                     : std::filesystem::path(diagnostic.file).filename().string();
         diagnostic.message =
             fmt::format("in {}:{}:{}: {}", header, diagnostic.line, diagnostic.column, diagnostic.message);
-        diagnostic.line = userLine != 0 ? userLine : includingLine(sources, diagnostic.file);
+        diagnostic.line = userLine != 0 ? userLine : includingLine(tree, diagnostic.file);
         diagnostic.column = 0;
       }
       diagnostic.file = file;

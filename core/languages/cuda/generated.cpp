@@ -22,8 +22,7 @@ std::vector<int> userLines(std::string_view text) {
 }  // namespace
 
 std::shared_ptr<const Compiled> compileGenerated(const Source& generated, const std::stop_token& stop) {
-  const SourceFiles sources(generated);
-  auto compiled = compile(generated, sources, outlineOf(sources), {}, stop);
+  auto compiled = compile(generated, {}, stop);
   if (compiled->module) return compiled;
   std::vector<Diagnostic> diagnostics = compiled->diagnostics;
   std::ranges::stable_sort(diagnostics, std::greater(), &Diagnostic::severity);

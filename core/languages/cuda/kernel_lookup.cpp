@@ -10,18 +10,27 @@
 namespace gridlens::cuda {
 namespace {
 
-bool isKernelTemplate(const Declaration& declaration) {
-  return declaration.kind == Declaration::Kind::Kernel && declaration.isTemplate();
+bool isKernelTemplate(const syntax::Node& node) { return node.isKernel() && node.has(syntax::kTemplate); }
+
+/// How many arguments stand between a template's angle brackets.
+std::size_t countArguments(std::string_view list) {
+  std::size_t count = list.empty() ? 0 : 1;
+  int depth = 0;
+  for (const char c : list) {
+    depth += static_cast<int>(c == '<' || c == '(') - static_cast<int>(c == '>' || c == ')');
+    if (c == ',' && depth <= 0) ++count;
+  }
+  return count;
 }
 
 /// What the arguments say the template parameter `name` is. A buffer counts before a number, which converts.
-std::string deduce(const std::string& name, const std::vector<Declarator>& parameters, const Experiment& experiment,
-                   const std::vector<ArgumentValue>& arguments) {
+std::string deduce(const std::string& name, const std::vector<const syntax::Node*>& parameters,
+                   const Experiment& experiment, const std::vector<ArgumentValue>& arguments) {
   std::string deduced;
   for (std::size_t i = 0; i < std::min(parameters.size(), arguments.size()); ++i) {
-    if (parameters[i].type != name) continue;
+    if (parameters[i]->type.spelling != name) continue;
     if (arguments[i].buffer) {
-      return experiment.buffers[*arguments[i].buffer].type.spelling + (parameters[i].stars == 0 ? "*" : "");
+      return experiment.buffers[*arguments[i].buffer].type.spelling + (parameters[i]->type.isIndirect() ? "" : "*");
     }
     deduced = std::holds_alternative<double>(arguments[i].value) ? "double" : "int";
   }
@@ -56,59 +65,56 @@ std::string signatureOf(const Kernel& kernel) {
   return fmt::format("{}({})", kernel.name, list);
 }
 
-std::string whyUnknown(const std::string& name, const Compiled& compiled, const Outline& outline) {
-  for (const Declaration& declaration : outline) {
-    if (!declaration.body || !namesEntity(name, declaration.qualifiedName())) continue;
-    if (isKernelTemplate(declaration))
-      return fmt::format("{0} is a template: write its arguments, {0}<…><<<…>>>", name);
-    if (declaration.kind == Declaration::Kind::Kernel) continue;
-    return fmt::format("{} on line {} is not a kernel: declare it __global__", name, declaration.line);
+std::string whyUnknown(const std::string& name, const Compiled& compiled) {
+  for (const syntax::Node* function : compiled.tree->functions()) {
+    if (!namesEntity(name, function->qualifiedName())) continue;
+    if (isKernelTemplate(*function)) return fmt::format("{0} is a template: write its arguments, {0}<…><<<…>>>", name);
+    if (function->isKernel()) continue;
+    return fmt::format("{} on line {} is not a kernel: declare it __global__", name, function->line);
   }
-  return fmt::format("there is no kernel named {}; {}", name, listKernels(compiled, outline));
+  return fmt::format("there is no kernel named {}; {}", name, listKernels(compiled));
 }
 
 }  // namespace
 
-std::optional<std::string> instanceFor(const SourceFiles& sources, const Outline& outline, const Experiment& experiment,
-                                       std::size_t launch) {
+std::optional<std::string> instanceFor(const syntax::Tree& tree, const Experiment& experiment, std::size_t launch) {
   const std::string& written = experiment.launches[launch].kernel;
   const std::string name = withoutTemplateArguments(written);
-  const Declaration* found = nullptr;
-  for (const Declaration& declaration : outline) {
-    if (declaration.kind != Declaration::Kind::Kernel || !namesEntity(name, declaration.qualifiedName())) continue;
-    if (!declaration.templateParameters && name == written) return {};
-    if (declaration.isTemplate() && (!found || declaration.qualifiedName() == name)) found = &declaration;
+  const syntax::Node* found = nullptr;
+  for (const syntax::Node& node : tree.nodes) {
+    if (!node.isKernel() || !namesEntity(name, node.qualifiedName())) continue;
+    // A specialisation has no parameters of its own.
+    const bool isPlain = !isKernelTemplate(node) && !tree.textOf(node).starts_with("template");
+    if (isPlain && name == written) return {};
+    if (isKernelTemplate(node) && (!found || (node.qualifiedName() == name && found->qualifiedName() != name)))
+      found = &node;
   }
   if (!found) return name == written ? std::nullopt : std::optional(written);
 
   const std::string_view given = name == written ? "" : std::string_view(written).substr(written.find('<') + 1);
   std::string arguments(trimmed(given.substr(0, given.rfind('>'))));
-  const Code givenCode{tokenizeCpp(arguments)};
-  const std::size_t givenCount = givenCode.split({0, givenCode.size()}).size();
-  const Code& code = sources.files[found->file].code;
-  const std::vector<TokenRange> templateParameters = code.split(*found->templateParameters);
-  for (std::size_t i = givenCount; i < templateParameters.size(); ++i) {
-    const Declarator parameter = readDeclarator(code, templateParameters[i], false);
+  const auto templateParameters = found->childrenOf(syntax::Kind::TemplateParameter);
+  for (std::size_t i = countArguments(arguments); i < templateParameters.size(); ++i) {
+    const syntax::Node& parameter = *templateParameters[i];
     const std::string type =
-        deduce(parameter.name, parametersOf(sources, *found), experiment, experiment.arguments[launch]);
-    if (type.empty() && arguments.empty() && parameter.initializer.empty()) return {};
+        deduce(parameter.name, found->childrenOf(syntax::Kind::Parameter), experiment, experiment.arguments[launch]);
+    if (type.empty() && arguments.empty() && parameter.initializerText.empty()) return {};
     if (type.empty()) break;
     appendListed(arguments, type);
   }
   return fmt::format("{}<{}>", found->qualifiedName(), arguments);
 }
 
-const Kernel& findKernel(const Compiled& compiled, const Outline& outline, const Experiment& experiment,
-                         std::size_t launch) {
+const Kernel& findKernel(const Compiled& compiled, const Experiment& experiment, std::size_t launch) {
   const Launch& wanted = experiment.launches[launch];
   std::vector<const Kernel*> named;
   for (const Kernel& kernel : compiled.kernels) {
     // The PTX name of an extern "C" kernel does not tell its namespace.
     const bool declaredSo = kernel.declaration && kernel.name == kernel.entry &&
-                            namesEntity(wanted.kernel, outline[*kernel.declaration].qualifiedName());
+                            namesEntity(wanted.kernel, kernel.declaration->qualifiedName());
     if (declaredSo || namesEntity(wanted.kernel, kernel.name)) named.push_back(&kernel);
   }
-  if (named.empty()) throw Error(whyUnknown(wanted.kernel, compiled, outline), experiment.file, wanted.line);
+  if (named.empty()) throw Error(whyUnknown(wanted.kernel, compiled), experiment.file, wanted.line);
   if (named.size() == 1) return *named.front();
 
   const auto rank = [&](const Kernel* kernel) {
@@ -125,7 +131,7 @@ const Kernel& findKernel(const Compiled& compiled, const Outline& outline, const
               experiment.file, wanted.line);
 }
 
-std::string listKernels(const Compiled& compiled, const Outline& outline) {
+std::string listKernels(const Compiled& compiled) {
   std::vector<std::string> names;
   const auto add = [&](const std::string& name) {
     if (std::ranges::count(names, name) == 0) names.push_back(name);
@@ -133,11 +139,11 @@ std::string listKernels(const Compiled& compiled, const Outline& outline) {
   for (const Kernel& kernel : compiled.kernels) {
     if (kernel.name.find('<') == std::string::npos) add(kernel.name);
   }
-  for (const Declaration& declaration : outline) {
-    if (isKernelTemplate(declaration)) add(declaration.qualifiedName() + "<…>");
-    if (declaration.kind == Declaration::Kind::Kernel && !declaration.templateParameters && !compiled.module) {
-      add(declaration.qualifiedName());
-    }
+  for (const syntax::Node& node : compiled.tree->nodes) {
+    if (isKernelTemplate(node))
+      add(node.qualifiedName() + "<…>");
+    else if (node.isKernel() && !compiled.module)
+      add(node.qualifiedName());
   }
   if (names.empty()) return "the source has no __global__ function";
   std::string list = names.size() == 1 ? "the only kernel is " : "the kernels are ";

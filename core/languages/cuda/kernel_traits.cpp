@@ -7,9 +7,15 @@ namespace gridlens::cuda {
 
 KernelTraits::KernelTraits(const SourceFiles& sources, const Outline& outline, const Compiled& compiled,
                            const Kernel& kernel, const SourceConstants& constants)
-    : m_code(&sources.files[kernel.declaration ? outline[*kernel.declaration].file : 0].code),
-      m_body(kernel.declaration ? *outline[*kernel.declaration].body : TokenRange()),
-      m_constants(&constants) {
+    : m_code(&sources.files.front().code), m_constants(&constants) {
+  for (const Declaration& declaration : outline) {
+    if (!kernel.isProbed || !declaration.body || declaration.qualifiedName() != kernel.declaration->qualifiedName() ||
+        declaration.line < kernel.declaration->line)
+      continue;
+    m_code = &sources.files[declaration.file].code;
+    m_body = *declaration.body;
+    break;
+  }
   bounds = {m_code, m_body};
   const ptx::Function& entry = *compiled.module->findFunction(kernel.entry);
   if (const auto& limit = entry.maxThreads) maxThreads = (*limit)[0] * (*limit)[1] * (*limit)[2];

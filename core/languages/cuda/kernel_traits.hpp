@@ -5,6 +5,7 @@
 
 #include "core/languages/cuda/compiled.hpp"
 #include "core/languages/cuda/index_bounds.hpp"
+#include "core/languages/cuda/outline.hpp"
 
 namespace gridlens::cuda {
 

@@ -2,10 +2,11 @@
 
 #include <cxxabi.h>
 
+#include <cctype>
 #include <cstdlib>
 #include <memory>
 
-#include "core/languages/cuda/code.hpp"
+#include "core/base/text_edit.hpp"
 
 namespace gridlens::cuda {
 namespace {
@@ -41,20 +42,28 @@ void readLocalName(const std::string& ptxName, SymbolName& symbol) {
 }  // namespace
 
 SymbolName readSymbolName(const std::string& ptxName) {
-  const std::string text = demangle(ptxName);
-  const Code code{tokenizeCpp(text)};
-  SymbolName symbol;
-  TokenRange name{code[0] == "void" ? 1U : 0U, code.size()};
-  for (std::size_t at = name.begin; at < code.size();) {
-    if (code.isName(at)) symbol.name = code[at];
-    if (code[at] == "(" && code.after(at) == code.size()) {
-      name.end = at;
-      symbol.parameters.emplace();
-      for (const TokenRange& part : code.split(code.inside(at))) symbol.parameters->push_back(code.spell(part));
-    }
-    at = code[at] == "<" ? code.afterAngles(at).value_or(at + 1) : code.after(at);
+  std::string text = demangle(ptxName);
+  if (text.starts_with("void ")) text.erase(0, std::string_view("void ").size());
+  SymbolName symbol{.qualified = text};
+  std::vector<std::size_t> marks;  // The last outermost '(', and the commas in it.
+  int depth = 0;
+  for (std::size_t at = 0, word = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    const bool isLetter = std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '$' || (c & 0x80) != 0;
+    if (!isLetter) word = at + 1;
+    if (isLetter && depth == 0) symbol.name = text.substr(word, at + 1 - word);
+    if (depth == 0) marks.assign(c == '(' ? 1 : 0, at);
+    if (depth == 1 && c == ',' && !marks.empty()) marks.push_back(at);
+    depth += static_cast<int>(std::string_view("(<[{").find(c) != std::string::npos) -
+             static_cast<int>(std::string_view(")>]}").find(c) != std::string::npos);
   }
-  symbol.qualified = code.spell(name);
+  if (!marks.empty()) {
+    symbol.qualified.resize(marks.front());
+    symbol.parameters.emplace();
+    marks.push_back(text.size() - 1);
+    for (std::size_t i = 0; i + 1 < marks.size() && marks[i] + 1 < marks[i + 1]; ++i)
+      symbol.parameters->emplace_back(trimmed(Span{marks[i] + 1, marks[i + 1]}.in(text)));
+  }
   if (ptxName.starts_with("_ZZ")) readLocalName(ptxName, symbol);
   return symbol;
 }

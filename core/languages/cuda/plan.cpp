@@ -16,7 +16,7 @@ namespace {
 class Planner {
  public:
   Planner(const Source& source, const HeaderTexts& headers, std::stop_token stop)
-      : m_source(source), m_stop(std::move(stop)), m_sources(source, headers), m_outline(outlineOf(m_sources)) {}
+      : m_source(source), m_stop(std::move(stop)), m_headers(headers) {}
 
   LaunchPlan plan() {
     Directives directives = parseDirectives(m_source.text, m_source.file, m_source.launches);
@@ -41,25 +41,28 @@ class Planner {
   /// `lines` has the directive that asks for each instance.
   std::shared_ptr<const Compiled> compile(const std::vector<std::string>& instances,
                                           const std::vector<int>& lines) const {
-    auto compiled = cuda::compile(m_source, m_sources, m_outline, instances, m_stop);
+    auto compiled = cuda::compile(m_source, instances, m_stop, m_headers);
     if (compiled->module) return compiled;
     std::vector<Diagnostic> diagnostics = compiled->diagnostics;
     std::ranges::stable_sort(diagnostics, std::greater(), &Diagnostic::severity);
     for (std::size_t i = 0; i < instances.size(); ++i) {
       if (compiled->instanceErrors[i].empty()) continue;
-      diagnostics.push_back({fmt::format("cannot launch {}: {}; {}", instances[i], compiled->instanceErrors[i],
-                                         listKernels(*compiled, m_outline)),
-                             m_source.file, lines[i]});
+      diagnostics.push_back(
+          {fmt::format("cannot launch {}: {}; {}", instances[i], compiled->instanceErrors[i], listKernels(*compiled)),
+           m_source.file, lines[i]});
     }
     throw Error(std::move(diagnostics));
   }
 
   std::shared_ptr<const Compiled> bindLaunches(Experiment& experiment) const {
+    syntax::Input input = compilerInput(m_source);
+    input.headers = m_headers;
+    const auto tree = syntax::parse(input, m_stop);
     std::vector<std::string> instances;
     std::vector<int> lines;
     std::vector<std::optional<std::size_t>> instanceOfLaunch(experiment.launches.size());
     for (std::size_t i = 0; i < experiment.launches.size(); ++i) {
-      const auto instance = instanceFor(m_sources, m_outline, experiment, i);
+      const auto instance = instanceFor(*tree, experiment, i);
       if (!instance) continue;
       instanceOfLaunch[i] = std::ranges::find(instances, *instance) - instances.begin();
       if (instanceOfLaunch[i] != instances.size()) continue;
@@ -68,14 +71,13 @@ class Planner {
     }
     auto compiled = compile(instances, lines);
     if (experiment.launches.empty()) {
-      throw Error("no directive launches a kernel: add a line like //@ kernel<<<1, 32>>>(…); " +
-                      listKernels(*compiled, m_outline),
+      throw Error("no directive launches a kernel: add a line like //@ kernel<<<1, 32>>>(…); " + listKernels(*compiled),
                   m_source.file);
     }
     for (std::size_t i = 0; i < experiment.launches.size(); ++i) {
       Launch& launch = experiment.launches[i];
       const Kernel& kernel = instanceOfLaunch[i] ? kernelOfInstance(*compiled, *instanceOfLaunch[i], launch)
-                                                 : findKernel(*compiled, m_outline, experiment, i);
+                                                 : findKernel(*compiled, experiment, i);
       if (!kernel.parameters) {
         throw Error(fmt::format("cannot tell the parameter types of {}: declare it without a macro or without extern "
                                 "\"C\"",
@@ -96,6 +98,8 @@ class Planner {
 
   /// Directives for a file that has none. `given` holds the launches of --launch, which say what kernels matter.
   Directives propose(const Directives& given) {
+    const SourceFiles sources(m_source, m_headers);
+    const Outline outline = outlineOf(sources);
     const std::vector<std::string> launched = given.kernels();
     const auto matters = [&](const std::string& name) {
       return launched.empty() || std::ranges::any_of(launched, [&](const std::string& written) {
@@ -105,7 +109,7 @@ class Planner {
     std::vector<std::string> instances;
     std::ranges::copy_if(launched, std::back_inserter(instances), [](const auto& name) { return name.ends_with('>'); });
     if (instances.empty()) {
-      std::ranges::copy_if(proposeInstances(m_sources, m_outline), std::back_inserter(instances), matters);
+      std::ranges::copy_if(proposeInstances(sources, outline), std::back_inserter(instances), matters);
     }
     const auto compiled = compile(instances, std::vector<int>(instances.size()));
 
@@ -118,12 +122,12 @@ class Planner {
     if (kernels.empty()) kernels = compiled->kernels;
     const SourceConstants constants =
         findSourceConstants(m_source.text, m_source.file, m_source.defines, m_source.includeFolders);
-    m_plan.proposal = proposeDirectives(m_sources, m_outline, *compiled, kernels, constants);
+    m_plan.proposal = proposeDirectives(sources, outline, *compiled, kernels, constants);
     if (m_plan.proposal.empty() && launched.empty()) {
-      throw Error("there are no //@ directives, and no launch can be proposed: " + listKernels(*compiled, m_outline),
+      throw Error("there are no //@ directives, and no launch can be proposed: " + listKernels(*compiled),
                   m_source.file);
     }
-    warnOfMain();
+    warnOfMain(*compiled->tree);
     return withoutLines(parseDirectives(m_plan.proposal, m_source.file, m_source.launches));
   }
 
@@ -135,20 +139,19 @@ class Planner {
     return directives;
   }
 
-  void warnOfMain() {
-    for (const Declaration& declaration : m_outline) {
-      if (!declaration.body || declaration.qualifiedName() != "main") continue;
+  void warnOfMain(const syntax::Tree& tree) {
+    for (const syntax::Node* function : tree.functions()) {
+      if (function->qualifiedName() != "main") continue;
       m_plan.warnings.push_back(
           {"host code is not run: the kernels get proposed buffers and launches, not those of "
            "main; write //@ directives to choose them",
-           m_source.file, declaration.file == 0 ? declaration.line : 0, 0, Severity::Warning});
+           m_source.file, function->file == 0 ? function->line : 0, 0, Severity::Warning});
     }
   }
 
   const Source& m_source;
   std::stop_token m_stop;
-  SourceFiles m_sources;
-  Outline m_outline;
+  const HeaderTexts& m_headers;
   LaunchPlan m_plan;
 };
 

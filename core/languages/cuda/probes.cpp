@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <set>
 
+#include "core/base/words.hpp"
 #include "core/languages/cuda/mangled_name.hpp"
 
 namespace gridlens::cuda {
@@ -29,38 +31,60 @@ struct ProbedType {
 };
 
 /// Where a declaration can go after the ';' or '{' at `at`, in the same scope, without moving code along its line.
-std::size_t quietPlaceAfter(const Code& code, std::size_t at) {
+std::size_t quietPlaceAfter(const std::vector<CppToken>& code, std::size_t at) {
   const std::size_t first = at;
-  for (std::size_t next = at + 1; next < code.size(); next = code.after(next)) {
-    const bool endsStatement = at == first || (code[at] == ";" && !isAmong(code[next], "else while"));
-    if (endsStatement && code.tokens[next].line > code.tokens[at].line) return code.tokens[at].end();
-    if (code[next] == "}") return code.tokens[next].offset;
-    at = next;
+  for (std::size_t next = at + 1; next < code.size(); next = at + 1) {
+    const bool endsStatement = at == first || (code[at].text == ";" && !isAmong(code[next].text, "else while"));
+    if (endsStatement && code[next].line > code[at].line) return code[at].end();
+    if (code[next].text == "}") return code[next].offset;
+    at = isAmong(code[next].text, "( [ {") ? std::min(closingToken(code, next), code.size() - 1) : next;
   }
-  return code.tokens.back().end();
+  return code.back().end();
+}
+
+bool isInTemplate(const syntax::Node& node) {
+  const syntax::Node* function = node.enclosing(syntax::Kind::Function);
+  return function != nullptr && function->has(syntax::kTemplate);
 }
 
 /// A typedef keeps its name. A template's `T` says nothing about the instance, so it gives way to the real type.
-ElementType elementTypeOf(const ProbedType& probed, const Declarator& declarator, bool inTemplate) {
-  ElementType type{static_cast<Scalar>(probed.scalar), static_cast<std::uint32_t>(probed.bytes), declarator.type};
+ElementType elementTypeOf(const ProbedType& probed, const syntax::Node& declared) {
+  ElementType type{static_cast<Scalar>(probed.scalar), static_cast<std::uint32_t>(probed.bytes),
+                   declared.isInvalid ? "value" : declared.type.spelling};
+  if (type.spelling.starts_with("struct ")) type.spelling.erase(0, std::string_view("struct ").size());
   if (type.scalar == Scalar::Other) {
-    type.spelling.append(std::max(0, declarator.stars - ((probed.flags & ProbedType::kPointer) != 0)), '*');
-  } else if (type.spelling.empty() || (inTemplate && !elementTypeNamed(type.spelling))) {
+    type.spelling.append(std::max(0, declared.type.pointers - ((probed.flags & ProbedType::kPointer) != 0)), '*');
+  } else if (declared.isInvalid || (isInTemplate(declared) && !elementTypeNamed(type.spelling))) {
     type.spelling = spellingOf(type.scalar);
   }
   return type;
 }
 
 /// `written` comes from a mangled name: "float const*".
-KernelParameter parameterFromSignature(std::string_view written, const ptx::Variable& parameter) {
-  const Code code{tokenizeCpp(written)};
-  const Declarator declarator = readDeclarator(code, {0, code.size()});
-  KernelParameter result{.isPointer = declarator.stars > 0};
-  result.isConst = result.isPointer && code.has({0, code.size()}, "const");
-  const auto named = declarator.stars <= 1 ? elementTypeNamed(declarator.type) : std::nullopt;
+KernelParameter parameterFromSignature(std::string written, const ptx::Variable& parameter) {
+  const auto stars = std::erase(written, '*');
+  KernelParameter result{.isPointer = stars > 0};
+  for (const std::string_view word : {" const", " volatile", " restrict", " ()"}) {
+    const std::size_t at = written.find(word);
+    if (at != std::string::npos) written.erase(at, word.size());
+    if (at != std::string::npos && word == " const") result.isConst = result.isPointer;
+  }
+  written = trimmed(std::string_view(written).substr(0, written.find('[')));
+  const auto named = stars <= 1 ? elementTypeNamed(written) : std::nullopt;
   const auto bytes = static_cast<std::uint32_t>(result.isPointer ? 1 : parameter.bytes);
-  result.type = named.value_or(ElementType{Scalar::Other, bytes, declarator.type});
+  result.type = named.value_or(ElementType{Scalar::Other, bytes, written});
   return result;
+}
+
+/// As a mangled name would have it.
+std::string signatureOf(const syntax::Type& type) {
+  using Base = syntax::Type::Base;
+  std::string name = type.spelling;
+  if (type.base == Base::Real) name = type.bytes == 4 ? "float" : "double";
+  if (type.base == Base::Signed || type.base == Base::Unsigned)
+    name = fmt::format("{}int{}_t", type.base == Base::Unsigned ? "u" : "", 8 * type.bytes);
+  return (elementTypeNamed(type.spelling) ? type.spelling : name) + (type.isConst ? " const" : "") +
+         std::string(std::max<int>(type.pointers, type.isIndirect()), '*');
 }
 
 /// The compiler splits a variable whose subscripts are all constant: m[1][2] becomes m_$_1_$_2.
@@ -101,6 +125,8 @@ std::optional<ArrayKind> arrayKindOf(const ptx::Variable& variable) {
   }
 }
 
+using Names = std::set<std::string, std::less<>>;
+
 Names namesInOperands(const ptx::Module& module) {
   Names names;
   for (const ptx::Function& function : module.functions) {
@@ -127,73 +153,63 @@ const char* spellingOf(Scalar scalar) {
 }
 
 struct Probes::Reading {
-  const Site* site;
+  const syntax::Node* site;
   SymbolName symbol;
   std::vector<ProbedType> types;
 };
 
-Probes::Probes(const SourceFiles& sources, const Outline& outline) : m_edits(sources.files.size()) {
-  for (const SourceFile& file : sources.files) {
-    for (const CppToken& token : file.code.tokens) m_mentioned.emplace(token.text);
-  }
-  for (std::size_t i = 0; i < outline.size(); ++i) {
-    if (outline[i].kind == Declaration::Kind::Kernel && outline[i].body) plantInKernel(sources, outline, i);
-  }
-  for (const Declaration* declaration : flatten(outline)) {
-    const Code& code = sources.files[declaration->file].code;
-    if (declaration->kind == Declaration::Kind::DeviceVariable && !declaration->templateParameters) {
-      plantForVariables(code, *declaration, {declaration->tokens.begin, declaration->tokens.end - 1});
-    } else if (declaration->body && (declaration->kind == Declaration::Kind::Kernel ||
-                                     declaration->kind == Declaration::Kind::DeviceFunction)) {
-      plantInBody(code, *declaration);
-    }
+Probes::Probes(const syntax::Tree& tree) : m_tree(tree), m_edits(tree.files.size()) {
+  for (const syntax::File& file : tree.files) m_code.push_back(file.code());
+  for (const syntax::Node& node : tree.nodes) {
+    if (node.isKernel()) plantInKernel(node);
+    if (node.is(syntax::Kind::Variable)) plantForVariable(node);
   }
 }
 
-void Probes::plantInKernel(const SourceFiles& sources, const Outline& outline, std::size_t kernel) {
-  const Declaration& declaration = outline[kernel];
-  const Code& code = sources.files[declaration.file].code;
-  Site site{parametersOf(sources, declaration), kernel, declaration.isTemplate()};
+void Probes::plantInKernel(const syntax::Node& kernel) {
+  const syntax::Node* body = kernel.part(syntax::Role::Body);
+  if (body == nullptr || body->inMacro || body->file != kernel.file) return;
   std::string types;
-  for (const Declarator& parameter : site.declarators) {
-    types += types.empty() ? "" : ", ";
-    types += parameter.name.empty()
-                 ? code.spell(parameter.tokens)
-                 : fmt::format("decltype({}){}", parameter.name, code.has(parameter.tokens, "...") ? "..." : "");
+  for (const syntax::Node* parameter : kernel.childrenOf(syntax::Kind::Parameter)) {
+    appendListed(types, parameter->name.empty() ? m_tree.spell(*parameter)
+                                                : fmt::format("decltype({}){}", parameter->name,
+                                                              parameter->has(syntax::kPack) ? "..." : ""));
   }
-  plant(code, declaration.file, declaration.body->begin - 1, std::move(site), "Parameters<" + types + ">", "{}");
+  const std::vector<CppToken>& code = m_code[kernel.file];
+  const auto brace = std::ranges::lower_bound(code, body->span.begin, {}, &CppToken::offset);
+  if (brace != code.end()) plant(kernel, brace - code.begin(), "Parameters<" + types + ">", "{}");
 }
 
-void Probes::plantInBody(const Code& code, const Declaration& function) {
-  std::size_t statement = function.body->begin;
-  for (std::size_t at = statement; at < function.body->end; ++at) {
-    if (isAmong(code[at], "; { }")) statement = at + 1;
-    if (!isAmong(code[at], "__shared__ static")) continue;
-    while (at < function.body->end && code[at] != ";") at = code.after(at);
-    if (at < function.body->end) plantForVariables(code, function, {statement, at});
-    statement = at + 1;
+void Probes::plantForVariable(const syntax::Node& variable) {
+  using syntax::Kind;
+  if (variable.parent->is(Kind::Namespace)) {
+    if (!variable.has(syntax::kDevice | syntax::kConstant | syntax::kShared)) return;
+  } else {
+    const syntax::Node& block = *variable.parent->parent;
+    const syntax::Node* function = variable.enclosing(Kind::Function);
+    if (!variable.has(syntax::kShared | syntax::kStatic) || !block.is(Kind::Block) || block.inMacro ||
+        !function->has(syntax::kGlobal | syntax::kDevice))
+      return;
   }
+  const std::vector<CppToken>& code = m_code[variable.file];
+  auto end = std::ranges::lower_bound(code, variable.span.end, {}, &CppToken::offset);
+  // A macro may bring its own `;`.
+  const bool isEnded = !variable.isWritten && (end == code.end() || !isAmong(end->text, "; ,"));
+  end = isEnded && end != code.begin() ? end - 1 : std::ranges::find(end, code.end(), ";", &CppToken::text);
+  if (end == code.end()) return;
+  // decltype does not take the bare name of a managed variable.
+  const std::string object = variable.has(syntax::kManaged) ? '(' + variable.name + ')' : variable.name;
+  plant(variable, end - code.begin(), "Type", fmt::format("::__gridlens::Object<decltype({})>::get()", object));
 }
 
-void Probes::plantForVariables(const Code& code, const Declaration& owner, TokenRange declaration) {
-  for (Declarator& declarator : readDeclarators(code, declaration)) {
-    // decltype does not take the bare name of a managed variable.
-    const std::string object = code.has(declaration, "__managed__") ? '(' + declarator.name + ')' : declarator.name;
-    const std::string value = fmt::format("::__gridlens::Object<decltype({})>::get()", object);
-    Site site{.declarators = {std::move(declarator)}, .inTemplate = owner.isTemplate(), .inUserFile = owner.file == 0};
-    plant(code, owner.file, declaration.end, std::move(site), "Type", value);
-  }
-}
-
-void Probes::plant(const Code& code, std::size_t file, std::size_t after, Site site, const std::string& type,
-                   const std::string& value) {
-  const std::size_t place = quietPlaceAfter(code, after);
-  TextEdits& edits = m_edits[file];
+void Probes::plant(const syntax::Node& site, std::size_t token, const std::string& type, const std::string& value) {
+  const std::size_t place = quietPlaceAfter(m_code[site.file], token);
+  TextEdits& edits = m_edits[site.file];
   auto edit = std::ranges::find(edits, Span{place, place}, &TextEdit::span);
   if (edit == edits.end()) edit = edits.insert(edit, {{place, place}, ""});
   edit->replacement += fmt::format(" static __device__ const ::__gridlens::{} {}{} __attribute__((used, unused)) = {};",
                                    type, kProbePrefix, m_sites.size(), value);
-  m_sites.push_back(std::move(site));
+  m_sites.push_back(&site);
 }
 
 void Probes::read(ptx::Module& module, Compiled& into) const {
@@ -206,15 +222,18 @@ void Probes::read(ptx::Module& module, Compiled& into) const {
     std::vector<ProbedType> types(variable.bytes / sizeof(ProbedType));
     if (site >= m_sites.size() || types.empty()) return false;
     std::ranges::copy(variable.initial, reinterpret_cast<std::byte*>(types.data()));
-    readings.push_back({&m_sites[site], std::move(symbol), std::move(types)});
+    readings.push_back({m_sites[site], std::move(symbol), std::move(types)});
     return true;
   });
   std::ranges::stable_sort(readings, {}, &Reading::site);
 
   const Names used = namesInOperands(module);
+  Names declared;
+  for (const syntax::Node& node : m_tree.nodes)
+    if (node.isDeclaration()) declared.insert(node.name);
   const auto isProbed = [&](const std::string& name) {
     return std::ranges::any_of(m_sites,
-                               [&](const Site& site) { return !site.kernel && site.declarators[0].name == name; });
+                               [&](const syntax::Node* site) { return site->is(syntax::Kind::Variable, name); });
   };
   const auto addVariables = [&](const std::vector<ptx::Variable>& variables) {
     for (const ptx::Variable& variable : variables) {
@@ -225,7 +244,7 @@ void Probes::read(ptx::Module& module, Compiled& into) const {
       // is no memory.
       const bool isOfLibrary = array.isShared()
                                    ? array.name.starts_with('_') || variable.name.find("4cuda") != std::string::npos
-                                   : !m_mentioned.contains(array.name);
+                                   : !declared.contains(array.name);
       const bool isFolded = !isProbed(array.name) && !used.contains(variable.name);
       if (array.line != 0 || !(isOfLibrary || isFolded)) into.variables.push_back(std::move(array));
     }
@@ -240,33 +259,43 @@ void Probes::read(ptx::Module& module, Compiled& into) const {
   std::ranges::sort(into.variables, {}, [](const Array& array) { return std::tie(array.line, array.ptxName); });
 }
 
-Kernel Probes::describeKernel(const ptx::Function& entry, const std::vector<Reading>& readings) {
+Kernel Probes::describeKernel(const ptx::Function& entry, const std::vector<Reading>& readings) const {
   const SymbolName symbol = readSymbolName(entry.name);
   Kernel kernel{symbol.qualified, entry.name};
   const std::size_t count = entry.parameters.size();
   const auto reading = std::ranges::find_if(readings, [&](const Reading& each) {
-    return each.site->kernel && each.symbol.function == entry.name && each.types.size() == count + 1;
+    return each.site->isKernel() && each.symbol.function == entry.name && each.types.size() == count + 1;
   });
-  const bool isProbed = reading != readings.end();
-  if (!isProbed && count > 0 && (!symbol.parameters || symbol.parameters->size() != count)) return kernel;
+  kernel.isProbed = reading != readings.end();
+  if (kernel.isProbed) kernel.declaration = reading->site;
+  for (const syntax::Node* function : kernel.isProbed ? std::vector<const syntax::Node*>() : m_tree.functions()) {
+    const std::string name = symbol.parameters ? function->qualifiedName() : function->name;
+    if (kernel.declaration == nullptr && function->isKernel() && name == withoutTemplateArguments(kernel.name) &&
+        function->childrenOf(syntax::Kind::Parameter).size() == count)
+      kernel.declaration = function;
+  }
+  const bool hasSignature = symbol.parameters && symbol.parameters->size() == count;
+  if (count > 0 && !hasSignature &&
+      (kernel.declaration == nullptr || (kernel.declaration->isInvalid && !kernel.isProbed)))
+    return kernel;
 
-  if (isProbed) kernel.declaration = reading->site->kernel;
+  std::vector<const syntax::Node*> declared;
+  if (kernel.declaration != nullptr) declared = kernel.declaration->childrenOf(syntax::Kind::Parameter);
   kernel.parameters.emplace();
   for (std::size_t i = 0; i < count; ++i) {
     KernelParameter parameter;
-    if (isProbed) {
-      // A parameter pack has one declarator for all its parameters.
-      const auto& declarators = reading->site->declarators;
-      const Declarator& declarator = declarators[std::min(i, declarators.size() - 1)];
+    if (kernel.isProbed) {
       const ProbedType& type = reading->types[i];
-      const bool isPointer = (type.flags & ProbedType::kPointer) != 0;
-      parameter = {i < declarators.size() ? declarator.name : "",
-                   elementTypeOf(type, declarator, reading->site->inTemplate), isPointer,
-                   isPointer && (type.flags & ProbedType::kConst) != 0};
+      // A parameter pack has one declaration for all its parameters.
+      parameter.type = elementTypeOf(type, *declared[std::min(i, declared.size() - 1)]);
+      parameter.isPointer = (type.flags & ProbedType::kPointer) != 0;
+      parameter.isConst = parameter.isPointer && (type.flags & ProbedType::kConst) != 0;
     } else {
-      parameter = parameterFromSignature((*symbol.parameters)[i], entry.parameters[i]);
+      parameter = parameterFromSignature(hasSignature ? (*symbol.parameters)[i] : signatureOf(declared[i]->type),
+                                         entry.parameters[i]);
     }
-    if (parameter.name.empty()) parameter.name = fmt::format("arg{}", i + 1);
+    parameter.name =
+        i < declared.size() && !declared[i]->name.empty() ? declared[i]->name : fmt::format("arg{}", i + 1);
     kernel.parameters->push_back(std::move(parameter));
   }
   return kernel;
@@ -279,15 +308,14 @@ Array Probes::describeVariable(const ptx::Variable& variable, const std::vector<
   Array array{.name = symbol.name, .ptxName = variable.name, .kind = *arrayKindOf(variable), .shape = {variable.bytes}};
   unsigned ordinal = 0;
   for (const Reading& reading : readings) {
-    if (reading.site->kernel || reading.site->declarators.front().name != symbol.name) continue;
+    if (!reading.site->is(syntax::Kind::Variable, symbol.name)) continue;
     const ProbedType& type = reading.types.front();
     // An extern array belongs to its namespace, wherever it is declared.
     if (!variable.isExtern && (scopeOf(reading.symbol) != scopeOf(symbol) || ordinal++ != symbol.ordinal)) continue;
     if (type.totalBytes() != variable.bytes && !isPiece) continue;
-    const Declarator& declarator = reading.site->declarators.front();
-    array.type = elementTypeOf(type, declarator, reading.site->inTemplate);
+    array.type = elementTypeOf(type, *reading.site);
     if (!variable.isExtern) array.shape = type.dimensions();
-    array.line = reading.site->inUserFile ? declarator.line : 0;
+    array.line = reading.site->file == 0 ? reading.site->line : 0;
     isTyped = true;
     break;
   }

@@ -17,34 +17,29 @@ const char* spellingOf(Scalar scalar);
 /// resources/headers/probes.h. They change no line, and no column of a statement.
 class Probes {
  public:
-  Probes(const SourceFiles& sources, const Outline& outline);
+  /// The tree must outlive this.
+  explicit Probes(const syntax::Tree& tree);
 
-  const TextEdits& editsOf(std::size_t file) const { return m_edits[file]; }
+  /// For each file.
+  const std::vector<TextEdits>& edits() const { return m_edits; }
 
   /// Takes the probes out of the module and describes its kernels and variables. What no probe tells is described
   /// from its PTX name and size alone.
   void read(ptx::Module& module, Compiled& into) const;
 
  private:
-  struct Site {
-    std::vector<Declarator> declarators;  // A kernel's parameters, or one variable.
-    std::optional<std::size_t> kernel;    // An index into the outline.
-    bool inTemplate = false;
-    bool inUserFile = false;
-  };
   struct Reading;
 
-  void plantInKernel(const SourceFiles& sources, const Outline& outline, std::size_t kernel);
-  void plantInBody(const Code& code, const Declaration& function);
-  void plantForVariables(const Code& code, const Declaration& owner, TokenRange declaration);
-  void plant(const Code& code, std::size_t file, std::size_t after, Site site, const std::string& type,
-             const std::string& value);
-  static Kernel describeKernel(const ptx::Function& entry, const std::vector<Reading>& readings);
+  void plantInKernel(const syntax::Node& kernel);
+  void plantForVariable(const syntax::Node& variable);
+  void plant(const syntax::Node& site, std::size_t token, const std::string& type, const std::string& value);
+  Kernel describeKernel(const ptx::Function& entry, const std::vector<Reading>& readings) const;
   static Array describeVariable(const ptx::Variable& variable, const std::vector<Reading>& readings);
 
-  std::vector<Site> m_sites;
+  const syntax::Tree& m_tree;
+  std::vector<std::vector<CppToken>> m_code;  // Of each file.
+  std::vector<const syntax::Node*> m_sites;   // The kernel or variable of each probe.
   std::vector<TextEdits> m_edits;
-  Names m_mentioned;  // Every word of the user's code.
 };
 
 }  // namespace gridlens::cuda

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/languages/cuda/compiled.hpp"
+#include "core/languages/cuda/outline.hpp"
 
 namespace gridlens::cuda {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/languages/cuda/code.hpp"
+#include "core/compiler/cpp_tokens.hpp"
 
 namespace gridlens::cudalink {
 namespace {
@@ -51,9 +51,10 @@ std::string isolated(std::string text, const std::string& scope) {
   std::string after;
   for (const CppToken& token : tokenizeCpp(text)) {
     if (token.kind != CppToken::Kind::Preprocessor) continue;
-    const cuda::Code directive = cuda::readDirective(token);
-    if (directive[0] == "include" && directive[1] == "<") before.append(token.text).append("\n");
-    if (directive[0] == "define") after += fmt::format("#undef {}\n", directive[1]);
+    const std::vector<CppToken> words = tokenizeCpp(token.text.substr(1));
+    if (words.size() < 2) continue;
+    if (words[0].text == "include" && words[1].text == "<") before.append(token.text).append("\n");
+    if (words[0].text == "define") after += fmt::format("#undef {}\n", words[1].text);
   }
   constexpr std::string_view kLinkage = "extern \"C\"";
   for (std::size_t at = 0; (at = text.find(kLinkage, at)) != std::string::npos;)

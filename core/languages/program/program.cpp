@@ -67,18 +67,18 @@ std::string shortName(const std::string& name) {
 /// nvcc's code is what runs. NVRTC compiles the kernels once more, to tell names and types as it does for any file.
 class Describer {
  public:
-  Describer(const Source& source, const cuda::SourceFiles& sources, std::stop_token stop)
-      : m_source(source), m_sources(sources), m_outline(cuda::outlineOf(sources)), m_stop(std::move(stop)) {}
+  Describer(const Source& source, std::stop_token stop) : m_source(source), m_stop(std::move(stop)) {}
 
   HostModule describe(const Build& built) const {
     ptx::Module code = ptx::parse(built.ptx);
     cuda::Compiled plain;
-    cuda::Probes(m_sources, m_outline).read(code, plain);
+    const auto tree = syntax::parse(compilerInput(m_source), m_stop);
+    cuda::Probes(*tree).read(code, plain);
     const auto typed = compileForTypes(plain.kernels);
 
     HostModule module;
     for (const auto& [number, name] : code.files)
-      if (name == m_sources.files.front().path) module.userFile = number;
+      if (name == tree->files.front().path) module.userFile = number;
     module.module = std::make_shared<const ptx::Module>(std::move(code));
     for (const Array& variable : plain.variables) {
       const Array* twin = findTwin(typed->variables, &Array::ptxName, variable.ptxName);
@@ -96,7 +96,8 @@ class Describer {
       if (known.isLibrary)
         known.name = shortName(kernel.name);
       else
-        known.parameters = twin && twin->declaration ? *twin->parameters : namedParameters(kernel);
+        known.parameters =
+            (twin && twin->isProbed ? *twin : kernel).parameters.value_or(std::vector<KernelParameter>());
     }
     return module;
   }
@@ -107,31 +108,14 @@ class Describer {
     std::vector<std::string> instances;
     for (const cuda::Kernel& kernel : kernels)
       if (kernel.name.ends_with('>') && !isOfLibrary(kernel.name)) instances.push_back(kernel.name);
-    auto compiled = cuda::compile(m_source, m_sources, m_outline, instances, m_stop);
+    auto compiled = cuda::compile(m_source, instances, m_stop);
     std::vector<std::string> nameable;  // A lambda's type is not.
     for (std::size_t index = 0; index < instances.size(); ++index)
       if (compiled->instanceErrors[index].empty()) nameable.push_back(instances[index]);
-    return nameable == instances ? compiled : cuda::compile(m_source, m_sources, m_outline, nameable, m_stop);
-  }
-
-  /// Types from the mangled name, and names from the declaration.
-  std::vector<KernelParameter> namedParameters(const cuda::Kernel& kernel) const {
-    auto parameters = kernel.parameters.value_or(std::vector<KernelParameter>());
-    for (const cuda::Declaration& declaration : m_outline) {
-      if (declaration.kind != cuda::Declaration::Kind::Kernel || !declaration.body) continue;
-      if (declaration.qualifiedName() != cuda::withoutTemplateArguments(kernel.name)) continue;
-      const std::vector<cuda::Declarator> declared = cuda::parametersOf(m_sources, declaration);
-      if (declared.size() != parameters.size()) continue;
-      for (std::size_t index = 0; index < declared.size(); ++index)
-        if (!declared[index].name.empty()) parameters[index].name = declared[index].name;
-      break;
-    }
-    return parameters;
+    return nameable == instances ? compiled : cuda::compile(m_source, nameable, m_stop);
   }
 
   const Source& m_source;
-  const cuda::SourceFiles& m_sources;
-  cuda::Outline m_outline;
   std::stop_token m_stop;
 };
 
@@ -139,21 +123,20 @@ class Describer {
 
 bool isWholeProgram(const Source& source) try {
   if (!source.launches.empty() || !parseDirectives(source.text).empty()) return false;
-  return std::ranges::any_of(cuda::outlineOf(cuda::SourceFiles(source)), [](const cuda::Declaration& declaration) {
-    return declaration.body && declaration.qualifiedName() == "main";
-  });
+  const auto tree = syntax::parse(compilerInput(source));
+  return std::ranges::any_of(tree->functions(),
+                             [](const syntax::Node* each) { return each->qualifiedName() == "main"; });
 } catch (const Error&) {
   return false;  // A malformed directive or an unreadable header, which makePlan reports.
 }
 
 Host makeHost(const Source& source, const std::stop_token& stop) {
-  const cuda::SourceFiles sources(source);
-  const std::string& path = sources.files.front().path;
+  const std::string path = syntax::parse(compilerInput(source), stop)->files.front().path;
   const Build built =
       build(source, *syntax::parse({source.file, source.text, source.includeFolders, source.defines}, stop), stop);
   Host host{.command = {.words = {built.executable}},
             .plan = {.file = source.file, .source = source.text},
-            .modules = {Describer(source, sources, stop).describe(built)},
+            .modules = {Describer(source, stop).describe(built)},
             .lineOf = LineFinder(built.executable, path, stop),
             .files = std::make_shared<Folder>(built.folder)};
   host.plan.warnings = readCompilerLog(built.log, path, source.file);

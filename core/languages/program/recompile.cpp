@@ -22,10 +22,9 @@ std::shared_ptr<const LaunchPlan> recompile(const Source& source, const cuda::He
     return Error(launch.kernel + " cannot run apart from its program", source.file, launch.line);
   };
   if (hasAddressTables(*plan->module)) throw refusal();
-  const cuda::SourceFiles sources(source, headers);
   const std::string name = cuda::readSymbolName(launch.entry).qualified;
-  const auto compiled = cuda::compile(source, sources, cuda::outlineOf(sources),
-                                      name.ends_with('>') ? std::vector{name} : std::vector<std::string>(), stop);
+  const auto compiled =
+      cuda::compile(source, name.ends_with('>') ? std::vector{name} : std::vector<std::string>(), stop, headers);
   const cuda::Kernel* kernel = findTwin(compiled->kernels, &cuda::Kernel::entry, launch.entry);
   if (!kernel) throw refusal();
 

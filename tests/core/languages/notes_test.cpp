@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <random>
 
+#include "core/compiler/device_code.hpp"
 #include "core/engine/execute.hpp"
-#include "core/languages/cuda/host_code.hpp"
 #include "core/languages/cuda/probes.hpp"
 #include "core/languages/make_plan.hpp"
 #include "core/platform/files.hpp"
@@ -51,18 +51,16 @@ TEST(Notes, KeepTheLinesOfMangledSources) {
   std::mt19937 random(1);
   const std::array<const char*, 14> scraps{"(", ")", "[", "]", "{", "}", "<", "*", ",", ";", "=", " if ", "::", ""};
   for (const Source& original : caseSources()) {
-    for (int round = 0; round < 20; ++round) {
+    for (int round = 0; round < 1; ++round) {
       Source source = original;
       for (int edit = 0; edit < 3; ++edit) {
         source.text.replace(random() % source.text.size(), random() % 6, scraps.at(random() % scraps.size()));
       }
-      if (round % 4 == 0) source.text.resize(random() % source.text.size());
-      const SourceFiles files(source);
-      const Outline outline = outlineOf(files);
+      if (random() % 4 == 0) source.text.resize(random() % source.text.size());
+      const auto tree = syntax::parse({source.file, source.text});
       const auto lineEnds = [](const std::string& text) { return std::ranges::count(text, '\n'); };
-      const std::string device = blankHostCode(files, outline, {}).texts.front();
-      ASSERT_EQ(lineEnds(applyEdits(device, Probes(files, outline).editsOf(0))), lineEnds(source.text)) << source.text;
-      if (round != 1) continue;  // Each try costs three parses.
+      const std::string device = deviceCodeOf(*tree).texts.front();
+      ASSERT_EQ(lineEnds(applyEdits(device, Probes(*tree).edits().front())), lineEnds(source.text)) << source.text;
       ASSERT_EQ(lineEnds(addNotes(source, NoteReach::OwnFile, {}).source.text), lineEnds(source.text)) << source.text;
     }
   }

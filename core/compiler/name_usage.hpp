@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+#include <span>
+
+#include "core/compiler/cpp_tokens.hpp"
+#include "core/compiler/syntax_tree.hpp"
+
+namespace gridlens::syntax {
+
+/// The names that some code mentions, also through macros. It goes by spelling, so it may hold too many, but it holds
+/// those too that stand where Clang could not follow.
+class NameUsage {
+ public:
+  explicit NameUsage(const Tree& tree) : m_tree(tree) {}
+
+  void add(std::span<const CppToken> tokens);
+  bool has(std::string_view name) const { return m_names.contains(name); }
+  /// The stand-ins of resources/headers/std that declare any of them.
+  std::vector<std::string> standardHeaders() const;
+
+ private:
+  using Names = std::set<std::string, std::less<>>;
+
+  void read(std::span<const CppToken> tokens, std::vector<std::string_view>& macroBodies);
+
+  const Tree& m_tree;
+  Names m_names;
+  Names m_qualifiedByStd;
+  Names m_applied;  // Unqualified, and called or given template arguments.
+};
+
+}  // namespace gridlens::syntax

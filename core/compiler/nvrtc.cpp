@@ -1,0 +1,69 @@
+#include "core/compiler/nvrtc.hpp"
+
+#include <algorithm>
+
+#include "core/compiler/device_code.hpp"
+#include "core/platform/worker/worker.hpp"
+
+namespace gridlens::syntax {
+namespace {
+
+std::vector<std::string> compilerOptions(const Input& input, bool debug, const DeviceCode& device) {
+  std::vector<std::string> options{"-arch=compute_" + std::to_string(input.architecture), "-std=c++20",
+                                   debug ? "-G" : "-lineinfo", "-device-int128", "-include=prelude.h",
+                                   "-include=probes.h", "-include=notes.h",
+                                   // Generic lambdas and constexpr functions need it.
+                                   "-default-device"};
+  for (const std::string& define : input.defines)
+    if (configuresHeaders(define)) options.push_back("-D" + define);
+  for (const std::string& folder : input.includeFolders) options.push_back("-I" + folder);
+  for (const std::string& header : device.standardHeaders) options.push_back("-include=" + header);
+  options.emplace_back("-include=command-line.h");
+  return options;
+}
+
+/// The user's headers go to the compiler by their absolute paths, since two of them may be included by one spelling.
+TextEdits absoluteIncludes(const Tree& tree, const File& file, std::string_view deviceText) {
+  TextEdits edits;
+  for (const Include& include : file.includes) {
+    // A file that is read twice lists its includes twice, and a macro may then name another header.
+    const auto differs = [&](const Include& other) { return other.span == include.span && other.file != include.file; };
+    if (!include.file || deviceText[include.span.begin] == ' ' || std::ranges::any_of(file.includes, differs) ||
+        std::ranges::count(edits, include.span, &TextEdit::span) > 0)
+      continue;
+    const std::string lineEnds(std::ranges::count(include.span.in(file.text), '\n'), '\n');
+    edits.push_back({include.span, "#include \"" + tree.files[*include.file].path + '"' + lineEnds});
+  }
+  return edits;
+}
+
+}  // namespace
+
+gpu::CompileAnswer compileDeviceCode(const Input& input, const Tree& tree, const CompileJob& job,
+                                     const std::stop_token& stop) {
+  std::vector<std::string> used = job.instances;
+  used.push_back(job.epilogue);
+  const DeviceCode device = deviceCodeOf(tree, used);
+  gpu::CompileRequest request{.options = compilerOptions(input, job.debug, device), .nameExpressions = job.instances};
+  request.headers.push_back({"command-line.h", ownDefines(input)});
+  for (std::size_t i = 0; i < tree.files.size(); ++i) {
+    TextEdits edits = absoluteIncludes(tree, tree.files[i], device.texts[i]);
+    if (i < job.edits.size()) edits.insert(edits.end(), job.edits[i].begin(), job.edits[i].end());
+    std::string text = applyEdits(device.texts[i], std::move(edits));
+    if (i == 0) {
+      request.file = tree.files[i].path;
+      request.text = job.epilogue.empty() ? std::move(text) : text + "\n\n" + job.epilogue;
+    } else {
+      request.headers.push_back({tree.files[i].path, std::move(text)});
+    }
+    for (const Include& include : tree.files[i].includes)
+      if (!include.file && isHostLibrary(include.name)) request.headers.push_back({include.name, ""});
+  }
+  try {
+    return gpu::Worker::shared().compile(std::move(request), stop);
+  } catch (const Error& error) {
+    throw Error(error.diagnostics().front().message, input.file);
+  }
+}
+
+}  // namespace gridlens::syntax

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/compiler/syntax_tree.hpp"
+#include "core/platform/worker/protocol.hpp"
+
+namespace gridlens::syntax {
+
+/// What to ask of NVRTC about a source.
+struct CompileJob {
+  bool debug = false;
+  std::vector<std::string> instances;  // Kernel templates with their arguments.
+  std::vector<TextEdits> edits;        // For the first so many files. They may touch only what device code keeps.
+  std::string epilogue;                // Code to add after the source, which may use its types and constants.
+};
+
+/// Compiles the device code of the tree that `input` gave. Throws Cancelled, or an Error if the worker fails.
+gpu::CompileAnswer compileDeviceCode(const Input& input, const Tree& tree, const CompileJob& job,
+                                     const std::stop_token& stop);
+
+}  // namespace gridlens::syntax
