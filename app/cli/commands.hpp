@@ -10,6 +10,7 @@ namespace gridlens::cli {
 int runCommand(const Options& options);
 int mapCommand(const Options& options);
 int explainCommand(const Options& options);
+int tableCommand(const Options& options);
 int translateCommand(const Options& options);
 int sweepCommand(const Options& options);
 int fixCommand(const Options& options);

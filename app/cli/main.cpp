@@ -11,6 +11,7 @@ int dispatch(const Options& options) {
     case Command::Run: return runCommand(options);
     case Command::Map: return mapCommand(options);
     case Command::Explain: return explainCommand(options);
+    case Command::Table: return tableCommand(options);
     case Command::Translate: return translateCommand(options);
     case Command::Compare: return compareCommand(options);
     case Command::Time: return timeCommand(options);

@@ -264,11 +264,42 @@ void addPlot(CLI::App& app, Options& options) {
            [&](Text text) { options.block = tuple(text, 0); });
   addValue(command, "--in-launch", "N", "The launch, counting from 0 (the most telling)",
            [&](Text text) { options.launch = number(text); });
+  CLI::Option* step = addValue(command, "--step", "N", "Only what the first N steps of Play have done",
+                               [&](Text text) { plot.step = number(text); });
+  addValue(command, "--step-by", "WHAT", "block, barrier or warp (block)", [&](Text text) {
+    if (text != "block" && text != "barrier" && text != "warp") throw Wanted("block, barrier or warp");
+    plot.stepBy = text == "block"  ? Timeline::Unit::Block
+                  : text == "warp" ? Timeline::Unit::Warp
+                                   : Timeline::Unit::Barrier;
+  })->needs(step);
   addValue(command, "--size", "W,H", "The page, in points (1000,620)", [&](Text text) {
     plot.size = parseDim3(text).value_or(kOrigin);
     if (std::min(plot.size.x, plot.size.y) < 200 || std::max(plot.size.x, plot.size.y) > 8000 || plot.size.z != 1)
       throw Wanted("a width and a height from 200 to 8000");
   });
+  addExperimentOptions(command, options);
+}
+
+void addTable(CLI::App& app, Options& options) {
+  CLI::App& command =
+      addCommand(app, options, Command::Table, "table", "List a launch's threads, or an array's elements");
+  Options::Table& table = options.table;
+  addFile(command, options, "An experiment file", true);
+  addValue(command, "--buffer", "NAME", "A row for each element of this array (for each thread)",
+           [&](Text text) { table.buffer = text; });
+  addValue(command, "--block", "X[,Y[,Z]]", "Whose copy of a shared array",
+           [&](Text text) { options.block = tuple(text, 0); });
+  addValue(command, "--filter", "TEXT", "Only rows such as 'blockIdx.x = 3, threadIdx.x < 8' or 'race'",
+           [&](Text text) { table.filter = text; });
+  CLI::Option* sort =
+      addValue(command, "--sort", "COLUMN", "Sort by this column", [&](Text text) { table.sortBy = text; });
+  command.add_flag("--descending", table.descending, "The largest first")->needs(sort);
+  addValue(command, "--part", "N", "Which million threads of a large launch, counting from 0",
+           [&](Text text) { table.part = number(text); });
+  addValue(command, "--in-launch", "N", "The launch, counting from 0 (the most telling)",
+           [&](Text text) { options.launch = number(text); });
+  CLI::Option* csv = command.add_flag("--csv", options.csv, "Print every row as CSV");
+  command.add_flag("--json", options.json, "Print every row as JSON")->excludes(csv);
   addExperimentOptions(command, options);
 }
 
@@ -366,6 +397,7 @@ Options parseOptions(const std::vector<std::string>& words) {
   addMap(app, options);
   addExplain(app, options);
   addPlot(app, options);
+  addTable(app, options);
   addGpuCommands(app, options);
   addTranslate(app, options);
   addSweep(app, options);

@@ -8,6 +8,7 @@
 #include "core/base/limits.hpp"
 #include "core/directives/experiment.hpp"
 #include "core/model/run.hpp"
+#include "core/model/timeline.hpp"
 
 namespace gridlens::cli {
 
@@ -17,6 +18,7 @@ enum class Command {
   Run,
   Map,
   Explain,
+  Table,
   Compare,
   Time,
   Gpus,
@@ -77,7 +79,18 @@ struct Options {
     std::uint64_t rowLength = 0;
     std::optional<std::uint64_t> slice;
     Dim3 size{1000, 620};
+    std::optional<std::size_t> step;
+    Timeline::Unit stepBy = Timeline::Unit::Block;
   } plot;
+
+  // table; it also reads `launch`, `block` and `csv`.
+  struct Table {
+    std::string buffer;
+    std::string filter;
+    std::string sortBy;
+    bool descending = false;
+    std::optional<std::uint64_t> part;
+  } table;
 
   HardwareOptions hardware;
 };

@@ -34,6 +34,11 @@ Dim3 Tiling::reach() const {
   return reach;
 }
 
+Dim3 Tiling::span() const {
+  const Dim3 threads = reach();
+  return {std::max(threads.x, extent.x), std::max(threads.y, extent.y), std::max(threads.z, extent.z)};
+}
+
 Count Tiling::threads() const { return reach().volume(); }
 
 Count Tiling::outside() const { return threads() - covered(*this); }
@@ -48,6 +53,21 @@ Count Tiling::uncoveredIfRoundedDown() const {
     rounded.grid[axis] = block[axis] == 0 ? 0 : unused ? 1 : extent[axis] / block[axis];
   }
   return rounded.uncovered();
+}
+
+Dim3 Tiling::positionOf(std::uint64_t blockNumber, std::uint32_t thread) const {
+  const Dim3 blockIndex = grid.indexOf(blockNumber);
+  Dim3 position = block.indexOf(thread);
+  for (int axis = 0; axis < 3; ++axis) position[axis] += blockIndex[axis] * block[axis];
+  return position;
+}
+
+std::uint64_t Tiling::blockAt(const Dim3& position) const {
+  return grid.linear({position.x / block.x, position.y / block.y, position.z / block.z});
+}
+
+std::uint32_t Tiling::threadAt(const Dim3& position) const {
+  return static_cast<std::uint32_t>(block.linear({position.x % block.x, position.y % block.y, position.z % block.z}));
 }
 
 std::vector<std::string> describeAxes(const Tiling& tiling) {

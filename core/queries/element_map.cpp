@@ -289,6 +289,13 @@ std::optional<Touch> ElementMap::touchOutside(Side side, std::int64_t element) c
   return side == Side::Write ? stray->second.write : stray->second.read;
 }
 
+std::vector<std::int64_t> ElementMap::strayElements() const {
+  std::vector<std::int64_t> elements;
+  elements.reserve(m_strays.size());
+  for (const auto& stray : m_strays) elements.push_back(stray.first);
+  return elements;
+}
+
 std::optional<FindingKind> ElementMap::findingAt(std::int64_t element) const {
   if (!contains(element)) return m_strays.contains(element) ? std::optional(FindingKind::OutOfBounds) : std::nullopt;
   for (const Finding& finding : m_findings) {
@@ -301,7 +308,8 @@ std::optional<FindingKind> ElementMap::findingAt(std::int64_t element) const {
 }
 
 const std::byte* ElementMap::value(std::int64_t element) const {
-  if (!m_contents || !contains(element) || (m_defined && m_defined->data()[element] == std::byte{0})) return nullptr;
+  if (!m_contents || !contains(element) || m_array.type.scalar == Scalar::Other) return nullptr;
+  if (m_defined && m_defined->data()[element] == std::byte{0}) return nullptr;
   return m_contents->data() + element * m_array.type.bytes;
 }
 

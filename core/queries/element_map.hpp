@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/model/run.hpp"
-#include "core/queries/timeline.hpp"
+#include "core/model/timeline.hpp"
 
 namespace gridlens {
 
@@ -56,6 +56,7 @@ class ElementMap {
   bool contains(std::int64_t element) const { return element >= 0 && element < m_size; }
 
   const std::map<std::int64_t, Stray>& strays() const { return m_strays; }
+  std::vector<std::int64_t> strayElements() const;  // Rising.
   bool straysAreComplete() const { return m_straysAreComplete; }
 
   /// The run's findings about elements inside this array, in this launch or in none.
@@ -63,7 +64,8 @@ class ElementMap {
   /// The kind of the gravest finding about an element.
   std::optional<FindingKind> findingAt(std::int64_t element) const;
 
-  /// An element's bytes at the end of the run, or for a shared array at the end of its block. Null if it has none.
+  /// An element's bytes at the end of the run, or for a shared array at the end of its block. Null if it has none,
+  /// or if it is a struct or a vector, which has no one value to show.
   const std::byte* value(std::int64_t element) const;
 
  private:

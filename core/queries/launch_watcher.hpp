@@ -7,7 +7,7 @@
 #include "core/base/integers.hpp"
 #include "core/engine/checks/observer.hpp"
 #include "core/model/run.hpp"
-#include "core/queries/timeline.hpp"
+#include "core/model/timeline.hpp"
 
 namespace gridlens {
 

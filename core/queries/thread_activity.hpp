@@ -8,7 +8,7 @@
 
 #include "core/base/lanes.hpp"
 #include "core/model/run.hpp"
-#include "core/queries/timeline.hpp"
+#include "core/model/timeline.hpp"
 
 namespace gridlens {
 

@@ -148,12 +148,11 @@ void ResultTabs::Parts::showSubject() {
   play->goToEnd();
   for (Page* page : pages()) page->setSubject({result.run, selection.launch()});
   if (!result.run) return;
-  const Language language = result.run->plan->language;
-  play->setBlockWord(blockWord(language));
-  // It gives each thread one element, and Triton's compiler does not.
+  play->setBlockWord(blockWord(result.run->plan->language));
+  const bool hasTiling = ShownLaunch{result.run}.hasPositions();
   const auto tilingTab = static_cast<int>(Tab::Tiling);
-  if (language == Language::Triton && bar->currentIndex() == tilingTab) bar->setCurrentIndex(0);
-  bar->setTabVisible(tilingTab, language != Language::Triton);
+  if (!hasTiling && bar->currentIndex() == tilingTab) bar->setCurrentIndex(0);
+  bar->setTabVisible(tilingTab, hasTiling);
 }
 
 void ResultTabs::Parts::showTab() {
@@ -170,7 +169,7 @@ void ResultTabs::Parts::pageShown() {
   patience.stop();
   notice->setWaiting(false);
   if (!canPlay()) return;
-  const Subject& shown = lastPicture->shownSubject();
+  const ShownLaunch& shown = lastPicture->shownSubject();
   play->setTimeline(lastPicture->timeline(), shown.run ? shown.launch().grid : Dim3{});
   if (!reshuffled || !shown.run || shown.run == reshuffled) return;
   if (std::exchange(reshuffled, nullptr)->options.schedule != shown.run->options.schedule) play->play();

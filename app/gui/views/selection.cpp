@@ -2,11 +2,6 @@
 
 namespace gridlens::gui {
 
-std::optional<ThreadId> Target::threadId() const {
-  if (!block || !thread) return std::nullopt;
-  return ThreadId{*block, *thread};
-}
-
 void Selection::setLaunch(std::size_t launch) {
   if (launch == m_launch) return;
   hover({});

@@ -1,5 +1,7 @@
 #include "app/gui/views/controls/fields.hpp"
 
+#include "app/gui/views/wording.hpp"
+
 namespace gridlens::gui {
 namespace {
 
@@ -7,11 +9,10 @@ constexpr int kAllSlices = -1;
 
 }  // namespace
 
-ColouringBox::ColouringBox(FlowLayout& row, bool onlyOfThreads) {
-  for (int each = 0; each < kColourings; ++each) {
-    const auto colouring = static_cast<Colouring>(each);
+ColouringBox::ColouringBox(FlowLayout& row, const std::vector<Colouring>& colourings) {
+  for (const Colouring colouring : colourings) {
     if (colouring == Colouring::FirstBuiltIn) insertSeparator(count());
-    if (!onlyOfThreads || isOfThread(colouring)) addItem(labelOf(colouring), each);
+    addItem(qs(labelOf(colouring)), static_cast<int>(colouring));
   }
   setMaxVisibleItems(count());
   row.addField(tr("Colour by"), this, "colouring", tr("What the colours stand for"));

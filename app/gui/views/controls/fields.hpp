@@ -5,7 +5,8 @@
 #include <optional>
 
 #include "app/gui/views/controls/flow_layout.hpp"
-#include "app/gui/views/pictures/colouring.hpp"
+#include "app/gui/views/scenes.hpp"
+#include "core/scenes/colouring.hpp"
 
 // The fields that several pages have. Each adds itself to a row of controls.
 
@@ -14,7 +15,7 @@ namespace gridlens::gui {
 /// Chooses what the colours stand for.
 class ColouringBox final : public QComboBox {
  public:
-  ColouringBox(FlowLayout& row, bool onlyOfThreads);
+  ColouringBox(FlowLayout& row, const std::vector<Colouring>& colourings);
 
   Colouring colouring() const { return static_cast<Colouring>(currentData().toInt()); }
 };

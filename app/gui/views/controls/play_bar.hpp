@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "core/base/dim3.hpp"
-#include "core/queries/timeline.hpp"
+#include "core/model/timeline.hpp"
 
 class QComboBox;
 class QLabel;
@@ -15,16 +15,6 @@ class QSlider;
 namespace gridlens::gui {
 
 class GlyphButton;
-
-/// Where Play stands, short of the end: the turns before `endTurn` are done, and the last step began at `firstTurn`.
-struct PlayStep {
-  std::uint32_t firstTurn = 0;
-  std::uint32_t endTurn = 0;
-  std::optional<std::uint64_t> block;  // Whose step it was. Empty before the first.
-  std::optional<unsigned> warp;        // Only when stepping by warp.
-
-  bool operator==(const PlayStep&) const = default;
-};
 
 /// A scrubber that reveals a finished launch in the order in which it ran.
 class PlayBar final : public QWidget {

@@ -3,6 +3,7 @@
 #include <QEvent>
 #include <QFontMetrics>
 
+#include "app/gui/views/wording.hpp"
 #include "core/base/error.hpp"
 
 namespace gridlens::gui {
@@ -77,11 +78,12 @@ Board::Board(QWidget* parent) : QWidget(parent), m_paints(Theme::of(palette(), f
   setAccessibleName(tr("Pictures"));
 }
 
-void Board::setPictures(std::vector<SharedPicture> pictures, QStringList heading) {
-  m_pictures = std::move(pictures);
-  m_heading = std::move(heading);
+void Board::setSheet(Sheet sheet) {
+  m_sheet = std::move(sheet);
+  m_heading.clear();
+  for (const std::string& line : m_sheet.heading) m_heading << qs(line);
   m_message.clear();
-  while (m_canvases.size() < m_pictures.size()) {
+  while (m_canvases.size() < pictures().size()) {
     auto* canvas = new Canvas(this);
     canvas->setTheme(m_paints.theme());
     canvas->setTurns(m_turns);
@@ -91,14 +93,14 @@ void Board::setPictures(std::vector<SharedPicture> pictures, QStringList heading
     m_canvases.push_back(canvas);
   }
   for (std::size_t nth = 0; nth < m_canvases.size(); ++nth)
-    m_canvases[nth]->setPicture(nth < m_pictures.size() ? m_pictures[nth] : nullptr);
+    m_canvases[nth]->setPicture(nth < pictures().size() ? pictures()[nth] : nullptr);
   arrange();
-  for (std::size_t nth = 0; nth < m_canvases.size(); ++nth) m_canvases[nth]->setVisible(nth < m_pictures.size());
+  for (std::size_t nth = 0; nth < m_canvases.size(); ++nth) m_canvases[nth]->setVisible(nth < pictures().size());
   setAccessibleDescription((m_heading + legendTexts()).join("; "));
 }
 
 void Board::setMessage(const QString& message) {
-  setPictures({});
+  setSheet({});
   m_message = message;
   setAccessibleDescription(message);
 }
@@ -123,19 +125,19 @@ Board::Page Board::layOut(QSize size, const Paints& paints) const {
         QFontMetrics(paints.font()).boundingRect(page.heading, Qt::TextWordWrap, m_heading.join('\n')).height());
     room.setTop(page.heading.bottom() + margin);
   }
-  if (m_pictures.empty()) return page;
+  if (pictures().empty()) return page;
 
   if (room.height() < theme.scaled(kLeastHeightForLegend))
-    return {page.heading, shareOut(room, m_pictures, theme).places};
-  const Legend beside(m_pictures, paints, Qt::Vertical, room.height() - margin);
-  const Legend below(m_pictures, paints, Qt::Horizontal, room.width() - margin);
+    return {page.heading, shareOut(room, pictures(), theme).places};
+  const Legend beside(m_sheet, paints, Qt::Vertical, room.height() - margin);
+  const Legend below(m_sheet, paints, Qt::Horizontal, room.width() - margin);
   // Rounded up, so that the picture holds still while a slider changes the legend's words.
   const int stride = theme.scaled(40);
   const int legendWidth = std::max((beside.size().width() + stride - 1) / stride * stride, theme.scaled(120));
   const QRect left = room.adjusted(0, 0, -legendWidth - margin / 2, 0);
   const QRect above = room.adjusted(0, 0, 0, -std::min(below.size().height() + margin / 2, room.height() * 2 / 5));
-  const Sharing toTheLeft = shareOut(left, m_pictures, theme);
-  const Sharing onTop = shareOut(above, m_pictures, theme);
+  const Sharing toTheLeft = shareOut(left, pictures(), theme);
+  const Sharing onTop = shareOut(above, pictures(), theme);
   if (legendWidth * 2 <= room.width() && toTheLeft.score + kBiasForBeside >= onTop.score)
     return {page.heading, toTheLeft.places, beside, left.topRight() + QPoint(margin / 2, margin / 2)};
   return {page.heading, onTop.places, below, above.bottomLeft() + QPoint(margin, 1)};
@@ -143,7 +145,7 @@ Board::Page Board::layOut(QSize size, const Paints& paints) const {
 
 void Board::arrange() {
   m_page = layOut(size(), m_paints);
-  for (std::size_t nth = 0; nth < m_pictures.size(); ++nth) m_canvases[nth]->setGeometry(m_page.pictures[nth]);
+  for (std::size_t nth = 0; nth < pictures().size(); ++nth) m_canvases[nth]->setGeometry(m_page.pictures[nth]);
   update();
 }
 
@@ -155,11 +157,11 @@ void Board::paintSurround(QPainter& painter, const Page& page, const Paints& pai
 }
 
 void Board::exportTo(const QString& path, QSize pageSize) {
-  if (m_pictures.empty()) throw Error("there is no picture to export. " + m_message.toStdString());
+  if (pictures().empty()) throw Error("there is no picture to export. " + m_message.toStdString());
   if (pageSize.isEmpty()) pageSize = isVisible() ? size() : kUnseenPage;
-  Plot::paintFile(path, pageSize, m_pictures.front()->title, [&](QPainter& painter, const Paints& paints) {
+  Plot::paintFile(path, pageSize, qs(pictures().front()->title), [&](QPainter& painter, const Paints& paints) {
     const Page page = layOut(pageSize, paints);
-    for (std::size_t nth = 0; nth < m_pictures.size(); ++nth)
+    for (std::size_t nth = 0; nth < pictures().size(); ++nth)
       m_canvases[nth]->renderInto(painter, page.pictures[nth], paints);
     paintSurround(painter, page, paints);
   });

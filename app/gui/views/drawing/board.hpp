@@ -14,15 +14,16 @@ class Board : public QWidget {
  public:
   explicit Board(QWidget* parent = nullptr);
 
-  void setPictures(std::vector<SharedPicture> pictures, QStringList heading = {});
+  void setSheet(Sheet sheet);
   /// Takes the pictures' place.
   void setMessage(const QString& message);
   void setTurns(std::uint32_t turns);
   void forgetZooms();
 
-  const std::vector<SharedPicture>& pictures() const { return m_pictures; }
+  const Sheet& sheet() const { return m_sheet; }
+  const std::vector<SharedPicture>& pictures() const { return m_sheet.pictures; }
   /// One for each picture.
-  std::span<Canvas* const> canvases() const { return std::span(m_canvases).first(m_pictures.size()); }
+  std::span<Canvas* const> canvases() const { return std::span(m_canvases).first(pictures().size()); }
   const QStringList& heading() const { return m_heading; }
   const QString& message() const { return m_message; }
   QStringList legendTexts() const { return m_page.legend.texts(); }
@@ -33,8 +34,8 @@ class Board : public QWidget {
   QSize minimumSizeHint() const override { return QSize(16, 12) * fontMetrics().height(); }
 
  signals:
-  void picked(const gridlens::gui::Target& target);
-  void pointedAt(const gridlens::gui::Target& target);
+  void picked(const gridlens::scenes::Target& target);
+  void pointedAt(const gridlens::scenes::Target& target);
   void viewportChanged();
 
  protected:
@@ -55,7 +56,7 @@ class Board : public QWidget {
   void paintSurround(QPainter& painter, const Page& page, const Paints& paints) const;
 
   Paints m_paints;
-  std::vector<SharedPicture> m_pictures;
+  Sheet m_sheet;
   std::vector<Canvas*> m_canvases;  // Spare ones are hidden, and keep their zooms.
   QStringList m_heading;
   QString m_message;

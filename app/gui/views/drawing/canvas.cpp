@@ -4,6 +4,8 @@
 #include <QKeyEvent>
 #include <QToolTip>
 
+#include "app/gui/views/wording.hpp"
+
 namespace gridlens::gui {
 namespace {
 
@@ -38,8 +40,8 @@ Canvas::Canvas(QWidget* parent) : QWidget(parent), m_plot(m_state, this), m_focu
 }
 
 void Canvas::setPicture(SharedPicture picture) {
-  const QString oldKey = m_state.picture ? m_state.picture->key : QString();
-  if (const QString key = picture ? picture->key : QString(); key != oldKey) {
+  const QString oldKey = m_state.picture ? qs(m_state.picture->key) : QString();
+  if (const QString key = picture ? qs(picture->key) : QString(); key != oldKey) {
     m_otherCameras.insert(oldKey, m_state.camera);
     m_state.camera = m_otherCameras.value(key);
     m_state.selected = m_state.hovered = {};
@@ -48,7 +50,7 @@ void Canvas::setPicture(SharedPicture picture) {
   m_state.picture = std::move(picture);
   if (m_state.picture) {
     const Picture& shown = *m_state.picture;
-    setAccessibleName(tr("Map of %1, %2. %3").arg(shown.title, shown.subtitle, shown.alert).trimmed());
+    setAccessibleName(tr("Map of %1, %2. %3").arg(qs(shown.title), qs(shown.subtitle), qs(shown.alert)).trimmed());
   }
   m_plot.redraw();
 }
@@ -113,7 +115,7 @@ std::optional<Cell> Canvas::cellAt(QPointF pixel) const {
 
 void Canvas::pick(Cell cell) {
   m_cursor = cell;
-  setAccessibleDescription(m_state.picture->describe(cell));
+  setAccessibleDescription(qs(m_state.picture->describe(cell)));
   emit picked(m_state.picture->targetAt(cell));
 }
 
@@ -130,7 +132,7 @@ void Canvas::step(Cell direction, std::int64_t distance) {
     cell = {direction.x > 0 ? bounds.x : bounds.right() - 1, cell.y + direction.x};
   // Gaps between slices, and before far strays, are stepped over.
   for (std::int64_t tried = 0; bounds.contains(cell) && tried <= picture.layout.gap() + 1; ++tried) {
-    if (!picture.describe(cell).isEmpty()) {
+    if (!picture.describe(cell).empty()) {
       emit pointedAt({});
       pick(cell);
       reveal(cell);
@@ -157,7 +159,7 @@ bool Canvas::event(QEvent* event) {
   if (event->type() != QEvent::ToolTip) return QWidget::event(event);
   const auto* help = static_cast<QHelpEvent*>(event);
   const auto cell = cellAt(help->pos());
-  QToolTip::showText(help->globalPos(), cell ? m_state.picture->describe(*cell) : QString(), this);
+  QToolTip::showText(help->globalPos(), cell ? qs(m_state.picture->describe(*cell)) : QString(), this);
   return true;
 }
 

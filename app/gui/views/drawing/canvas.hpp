@@ -37,8 +37,8 @@ class Canvas : public QWidget {
 
  signals:
   /// By a click or a key. The target is empty for a place with nothing in it.
-  void picked(const gridlens::gui::Target& target);
-  void pointedAt(const gridlens::gui::Target& target);
+  void picked(const gridlens::scenes::Target& target);
+  void pointedAt(const gridlens::scenes::Target& target);
   void viewportChanged();
 
  protected:

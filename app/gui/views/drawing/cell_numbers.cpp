@@ -5,6 +5,8 @@
 #include <QRawFont>
 #include <map>
 
+#include "app/gui/views/wording.hpp"
+
 namespace gridlens::gui {
 namespace {
 
@@ -107,8 +109,8 @@ bool paintCellNumbers(QPainter& painter, const Picture& picture, const Viewport&
   for (std::int64_t y = shown.y; y < shown.bottom(); ++y) {
     for (std::int64_t x = shown.x; x < shown.right(); ++x) {
       CellText text = picture.textAt({x, y});
-      longest = std::max(longest, text.main.size());
-      longestCorner = std::max(longestCorner, text.corner.size());
+      longest = std::max<qsizetype>(longest, std::ssize(text.main));
+      longestCorner = std::max<qsizetype>(longestCorner, std::ssize(text.corner));
       if (longest > 0 && sizeToFit(longest) < smallest) return false;
       if (!picture.isRevealed({x, y}, turns)) continue;
       cells.push_back({viewport.pixelsOf(CellRect::of({x, y})), std::move(text), picture.shadeAt({x, y}),
@@ -117,20 +119,21 @@ bool paintCellNumbers(QPainter& painter, const Picture& picture, const Viewport&
   }
 
   const double fontPixels = paints.fontPixels();
-  const QString prefix =
-      sizeToFit(longest + picture.cellPrefix.size() + 1) >= 0.8 * fontPixels ? picture.cellPrefix : QString();
-  const double size = std::min({sizeToFit(std::max<qsizetype>(longest + prefix.size(), 1)), 0.6 * height,
+  const std::string prefix =
+      sizeToFit(longest + std::ssize(picture.cellPrefix) + 1) >= 0.8 * fontPixels ? picture.cellPrefix : "";
+  const double size = std::min({sizeToFit(std::max<qsizetype>(longest + std::ssize(prefix), 1)), 0.6 * height,
                                 0.25 * height + 5 * scale, 2 * fontPixels});
   const double cornerSize = longestCorner == 0 ? 0 : std::min({sizeToFit(longestCorner), 0.24 * height, fontPixels});
   const bool withCorners = cornerSize >= smallest;
 
-  const auto write = [&](double pixels, QString CellText::* part, const QString& before, double down, int alpha) {
+  const auto write = [&](double pixels, std::string CellText::* part, const std::string& before, double down,
+                         int alpha) {
     Typesetter typesetter(painter, paints, pixels);
     for (const NumberedCell& cell : cells) {
-      if ((cell.text.*part).isEmpty()) continue;
-      typesetter.add(before + cell.text.*part, {cell.rect.center().x(), cell.rect.top() + cell.rect.height() * down},
-                     withAlpha(paints.textOn(cell.shade), alpha),
-                     cell.isMarked ? QColor(paints.colour(cell.shade)) : QColor());
+      if ((cell.text.*part).empty()) continue;
+      typesetter.add(
+          qs(before + cell.text.*part), {cell.rect.center().x(), cell.rect.top() + cell.rect.height() * down},
+          withAlpha(paints.textOn(cell.shade), alpha), cell.isMarked ? QColor(paints.colour(cell.shade)) : QColor());
     }
     typesetter.finish();
   };

@@ -3,6 +3,8 @@
 #include <QFontMetrics>
 #include <algorithm>
 
+#include "app/gui/views/wording.hpp"
+
 namespace gridlens::gui {
 namespace {
 
@@ -11,35 +13,18 @@ constexpr int kRampWidth = 120;
 
 }  // namespace
 
-Legend::Legend(const std::vector<SharedPicture>& pictures, const Paints& paints, Qt::Orientation flow, int room) {
-  // Pictures side by side mostly share their colours, and what they share is said once.
-  std::vector<LegendSection> sections;
-  LegendSection untitled;
-  for (const SharedPicture& picture : pictures) {
-    for (const LegendSection& section : picture->legend) {
-      if (section.title.isEmpty()) {
-        for (const LegendEntry& entry : section.entries)
-          if (std::ranges::count(untitled.entries, entry) == 0) untitled.entries.push_back(entry);
-        if (!section.note.isEmpty()) untitled.note = section.note;
-      } else if (const auto same = std::ranges::find(sections, section.title, &LegendSection::title);
-                 same == sections.end()) {
-        sections.push_back(section);
-      } else if (section.entries.size() > same->entries.size()) {
-        *same = section;
-      }
-    }
-  }
-  for (const LegendSection& section : sections) add(section);
-  add(untitled);
+Legend::Legend(const Sheet& sheet, const Paints& paints, Qt::Orientation flow, int room) {
+  for (const LegendSection& section : sheet.legend()) add(section);
   arrange(paints, flow, room);
 }
 
 void Legend::add(const LegendSection& section) {
   const std::size_t first = m_items.size();
-  if (!section.title.isEmpty()) m_items.push_back({Item::Kind::Title, {section.title}});
-  if (!section.lowest.isEmpty()) m_items.push_back({Item::Kind::Ramp, {section.lowest}, section.highest});
-  for (const LegendEntry& entry : section.entries) m_items.push_back({Item::Kind::Swatch, entry});
-  if (!section.note.isEmpty()) m_items.push_back({Item::Kind::Note, {section.note}});
+  if (!section.title.empty()) m_items.push_back({Item::Kind::Title, qs(section.title)});
+  if (!section.lowest.empty()) m_items.push_back({Item::Kind::Ramp, qs(section.lowest), qs(section.highest)});
+  for (const LegendEntry& entry : section.entries)
+    m_items.push_back({Item::Kind::Swatch, qs(entry.text), {}, entry.shade, entry.mark});
+  if (!section.note.empty()) m_items.push_back({Item::Kind::Note, qs(section.note)});
   if (first < m_items.size()) m_items[first].startsSection = true;
 }
 
@@ -50,7 +35,7 @@ void Legend::arrange(const Paints& paints, Qt::Orientation flow, int room) {
   QPoint next(0, 0);
   QRect all(0, 0, 0, 0);
   for (Item& item : m_items) {
-    const QString& text = item.entry.text;
+    const QString& text = item.text;
     QSize size(line + plain.horizontalAdvance(text) + 2, line);
     if (item.kind == Item::Kind::Title) size.setWidth(QFontMetrics(paints.font(1, true)).horizontalAdvance(text) + 2);
     if (item.kind == Item::Kind::Note) size.setWidth(QFontMetrics(paints.font(kNoteSize)).horizontalAdvance(text) + 2);
@@ -74,7 +59,7 @@ void Legend::arrange(const Paints& paints, Qt::Orientation flow, int room) {
 
 QStringList Legend::texts() const {
   QStringList texts;
-  for (const Item& item : m_items) texts << item.entry.text + (item.highest.isEmpty() ? "" : " to " + item.highest);
+  for (const Item& item : m_items) texts << item.text + (item.highest.isEmpty() ? "" : " to " + item.highest);
   return texts;
 }
 
@@ -85,11 +70,11 @@ void Legend::paint(QPainter& painter, QPoint corner, const Paints& paints) const
     const int inset = theme.scaled(2);
     if (item.kind == Item::Kind::Swatch) {
       const QRect swatch(rect.left(), rect.top() + inset, rect.height() - 2 * inset, rect.height() - 2 * inset);
-      const bool marked = item.entry.mark != Mark::None;
-      painter.fillRect(swatch, marked ? paints.ink(item.entry.mark) : withAlpha(theme.text, 110));
+      const bool marked = item.mark != Mark::None;
+      painter.fillRect(swatch, marked ? paints.ink(item.mark) : withAlpha(theme.text, 110));
       const QRect inside = swatch.adjusted(1, 1, -1, -1);
-      painter.fillRect(inside, QColor(paints.colour(item.entry.shade)));
-      if (marked) paints.fillPattern(painter, inside, item.entry.mark);
+      painter.fillRect(inside, QColor(paints.colour(item.shade)));
+      if (marked) paints.fillPattern(painter, inside, item.mark);
       rect.setLeft(rect.left() + rect.height() + 1);
     } else if (item.kind == Item::Kind::Ramp) {
       for (int x = 0; x < rect.width(); x += 2) {
@@ -101,7 +86,7 @@ void Legend::paint(QPainter& painter, QPoint corner, const Paints& paints) const
     }
     painter.setFont(paints.font(item.kind == Item::Kind::Note ? kNoteSize : 1, item.kind == Item::Kind::Title));
     painter.setPen(item.kind == Item::Kind::Note ? theme.mutedText : theme.text);
-    painter.drawText(rect, Qt::AlignVCenter | Qt::TextDontClip, item.entry.text);
+    painter.drawText(rect, Qt::AlignVCenter | Qt::TextDontClip, item.text);
     if (item.kind == Item::Kind::Ramp) painter.drawText(rect, Qt::AlignVCenter | Qt::AlignRight, item.highest);
   }
 }

@@ -11,7 +11,7 @@ class Legend {
  public:
   Legend() = default;
   /// `room` is the height of a column or the width of a row.
-  Legend(const std::vector<SharedPicture>& pictures, const Paints& paints, Qt::Orientation flow, int room);
+  Legend(const Sheet& sheet, const Paints& paints, Qt::Orientation flow, int room);
 
   QSize size() const { return m_size; }
   QStringList texts() const;
@@ -22,8 +22,10 @@ class Legend {
     enum class Kind { Title, Swatch, Ramp, Note };
 
     Kind kind;
-    LegendEntry entry;
-    QString highest;  // Of a ramp, whose lowest is the entry's text.
+    QString text;
+    QString highest;  // Of a ramp, whose lowest is the text.
+    Shade shade = shades::kNothing;
+    Mark mark = Mark::None;
     bool startsSection = false;
     QRect rect;
   };

@@ -4,8 +4,9 @@
 #include <QPainter>
 #include <array>
 
-#include "app/gui/views/pictures/picture.hpp"
+#include "app/gui/views/scenes.hpp"
 #include "app/gui/views/theme.hpp"
+#include "core/scenes/picture.hpp"
 
 namespace gridlens::gui {
 

@@ -7,6 +7,7 @@
 
 #include "app/gui/views/drawing/cell_numbers.hpp"
 #include "app/gui/views/drawing/patchwork.hpp"
+#include "app/gui/views/wording.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -320,13 +321,13 @@ class PicturePainter {
   }
 
   void paintBlockLabels(Patchwork<std::uint64_t> blocks) {
-    if (m_picture.blockLabel(0).isEmpty()) return;
+    if (m_picture.blockLabel(0).empty()) return;
     const auto pieces = piecesToLabel(std::move(blocks));
     const QFont font = m_paints.font();
     const QFontMetricsF metrics(font);
     const double padding = 3 * m_theme.scale;
     const auto labelOf = [&](std::uint64_t block, bool inFull) {
-      return inFull ? m_picture.blockLabel(block) : m_picture.blockLabel(block).section(' ', 1);
+      return qs(m_picture.blockLabel(block)).section(' ', inFull ? 0 : 1);
     };
     const auto fits = [&](const QString& label, const QRectF& rect) {
       return metrics.horizontalAdvance(label) + 3 * padding <= rect.width() && metrics.height() <= rect.height() + 1;

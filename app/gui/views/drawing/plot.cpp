@@ -6,6 +6,7 @@
 #include <QPdfWriter>
 #include <QSvgGenerator>
 
+#include "app/gui/views/wording.hpp"
 #include "core/base/error.hpp"
 #include "core/platform/files.hpp"
 
@@ -119,7 +120,7 @@ class Plot::Widget final : public QCustomPlot {
     const int top = titleHeight() + QFontMetrics(m_paints.font(kTickTextSize)).height() + theme.scaled(6);
     const int edge = theme.scaled(8);
     return {bounds, QRectF(left, top, std::max(size.width() - left - edge, 8), std::max(size.height() - top - edge, 8)),
-            theme.scale, m_state.picture->layout.isWrapped() || !m_state.picture->rowPrefix.isEmpty()};
+            theme.scale, m_state.picture->layout.isWrapped() || !m_state.picture->rowPrefix.empty()};
   }
 
   void renderOn(QCPPainter& painter, const QRect& rect, const Paints& paints) {
@@ -146,7 +147,7 @@ class Plot::Widget final : public QCustomPlot {
     for (const std::int64_t y : {bounds.y, bounds.bottom() - 1})
       for (const auto& tick : layout.ticks(1, y, y + 1, 1, 1))
         digits = std::max(digits, QString::number(tick.number).size());
-    return QFontMetrics(m_paints.font(kTickTextSize)).horizontalAdvance(picture.rowPrefix + QString(digits, '0'));
+    return QFontMetrics(m_paints.font(kTickTextSize)).horizontalAdvance(qs(picture.rowPrefix) + QString(digits, '0'));
   }
 
   void arrange(QSize size) {
@@ -166,7 +167,7 @@ class Plot::Widget final : public QCustomPlot {
     const double columnNumberWidth = metrics.horizontalAdvance(QString::number(visible.right()) + "00");
     numberAxis(*xAxis2, visible.x, visible.right(), columnNumberWidth);
     numberAxis(*yAxis, visible.y, visible.bottom(),
-               metrics.height() * (m_state.picture->rowPrefix.isEmpty() ? 1.4 : 0.85));
+               metrics.height() * (m_state.picture->rowPrefix.empty() ? 1.4 : 0.85));
   }
 
   /// The axes count pixels: a range of cells near 2^41 would be too coarse for them.
@@ -180,7 +181,7 @@ class Plot::Widget final : public QCustomPlot {
          picture.layout.ticks(across ? 0 : 1, from, to, spacing, across ? picture.tickUnit.x : picture.tickUnit.y)) {
       const double middle = static_cast<double>(tick.cell) + 0.5;
       ticks.insert(across ? m_view.pixelX(middle) : m_view.pixelY(middle),
-                   (across ? "" : picture.rowPrefix) + QString::number(tick.number));
+                   qs(across ? "" : picture.rowPrefix) + QString::number(tick.number));
     }
     axis.ticker().staticCast<QCPAxisTickerText>()->setTicks(ticks);
     axis.setRange(across ? m_view.area.left() : m_view.area.top(), across ? m_view.area.right() : m_view.area.bottom());
@@ -214,12 +215,12 @@ class Plot::Widget final : public QCustomPlot {
     const QFont bold = m_paints.font(1, true);
     const int gap = theme.scaled(9);
     const int room = viewport().width() - gap;
-    const int titleWidth = QFontMetrics(large).horizontalAdvance(picture.title) + gap;
-    const QString alert = QFontMetrics(bold).elidedText(picture.alert, Qt::ElideRight, room - titleWidth);
+    const int titleWidth = QFontMetrics(large).horizontalAdvance(qs(picture.title)) + gap;
+    const QString alert = QFontMetrics(bold).elidedText(qs(picture.alert), Qt::ElideRight, room - titleWidth);
     const int alertWidth = QFontMetrics(bold).horizontalAdvance(alert);
-    const QString note = numbered && !picture.numbersNote.isEmpty() ? "; " + picture.numbersNote : QString();
-    const QString subtitle =
-        QFontMetrics(plain).elidedText(picture.subtitle + note, Qt::ElideRight, room - titleWidth - alertWidth - gap);
+    const std::string note = numbered && !picture.numbersNote.empty() ? "; " + picture.numbersNote : "";
+    const QString subtitle = QFontMetrics(plain).elidedText(qs(picture.subtitle + note), Qt::ElideRight,
+                                                            room - titleWidth - alertWidth - gap);
     const int subtitleWidth = subtitle.isEmpty() ? 0 : QFontMetrics(plain).horizontalAdvance(subtitle) + gap;
 
     const int left = std::min(static_cast<int>(m_view.area.left()), room - titleWidth - subtitleWidth - alertWidth);
@@ -230,7 +231,7 @@ class Plot::Widget final : public QCustomPlot {
       painter.drawText(base, text);
       base.rx() += width;
     };
-    write(picture.title, large, theme.text, titleWidth);
+    write(qs(picture.title), large, theme.text, titleWidth);
     write(subtitle, plain, theme.mutedText, subtitleWidth);
     write(alert, bold, theme.error, alertWidth);
   }

@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/gui/views/pictures/cell_layout.hpp"
+#include "app/gui/views/scenes.hpp"
+#include "core/scenes/cell_layout.hpp"
 
 namespace gridlens::gui {
 

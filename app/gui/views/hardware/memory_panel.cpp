@@ -88,7 +88,7 @@ void MemoryPanel::makeTable() {
   });
 }
 
-LatestJob::Work MemoryPanel::work(const Subject& subject) {
+LatestJob::Work MemoryPanel::work(const ShownLaunch& subject) {
   const auto known = subject == m_shown ? m_traffic : nullptr;
   return [this, subject, known, choice = m_choice](const std::stop_token& stop) -> LatestJob::Delivery {
     if (!subject.run->launches[subject.index].ran) throw Error("this launch did not run, so it has no traffic");

@@ -5,8 +5,9 @@
 
 #include "app/gui/views/hardware/warp_chart.hpp"
 #include "app/gui/views/latest_job.hpp"
-#include "app/gui/views/pictures/sheet.hpp"
+#include "app/gui/views/selection.hpp"
 #include "core/queries/hardware/traffic.hpp"
+#include "core/session/shown_launch.hpp"
 
 class QSpinBox;
 class QTreeWidget;
@@ -21,7 +22,7 @@ class MemoryPanel final : public QWidget {
   /// Adds its fields to `row`. `changed` asks for `work` to be done again.
   MemoryPanel(Selection& selection, FlowLayout& row, std::function<void()> changed);
 
-  LatestJob::Work work(const Subject& subject);
+  LatestJob::Work work(const ShownLaunch& subject);
   void showMessage(const QString& message);
   void showFields(bool shown);
   /// Turns to the selected line and thread.
@@ -54,7 +55,7 @@ class MemoryPanel final : public QWidget {
   std::vector<QWidget*> m_fields;
 
   Choice m_choice;
-  Subject m_shown;
+  ShownLaunch m_shown;
   std::shared_ptr<const LaunchTraffic> m_traffic;
   std::vector<Request> m_requests;
 };

@@ -10,20 +10,6 @@ namespace {
 constexpr auto kAllBuffers = "*";
 constexpr int kLongestRow = 999'999;
 
-const ElementPicture& asElements(const SharedPicture& picture) { return static_cast<const ElementPicture&>(*picture); }
-
-/// An element in view stands for the thread that it is coloured by. Empty if the target's element is not in view.
-std::optional<Target> ownedInView(const std::vector<SharedPicture>& pictures, const Target& target) {
-  if (!target.element || target.thread) return target;
-  for (const SharedPicture& picture : pictures) {
-    const ElementPicture& elements = asElements(picture);
-    if (!elements.holds(target)) continue;
-    const auto owner = elements.ownerOf(target.element->index);
-    return owner ? Target::ofThread(*owner) : target;
-  }
-  return std::nullopt;
-}
-
 std::uint64_t sliceSizeOf(const Array& array) {
   const std::size_t rank = array.shape.size();
   return rank < 3 ? array.elements() : array.shape[rank - 1] * array.shape[rank - 2];
@@ -39,8 +25,8 @@ ElementsPage::ElementsPage(Selection& selection)
       m_block(new QSpinBox) {
   m_buffer->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   controls().addField(tr("Buffer"), m_buffer, "buffer", tr("The array to show, or all of them side by side"));
-  m_colouring = new ColouringBox(controls(), false);
-  m_side->addItems({tr("writer"), tr("reader")});  // In the order of Side.
+  m_colouring = new ColouringBox(controls(), elementColourings());
+  m_side->addItems({tr("writer"), tr("reader")});
   m_sideField = controls().addField(tr("of the first"), m_side, "side", tr("This array is both read and written"));
   m_rowLength->setRange(0, kLongestRow);
   m_rowLength->setSpecialValueText(tr("auto"));
@@ -90,26 +76,26 @@ void ElementsPage::followSharedBlock() {
 std::uint64_t ElementsPage::sharedBlock() const {
   const auto wanted = step() && step()->block && replaysQuickly() ? step()->block : m_wantedBlock;
   if (wanted && *wanted < subject().launch().grid.volume()) return *wanted;
-  return mostTellingBlock(*subject().run, subject().index, arraysOfLaunch(subject().plan(), subject().index));
+  return subject().choose().sharedBlock;
 }
 
 void ElementsPage::offerArrays() {
   const LaunchPlan& plan = subject().plan();
   std::vector<std::pair<QString, QString>> choices;
-  for (const std::size_t index : arraysOfLaunch(plan, subject().index)) {
+  for (const std::size_t index : subject().arrays()) {
     const Array& array = plan.arrays[index];
     choices.emplace_back(qs(array.name) + (array.isShared() ? " (shared)" : ""), qs(array.name));
   }
   if (choices.size() > 1) choices.emplace_back(tr("all"), kAllBuffers);
   QString chosen = m_wanted;
   if (std::ranges::count(choices, chosen, &std::pair<QString, QString>::second) == 0) {
-    if (const auto telling = mostTellingArray(*subject().run, subject().index)) chosen = qs(plan.arrays[*telling].name);
+    for (const std::size_t telling : subject().choose().arrays) chosen = qs(plan.arrays[telling].name);
   }
   setChoices(*m_buffer, choices, chosen);
 }
 
 std::vector<std::size_t> ElementsPage::chosenArrays() const {
-  std::vector<std::size_t> arrays = arraysOfLaunch(subject().plan(), subject().index);
+  std::vector<std::size_t> arrays = subject().arrays();
   if (arrays.empty() || m_buffer->currentData() == kAllBuffers) return arrays;
   return {arrays.at(static_cast<std::size_t>(m_buffer->currentIndex()))};
 }
@@ -133,55 +119,37 @@ void ElementsPage::adjustControls(const std::vector<std::size_t>& arrays) {
 
 void ElementsPage::refresh() {
   offerArrays();
-  ElementQuery query{subject().index, chosenArrays()};
-  adjustControls(query.arrays);
-  if (!m_blockField->isHidden()) query.sharedBlock = sharedBlock();
-  const ElementStyle style{m_colouring->colouring(), static_cast<Side>(m_side->currentIndex()), m_rowLength->value(),
+  ArrayChoice choice{chosenArrays()};
+  adjustControls(choice.arrays);
+  if (!m_blockField->isHidden()) choice.sharedBlock = sharedBlock();
+  const ElementStyle style{m_colouring->colouring(), m_side->currentIndex() == 1, m_rowLength->value(),
                            m_slice->slice()};
-  const ElementMaps known = subject() == shownSubject() && query == m_query ? m_maps : ElementMaps();
+  const ElementMaps known = subject() == shownSubject() && choice == m_choice ? m_maps : ElementMaps();
   submit(
-      [this, subject = subject(), query, style, known](const std::stop_token& stop) -> LatestJob::Delivery {
-        const ElementMaps maps = known.empty() ? mapElements(*subject.run, query, stop) : known;
-        return [=, this, sheet = elementSheet(subject, maps, style, stop)] {
-          m_query = query;
+      [this, subject = subject(), choice, style, known](const std::stop_token& stop) -> LatestJob::Delivery {
+        const ElementMaps maps = known.empty() ? subject.mapElements(choice, stop) : known;
+        return [=, this, sheet = subject.elementSheet(maps, style, stop)] {
+          m_choice = choice;
           m_maps = maps;
-          const auto hasBothSides = [](const auto& map) { return map->has(Side::Read) && map->has(Side::Write); };
-          m_sideField->setVisible((isOfThread(style.colouring) || style.colouring == Colouring::Pass) &&
-                                  std::ranges::any_of(maps, hasBothSides));
-          present(subject, sheet, maps.front()->timeline());
+          m_sideField->setVisible(std::ranges::any_of(sheet.pictures, &Picture::hasTwoSides));
+          present(subject, sheet);
         };
       },
       step().has_value());
 }
 
 PicturePage::Lighter ElementsPage::lighterFor(const Target& target) const {
-  FootprintQuery query{m_query.launch, m_query.arrays, m_query.sharedBlock};
-  if (target.empty() && shownSubject().run->backend == Backend::Gpu) {
-    query.block = step()->block;  // A GPU's turns are whole blocks, and not those of the replay.
-  } else if (target.empty()) {
-    query.firstTurn = step()->firstTurn;
-    query.endTurn = step()->endTurn;
-  }
-  return [subject = shownSubject(), pictures = board().pictures(), query, target](const std::stop_token& stop) mutable {
-    Lighting lighting{target};
-    const auto inView = ownedInView(pictures, target);
-    const Target owned = inView ? *inView : subject.withOwner(target, stop);
-    if (owned.element && !owned.thread) return lighting;
-    if (!target.empty()) query.block = owned.block;
-    query.thread = owned.thread;
-    query.line = owned.block ? 0 : owned.line;
-    for (const Footprint& footprint : traceFootprints(*subject.run, query, stop)) {
-      const ElementPicture& picture = asElements(pictures[lighting.touched.size()]);
-      lighting.touched.push_back(std::make_shared<CellMask>(picture.maskOf(footprint)));
-    }
-    return lighting;
+  return [subject = shownSubject(), sheet = board().sheet(), choice = m_choice, target,
+          step = step()](const std::stop_token& stop) {
+    return Lighting{target, target.empty() ? subject.touchedBy(*step, choice, sheet, stop)
+                                           : subject.touchedBy(target, choice, sheet, stop)};
   };
 }
 
 void ElementsPage::turnTo(const Target& target) {
   if (!subject().exists()) return;
   // The shared arrays beside an element are those that its thread used.
-  if (const auto block = ownedInView(board().pictures(), target).value_or(target).block) m_wantedBlock = block;
+  if (const auto block = board().sheet().ownerOf(target).value_or(target).block) m_wantedBlock = block;
   followSharedBlock();
   const auto array = target.element ? subject().findArray(target.element->buffer) : std::nullopt;
   if (!array) return;

@@ -38,7 +38,7 @@ class ElementsPage final : public PicturePage {
   std::optional<std::uint64_t> m_wantedBlock;
 
   // What the pictures were made from. Another colouring needs no new replay.
-  ElementQuery m_query;
+  ArrayChoice m_choice;
   ElementMaps m_maps;
 };
 

@@ -66,7 +66,7 @@ class HardwarePage final : public Page {
   QLabel* m_progress;
   QTimer m_progressClock;
   std::shared_ptr<std::atomic<double>> m_shareDone;
-  Subject m_ranked;  // What m_shapes shows.
+  ShownLaunch m_ranked;  // What m_shapes shows.
 };
 
 }  // namespace gridlens::gui

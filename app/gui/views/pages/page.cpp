@@ -28,7 +28,7 @@ Page::Page(Selection& selection, QWidget* view)
   });
 }
 
-void Page::setSubject(Subject subject) {
+void Page::setSubject(ShownLaunch subject) {
   m_subject = std::move(subject);
   invalidate();
   if (m_current) refreshIfNeeded();

@@ -3,7 +3,8 @@
 #include <QWidget>
 
 #include "app/gui/views/latest_job.hpp"
-#include "app/gui/views/pictures/sheet.hpp"
+#include "app/gui/views/selection.hpp"
+#include "core/session/shown_launch.hpp"
 
 namespace gridlens::gui {
 
@@ -14,7 +15,7 @@ class Page : public QWidget {
   Q_OBJECT
 
  public:
-  void setSubject(Subject subject);
+  void setSubject(ShownLaunch subject);
   void setCurrent(bool current);
   void setDragging(bool dragging);
   /// Forgets what the user chose.
@@ -36,7 +37,7 @@ class Page : public QWidget {
   /// With `isOneOfMany`, work under way is still shown.
   void submit(LatestJob::Work work, bool isOneOfMany = false);
 
-  const Subject& subject() const { return m_subject; }
+  const ShownLaunch& subject() const { return m_subject; }
   Selection& selection() const { return m_selection; }
   FlowLayout& controls() const { return *m_controls; }
   QWidget* view() const { return m_view; }
@@ -60,7 +61,7 @@ class Page : public QWidget {
   Selection& m_selection;
   QWidget* m_view;
   FlowLayout* m_controls;
-  Subject m_subject;
+  ShownLaunch m_subject;
   bool m_current = false;
   bool m_dragging = false;
   bool m_outdated = true;

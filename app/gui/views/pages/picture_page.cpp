@@ -28,11 +28,10 @@ void PicturePage::setStep(const std::optional<PlayStep>& step) {
   if (isCurrent()) light(true);
 }
 
-void PicturePage::present(const Subject& subject, Sheet sheet, std::shared_ptr<const Timeline> timeline) {
+void PicturePage::present(const ShownLaunch& subject, Sheet sheet) {
   for (LatestJob& job : m_lights) job.cancel();
   m_shown = subject;
-  m_timeline = std::move(timeline);
-  board().setPictures(std::move(sheet.pictures), std::move(sheet.heading));
+  board().setSheet(std::move(sheet));
   light(false);
   light(true);
   emit shown();
@@ -41,7 +40,6 @@ void PicturePage::present(const Subject& subject, Sheet sheet, std::shared_ptr<c
 void PicturePage::showMessage(const QString& message) {
   for (LatestJob& job : m_lights) job.cancel();
   m_shown = {};
-  m_timeline = nullptr;
   board().setMessage(message);
 }
 

@@ -13,8 +13,8 @@ class PicturePage : public Page {
  public:
   Board& board() const { return *static_cast<Board*>(view()); }
   /// What Play can reveal of the pictures; null if nothing.
-  const std::shared_ptr<const Timeline>& timeline() const { return m_timeline; }
-  const Subject& shownSubject() const { return m_shown; }
+  const std::shared_ptr<const Timeline>& timeline() const { return board().sheet().timeline; }
+  const ShownLaunch& shownSubject() const { return m_shown; }
   virtual void setStep(const std::optional<PlayStep>& step);
   void resetView() override;
 
@@ -24,11 +24,11 @@ class PicturePage : public Page {
   /// What a replay adds to the outlines that the pictures find for themselves.
   struct Lighting {
     Target target;
-    std::vector<std::shared_ptr<const CellMask>> touched;  // For each picture, or none.
+    LitCells touched;  // For each picture, or none.
   };
   using Lighter = std::function<Lighting(const std::stop_token&)>;
 
-  void present(const Subject& subject, Sheet sheet, std::shared_ptr<const Timeline> timeline = nullptr);
+  void present(const ShownLaunch& subject, Sheet sheet);
   const std::optional<PlayStep>& step() const { return m_step; }
   /// Whether replays are quick enough to follow the pointer and Play.
   bool replaysQuickly() const;
@@ -48,8 +48,7 @@ class PicturePage : public Page {
   void applyLighting(const Lighting& lighting, bool isHover);
   void revealSelection();
 
-  Subject m_shown;
-  std::shared_ptr<const Timeline> m_timeline;
+  ShownLaunch m_shown;
   std::optional<PlayStep> m_step;
   bool m_picking = false;             // The selection is being changed from here, so it is in view already.
   bool m_owesReveal = false;          // It was changed elsewhere, and has not been brought into view.

@@ -81,10 +81,9 @@ void TablePage::showSameAs(const TablePage& other) {
 
 TablePage::Origin TablePage::chooseOrigin() {
   const LaunchPlan& plan = subject().plan();
-  const std::vector<std::size_t> arrays = arraysOfLaunch(plan, subject().index);
+  const std::vector<std::size_t> arrays = subject().arrays();
   std::vector<std::pair<QString, QString>> choices;
-  // A Triton thread has no position of its own.
-  if (plan.language != Language::Triton || arrays.empty()) choices.emplace_back(tr("the tiling"), kPositions);
+  if (subject().hasPositions() || arrays.empty()) choices.emplace_back(tr("the tiling"), kPositions);
   for (const std::size_t array : arrays)
     choices.emplace_back(tr("elements of %1").arg(qs(plan.arrays[array].name)), qs(plan.arrays[array].name));
   setChoices(*m_source, choices, m_wanted);
@@ -103,18 +102,14 @@ void TablePage::refresh() {
     const QSignalBlocker quiet(header);
     header.setSortIndicator(-1, Qt::AscendingOrder);  // The columns are others.
   }
-  const Arrangement arrangement{m_filter->text(), header.sortIndicatorSection(),
+  const Arrangement arrangement{m_filter->text().toStdString(), header.sortIndicatorSection(),
                                 header.sortIndicatorOrder() == Qt::DescendingOrder};
   const SharedRows known = origin == m_shown ? table().listingModel().listing()->sharedRows() : nullptr;
   submit([=, this, options = diagnosticOptions()](const std::stop_token& stop) -> LatestJob::Delivery {
-    const Subject& subject = origin.subject;
-    SharedRows rows = known;
-    if (!rows && origin.array) {
-      const auto maps = mapElements(*subject.run, {subject.index, {*origin.array}, origin.piece}, stop);
-      rows = elementRows(maps.front(), subject.launch());
-    } else if (!rows) {
-      rows = positionRows(subject.tiling(), LaunchParts(subject.tiling()).box(origin.piece), options, stop);
-    }
+    const ShownLaunch& subject = origin.subject;
+    const SharedRows rows = known          ? known
+                            : origin.array ? subject.elementRows({{*origin.array}, origin.piece}, stop)
+                                           : subject.positionRows(origin.piece, options, stop);
     return [=, this, listing = std::make_shared<const Listing>(rows, arrangement, stop)] {
       const bool isRerun = !known && origin.array == m_shown.array && origin.piece == m_shown.piece;
       m_shown = origin;
@@ -166,8 +161,8 @@ void TablePage::updateFooter() {
     if (m_shown.array && m_shown.subject.plan().arrays[*m_shown.array].isShared())
       status += tr(", in block %1").arg(placeText(m_shown.piece, m_shown.subject.launch().grid));
   }
-  const bool complains = listing && !listing->complaint().isEmpty();
-  m_status->setText(complains ? listing->complaint() : status);
+  const bool complains = listing && !listing->complaint().empty();
+  m_status->setText(complains ? qs(listing->complaint()) : status);
   QPalette colours;
   if (complains) colours.setColor(QPalette::WindowText, Theme::current().error);
   m_status->setPalette(colours);
@@ -202,7 +197,7 @@ void TablePage::turnTo(const Target& target) {
   const Tiling tiling = subject().tiling();
   if (!target.block || *target.block >= tiling.grid.volume() || tiling.threads() == 0) return;
   m_sharedBlock = *target.block;
-  m_part = LaunchParts(tiling).partOf(positionOf(tiling, {*target.block, target.thread.value_or(0)}));
+  m_part = LaunchParts(tiling).partOf(tiling.positionOf(*target.block, target.thread.value_or(0)));
   if (chooseOrigin() != m_shown) invalidate();
 }
 

@@ -24,7 +24,7 @@ class TablePage final : public Page {
  private:
   /// Which rows: they are kept while only the filter or the sorting changes.
   struct Origin {
-    Subject subject;
+    ShownLaunch subject;
     std::optional<std::size_t> array;  // Empty for the launch's positions.
     std::uint64_t piece = 0;           // The part of the positions, or whose copy of a shared array.
 

@@ -25,22 +25,22 @@ void ThreadsPage::setStep(const std::optional<PlayStep>& step) {
   if (shownSubject().run && blockToShow(shownSubject()) != m_shownBlock) invalidate();
 }
 
-std::uint64_t ThreadsPage::blockToShow(const Subject& subject) const {
+std::uint64_t ThreadsPage::blockToShow(const ShownLaunch& subject) const {
   const auto wanted = step() && step()->block ? step()->block : m_wanted;
-  return wanted && *wanted < subject.launch().grid.volume() ? *wanted : m_grid->mostTellingBlock();
+  return wanted && *wanted < subject.launch().grid.volume() ? *wanted : m_survey.mostTellingBlock;
 }
 
 void ThreadsPage::refresh() {
   m_block->parentWidget()->findChild<QLabel*>()->setText(capitalised(blockWord(subject().plan().language)));
-  const auto known = subject() == shownSubject() ? m_grid : nullptr;
+  const auto known = subject() == shownSubject() ? m_survey : ThreadSurvey();
   submit([this, subject = subject(), known](const std::stop_token& stop) -> LatestJob::Delivery {
-    return [this, subject, grid = known ? known : gridPicture(subject, stop)] {
-      m_grid = grid;
+    return [this, subject, survey = known.grid ? known : subject.surveyThreads(stop)] {
+      m_survey = survey;
       m_shownBlock = blockToShow(subject);
       const QSignalBlocker quiet(m_block);
       m_block->setMaximum(spinValue(subject.launch().grid.volume() - 1));
       m_block->setValue(spinValue(m_shownBlock));
-      present(subject, threadSheet(subject, grid, m_shownBlock), grid->activity()->timeline);
+      present(subject, subject.threadSheet(survey, m_shownBlock));
     };
   });
 }

@@ -18,12 +18,12 @@ class ThreadsPage final : public PicturePage {
   void refresh() override;
   void turnTo(const Target& target) override;
 
-  std::uint64_t blockToShow(const Subject& subject) const;
+  std::uint64_t blockToShow(const ShownLaunch& subject) const;
 
   QSpinBox* m_block;
   std::optional<std::uint64_t> m_wanted;  // Without a wish, the most telling block shows.
   std::uint64_t m_shownBlock = 0;
-  std::shared_ptr<const GridPicture> m_grid;
+  ThreadSurvey m_survey;
 };
 
 }  // namespace gridlens::gui

@@ -1,13 +1,11 @@
 #include "app/gui/views/pages/tiling_page.hpp"
 
-#include "app/gui/views/pictures/placement_picture.hpp"
-
 namespace gridlens::gui {
 
 TilingPage::TilingPage(Selection& selection)
-    : PicturePage(selection), m_colouring(new ColouringBox(controls(), true)), m_slice(new SliceBox(controls())) {
-  for (int number = kColourings; const char* name : kPlacementColourings) m_colouring->addItem(name, number++);
-  m_colouring->setMaxVisibleItems(m_colouring->count());
+    : PicturePage(selection),
+      m_colouring(new ColouringBox(controls(), tilingColourings())),
+      m_slice(new SliceBox(controls())) {
   connect(m_colouring, &QComboBox::currentIndexChanged, this, &TilingPage::invalidate);
   connect(m_slice, &QSpinBox::valueChanged, this, &TilingPage::invalidate);
   connect(&board(), &Board::viewportChanged, this, &TilingPage::followView);
@@ -30,26 +28,21 @@ std::optional<CellRect> TilingPage::inView() const {
 
 void TilingPage::followView() {
   if (board().pictures().empty() || inView() == m_askedFor) return;
-  const auto* picture = dynamic_cast<const TilingPicture*>(board().pictures().front().get());
-  if (picture != nullptr && picture->wouldImproveFor(inView().value_or(picture->layout.bounds()))) invalidate();
+  const Picture& picture = *board().pictures().front();
+  if (picture.wouldImproveFor(inView().value_or(picture.layout.bounds()))) invalidate();
 }
 
 void TilingPage::refresh() {
   const Tiling tiling = subject().tiling();
-  if (const int placement = m_colouring->currentData().toInt() - kColourings; placement >= 0) {
+  if (isOfPlacement(m_colouring->colouring()))
     m_slice->setDepth(1, true);
-    submit([this, subject = subject(), tiling, placement,
-            options = diagnosticOptions()](const std::stop_token& stop) -> LatestJob::Delivery {
-      return [this, subject, sheet = placementSheet(tiling, placement, options, stop)] { present(subject, sheet); };
-    });
-    return;
-  }
-  m_slice->setDepth(spanOf(tiling).z, fitsAllSlices(tiling));
+  else
+    m_slice->setDepth(tiling.span().z, fitsAllSlices(tiling));
   m_askedFor = inView();
-  const TilingStyle style{m_colouring->colouring(), m_slice->slice()};
-  submit([this, subject = subject(), tiling, style, window = m_askedFor,
+  const TilingStyle style{m_colouring->colouring(), m_slice->slice(), m_askedFor};
+  submit([this, subject = subject(), style,
           options = diagnosticOptions()](const std::stop_token& stop) -> LatestJob::Delivery {
-    return [this, subject, sheet = tilingSheet(tiling, style, window, options, stop)] {
+    return [this, subject, sheet = subject.tilingSheet(style, options, stop)] {
       present(subject, sheet);
       followView();
     };
@@ -59,7 +52,7 @@ void TilingPage::refresh() {
 void TilingPage::turnTo(const Target& target) {
   if (!subject().exists() || !target.block) return;
   const Tiling tiling = subject().tiling();
-  if (tiling.threads() > 0) m_slice->reveal(positionOf(tiling, {*target.block, target.thread.value_or(0)}).z);
+  if (tiling.threads() > 0) m_slice->reveal(tiling.positionOf(*target.block, target.thread.value_or(0)).z);
 }
 
 }  // namespace gridlens::gui

@@ -2,7 +2,8 @@
 
 #include <QAbstractTableModel>
 
-#include "app/gui/views/table/listing.hpp"
+#include "app/gui/views/scenes.hpp"
+#include "core/scenes/listing.hpp"
 
 namespace gridlens::gui {
 

@@ -26,8 +26,8 @@ class ListingView final : public QTableView {
   void exportTo(const QString& path);
 
  signals:
-  void picked(const gridlens::gui::Target& target);
-  void pointedAt(const gridlens::gui::Target& target);
+  void picked(const gridlens::scenes::Target& target);
+  void pointedAt(const gridlens::scenes::Target& target);
 
  protected:
   void currentChanged(const QModelIndex& current, const QModelIndex& previous) override;

@@ -27,7 +27,7 @@ TEST_F(Elements, EveryColouringPutsItsNumberInTheCell) {
   show(kImage);
   const Cell cell = cellOf(19 * 70 + 53);  // Thread (5, 3) of block (3, 2).
   EXPECT_EQ(cell, (Cell{53, 19}));
-  const std::vector<std::pair<QString, QString>> numbers{
+  const std::vector<std::pair<QString, std::string>> numbers{
       {"thread", "5,3"},   {"warp", "1"},       {"lane", "21"},       {"writes", "1"},      {"reads", ""},
       {"loop pass", "0"},  {"value", "-1383"},  {"threadIdx.x", "5"}, {"threadIdx.y", "3"}, {"threadIdx.z", "0"},
       {"blockIdx.x", "3"}, {"blockIdx.y", "2"}, {"blockIdx.z", "0"},  {"blockDim.x", "16"}, {"blockDim.y", "8"},
@@ -129,7 +129,7 @@ TEST_F(Elements, ChoicesOutliveARerunButNotAnotherDocument) {
   press("zoomIn");
   show(kAdd, {"n=900"});
   EXPECT_EQ(picture().title, "a");
-  EXPECT_TRUE(picture().subtitle.contains("[900]"));
+  EXPECT_THAT(picture().subtitle, testing::HasSubstr("[900]"));
   EXPECT_EQ(board().legendTexts().front(), "lane");
   EXPECT_FALSE(canvas().isFitting());
 
@@ -177,12 +177,12 @@ TEST_F(Elements, ASharedArrayIsThatOfTheChosenBlock) {
   EXPECT_EQ(selection.selected().block, 1U);
   selection.select(Target::ofBlock(0));
   settle();
-  EXPECT_TRUE(picture().subtitle.contains("block 0"));
+  EXPECT_THAT(picture().subtitle, testing::HasSubstr("block 0"));
 
   choose("buffer", "all");
   choose("side", "writer");
   click(cellOf(70));
-  EXPECT_TRUE(picture(1).subtitle.contains("block 1"));
+  EXPECT_THAT(picture(1).subtitle, testing::HasSubstr("block 1"));
   EXPECT_TRUE(isLit(6, 1) && isLit(57, 1) && !isLit(7, 1));
 }
 
@@ -243,7 +243,7 @@ TEST_F(Elements, ShowsTheLaunchThatIsChosen) {
   show(std::string(kAdd) + "\n//@ add<<<1, 8>>>(a, b, c, 4)");
   selection.setLaunch(1);
   settle();
-  EXPECT_TRUE(picture().describe(cellOf(4)).endsWith("not touched in this launch"));
+  EXPECT_TRUE(picture().describe(cellOf(4)).ends_with("not touched in this launch"));
   show(kAdd);
   EXPECT_EQ(board().message(), "This run has no such launch.");
 }

@@ -87,6 +87,21 @@ TEST_F(Export, PlotDrawsWhatItsFlagsAskFor) {
   EXPECT_EQ(QImage::fromData(plotted(kAdd, {"--size", "400,300"}, "plot.png")).size(), QSize(800, 600));
 }
 
+TEST_F(Export, PlotStopsAtAStepOfPlay) {
+  const auto blocksShown = [&](const char* text, const std::vector<std::string>& words) {
+    const QImage picture = QImage::fromData(plotted(text, words, "plot.png"));
+    const QImage withoutLegend = picture.copy(0, 0, picture.width() * 3 / 4, picture.height() * 3 / 4);
+    int blocks = 0;
+    while (hasColour(withoutLegend, shades::kFirstCategory + blocks)) ++blocks;
+    return blocks;
+  };
+  EXPECT_EQ(blocksShown(kAdd, {"--step", "0"}), 0);
+  EXPECT_EQ(blocksShown(kAdd, {"--step", "2"}), 2);
+  EXPECT_EQ(blocksShown(kAdd, {"--step", "8", "--step-by", "warp"}), 1);
+  EXPECT_EQ(complaint(kAdd, {"--step", "5"}), "there is no step 5; the last is 4");
+  EXPECT_EQ(complaint(kAdd, {"--step", "1", "--view", "tiling"}), "--step works with --view elements or threads");
+}
+
 TEST_F(Export, PlotNamesWhatIsWrongWithItsFlags) {
   EXPECT_EQ(complaint(kAdd, {"--buffer", "d"}), "there is no array 'd'; the arrays are a, b, c");
   EXPECT_EQ(complaint(kAdd, {"--block", "4"}), "there is no block (4, 0, 0) in a grid of 4");

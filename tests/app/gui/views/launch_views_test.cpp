@@ -59,7 +59,7 @@ TEST_F(TilingView, ShowsEachBuiltInOnEachSlice) {
   for (std::size_t each = 0; each < expected.size(); ++each) {
     choose("colouring",
            QString(std::array{"threadIdx.", "blockIdx.", "blockDim.", "gridDim."}[each / 3]) + "xyz"[each % 3]);
-    EXPECT_EQ(picture().textAt({10, 7}).main.toInt(), expected[each]) << each;
+    EXPECT_EQ(picture().textAt({10, 7}).main, std::to_string(expected[each])) << each;
   }
   click({10, 7});
   EXPECT_EQ(selection.selected(), Target::ofThread({(1 * 3 + 1) * 4 + 3, (1 * 5 + 2) * 3 + 1}));
@@ -172,7 +172,7 @@ TEST_F(Play, TheThreadsAndSharedArraysShownAreThoseOfTheRunningBlock) {
   choose("buffer", "tile (shared)");
   choose("unit", "by warp");
   press("back");
-  EXPECT_TRUE(picture().subtitle.contains("block 1"));
+  EXPECT_THAT(picture().subtitle, testing::HasSubstr("block 1"));
   open(Tab::Threads);
   EXPECT_EQ(picture(1).title, "block 1");
   EXPECT_EQ(canvas(1).highlight(true).outlines.size(), 1U);

@@ -1,19 +1,19 @@
 #pragma once
 
-#include <limits>
 #include <memory>
 #include <stop_token>
 #include <string>
 #include <vector>
 
-#include "app/gui/views/selection.hpp"
-#include "core/queries/element_map.hpp"
-#include "core/queries/thread_map.hpp"
+#include "core/base/tiling.hpp"
+#include "core/model/run.hpp"
+#include "core/scenes/target.hpp"
 
-namespace gridlens::gui {
+namespace gridlens {
+class ElementMap;
+}
 
-/// The number of an empty cell.
-inline constexpr double kNoNumber = std::numeric_limits<double>::quiet_NaN();
+namespace gridlens::scenes {
 
 struct Column {
   enum class Kind {
@@ -30,13 +30,13 @@ struct Column {
   bool isText() const { return kind == Kind::Name || kind == Kind::State; }
 };
 
-/// A table whose cells are computed on demand. It is made off Qt's thread and never changes.
+/// A table whose cells are computed on demand. It never changes once it is made.
 class Rows {
  public:
   virtual ~Rows() = default;
 
   virtual std::uint32_t count() const = 0;
-  /// What a cell sorts and filters by.
+  /// What a cell sorts and filters by; NaN if it is empty.
   virtual double number(std::uint32_t row, std::size_t column) const = 0;
   virtual std::string text(std::uint32_t row, std::size_t column) const;
   virtual bool isFaulty(std::uint32_t row) const = 0;
@@ -45,6 +45,8 @@ class Rows {
   virtual std::optional<std::uint32_t> rowOf(const Target& target) const = 0;
 
   const std::vector<Column>& columns() const { return m_columns; }
+  /// Whether a cell's text is a number, and not empty, a name, a state or a value such as "inf".
+  bool isNumber(std::uint32_t row, std::size_t column) const;
 
  protected:
   /// The twelve built-in values follow the columns given.
@@ -81,4 +83,4 @@ class LaunchParts {
 SharedRows positionRows(const Tiling& tiling, const Box& box, const RunOptions& options,
                         const std::stop_token& stop = {});
 
-}  // namespace gridlens::gui
+}  // namespace gridlens::scenes

@@ -1,4 +1,4 @@
-#include "app/gui/views/pictures/cell_layout.hpp"
+#include "core/scenes/cell_layout.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -6,7 +6,7 @@
 
 #include "core/base/integers.hpp"
 
-namespace gridlens::gui {
+namespace gridlens::scenes {
 namespace {
 
 constexpr double kPageAspect = 2.1;
@@ -229,4 +229,4 @@ std::vector<CellLayout::Tick> CellLayout::ticks(int axis, std::int64_t from, std
   return found;
 }
 
-}  // namespace gridlens::gui
+}  // namespace gridlens::scenes

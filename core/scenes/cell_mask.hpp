@@ -4,9 +4,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "app/gui/views/pictures/cell_layout.hpp"
+#include "core/scenes/cell_layout.hpp"
 
-namespace gridlens::gui {
+namespace gridlens::scenes {
 
 /// What sets a cell apart by a pattern. Where several fall in one spot of the screen, the last of these shows.
 enum class Mark : std::uint8_t {
@@ -70,4 +70,4 @@ class CellMask {
   std::vector<Tile> m_tiles;
 };
 
-}  // namespace gridlens::gui
+}  // namespace gridlens::scenes

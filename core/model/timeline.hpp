@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace gridlens {
@@ -27,6 +28,16 @@ struct Timeline {
 
   /// How many turns are done at each place where stepping by `unit` stops: from 0 to all of them.
   std::vector<std::uint32_t> stops(Unit unit) const;
+};
+
+/// Where Play stands, short of the end: the turns before `endTurn` are done, and the last step began at `firstTurn`.
+struct PlayStep {
+  std::uint32_t firstTurn = 0;
+  std::uint32_t endTurn = 0;
+  std::optional<std::uint64_t> block;  // Whose step it was. Empty before the first.
+  std::optional<unsigned> warp;        // Only when stepping by warp.
+
+  bool operator==(const PlayStep&) const = default;
 };
 
 }  // namespace gridlens

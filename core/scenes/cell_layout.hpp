@@ -6,7 +6,7 @@
 
 #include "core/base/dim3.hpp"
 
-namespace gridlens::gui {
+namespace gridlens::scenes {
 
 /// A square of a picture. y runs down.
 struct Cell {
@@ -98,4 +98,4 @@ class CellLayout {
   std::vector<StrayRow> m_strayRows;  // Rising.
 };
 
-}  // namespace gridlens::gui
+}  // namespace gridlens::scenes

@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "app/gui/views/pictures/cell_mask.hpp"
+#include "core/scenes/cell_mask.hpp"
 
-namespace gridlens::gui {
+namespace gridlens::scenes {
 namespace {
 
 TEST(CellLayout, EveryElementAndStrayHasACellOfItsOwn) {
@@ -47,4 +47,4 @@ TEST(CellMask, TheGravestMarkShowsAtEveryLevel) {
 }
 
 }  // namespace
-}  // namespace gridlens::gui
+}  // namespace gridlens::scenes

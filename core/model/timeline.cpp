@@ -1,4 +1,4 @@
-#include "core/queries/timeline.hpp"
+#include "core/model/timeline.hpp"
 
 namespace gridlens {
 

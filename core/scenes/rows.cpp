@@ -1,15 +1,20 @@
-#include "app/gui/views/table/rows.hpp"
+#include "core/scenes/rows.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
-#include "app/gui/views/pictures/element_picture.hpp"
-#include "app/gui/views/pictures/tiling_picture.hpp"
+#include "core/queries/element_map.hpp"
+#include "core/queries/thread_map.hpp"
+#include "core/scenes/pictures.hpp"
+#include "core/scenes/wording.hpp"
 
-namespace gridlens::gui {
+namespace gridlens::scenes {
 namespace {
 
 using Kind = Column::Kind;
+
+constexpr double kNoNumber = std::numeric_limits<double>::quiet_NaN();
 
 class ElementRows final : public Rows {
  public:
@@ -22,9 +27,9 @@ class ElementRows final : public Rows {
              "the first thread to write the element, else the first to read it"),
         m_map(std::move(map)),
         m_grid(launch.grid),
-        m_block(launch.block) {
-    for (const auto& stray : m_map->strays()) m_strays.push_back(stray.first);
-    m_before = std::ranges::lower_bound(m_strays, 0) - m_strays.begin();
+        m_block(launch.block),
+        m_strays(m_map->strayElements()),
+        m_before(std::ranges::lower_bound(m_strays, 0) - m_strays.begin()) {
     if (m_map->size() + std::ssize(m_strays) > std::numeric_limits<std::uint32_t>::max())
       throw Error("this array has too many elements for a table");
   }
@@ -35,7 +40,7 @@ class ElementRows final : public Rows {
     const std::int64_t element = elementAt(row);
     switch (column) {
       case kElement: return static_cast<double>(element);
-      case kValue: return valueOf(element) != nullptr ? valueAt(m_map->array().type, valueOf(element)) : kNoNumber;
+      case kValue: return m_map->value(element) ? valueAt(m_map->array().type, m_map->value(element)) : kNoNumber;
       case kState: return stateOf(element);
       case kWrites:
       case kReads: {
@@ -52,11 +57,10 @@ class ElementRows final : public Rows {
   std::string text(std::uint32_t row, std::size_t column) const override {
     const std::int64_t element = elementAt(row);
     if (column == kElement) return m_map->array().subscript(element);
-    if (column == kValue) return valueOf(element) != nullptr ? valueText(m_map->array().type, valueOf(element)) : "";
+    if (column == kValue) return m_map->value(element) ? valueText(m_map->array().type, m_map->value(element)) : "";
     if (column != kState) return Rows::text(row, column);
     const int state = stateOf(element);
-    return state < kFindingKinds ? stateText(static_cast<FindingKind>(state)).toStdString()
-                                 : kPlainStates.at(state - kFindingKinds);
+    return state < kFindingKinds ? stateText(static_cast<FindingKind>(state)) : kPlainStates.at(state - kFindingKinds);
   }
 
   bool isFaulty(std::uint32_t row) const override {
@@ -91,10 +95,6 @@ class ElementRows final : public Rows {
     return (stray - m_strays.begin()) + (element < 0 ? 0 : m_map->size());
   }
 
-  const std::byte* valueOf(std::int64_t element) const {
-    return m_map->array().type.scalar == Scalar::Other ? nullptr : m_map->value(element);
-  }
-
   std::optional<ThreadId> ownerOf(std::int64_t element) const {
     const auto touch = m_map->anyTouch(Side::Write, element);
     return touch ? std::optional(touch->thread) : std::nullopt;
@@ -110,7 +110,7 @@ class ElementRows final : public Rows {
   Dim3 m_grid;
   Dim3 m_block;
   std::vector<std::int64_t> m_strays;
-  std::int64_t m_before = 0;  // How many of them lie before the start.
+  std::int64_t m_before;  // How many of them lie before the start.
 };
 
 class PositionRows final : public Rows {
@@ -151,12 +151,13 @@ class PositionRows final : public Rows {
 
   Target targetAt(std::uint32_t row) const override {
     const Dim3 position = positionIn(m_places[row]);
-    return isWithin(position, m_reach) ? Target::ofThread(threadAt(m_tiling, position)) : Target{};
+    return isWithin(position, m_reach) ? Target::ofThread({m_tiling.blockAt(position), m_tiling.threadAt(position)})
+                                       : Target{};
   }
 
   std::optional<std::uint32_t> rowOf(const Target& target) const override {
     if (!target.block) return std::nullopt;
-    const Dim3 offset = offsetOf(positionOf(m_tiling, {*target.block, target.thread.value_or(0)}));
+    const Dim3 offset = offsetOf(m_tiling.positionOf(*target.block, target.thread.value_or(0)));
     if (!isWithin(offset, m_box.size)) return std::nullopt;
     const auto found = std::ranges::lower_bound(m_places, m_box.size.linear(offset));
     if (found == m_places.end() || *found != m_box.size.linear(offset)) return std::nullopt;
@@ -199,6 +200,10 @@ std::string Rows::text(std::uint32_t row, std::size_t column) const {
   return std::isnan(whole) ? "" : std::to_string(static_cast<std::int64_t>(whole));
 }
 
+bool Rows::isNumber(std::uint32_t row, std::size_t column) const {
+  return !m_columns[column].isText() && std::isfinite(number(row, column));
+}
+
 SharedRows elementRows(std::shared_ptr<const ElementMap> map, const Launch& launch) {
   return std::make_shared<ElementRows>(std::move(map), launch);
 }
@@ -207,7 +212,7 @@ SharedRows positionRows(const Tiling& tiling, const Box& box, const RunOptions& 
   return std::make_shared<PositionRows>(tiling, box, options, stop);
 }
 
-LaunchParts::LaunchParts(const Tiling& tiling) : m_span(spanOf(tiling)) {
+LaunchParts::LaunchParts(const Tiling& tiling) : m_span(tiling.span()) {
   std::uint64_t room = kPositions;
   for (int axis = 0; axis < 3; ++axis) {
     m_size[axis] = std::clamp<std::uint64_t>(m_span[axis], 1, room);
@@ -234,4 +239,4 @@ std::uint64_t LaunchParts::partOf(const Dim3& position) const {
   return m_parts.linear({position.x / m_size.x, position.y / m_size.y, position.z / m_size.z});
 }
 
-}  // namespace gridlens::gui
+}  // namespace gridlens::scenes

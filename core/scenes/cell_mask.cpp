@@ -1,9 +1,9 @@
-#include "app/gui/views/pictures/cell_mask.hpp"
+#include "core/scenes/cell_mask.hpp"
 
 #include <algorithm>
 #include <bit>
 
-namespace gridlens::gui {
+namespace gridlens::scenes {
 
 CellMask::CellMask(const CellRect& bounds)
     : m_bounds(bounds),
@@ -51,4 +51,4 @@ std::optional<Cell> CellMask::markedNear(Cell cell, int level) const {
   return Cell{m_bounds.x + square.x, m_bounds.y + square.y};
 }
 
-}  // namespace gridlens::gui
+}  // namespace gridlens::scenes

@@ -1,14 +1,16 @@
 #pragma once
 
-#include <QString>
 #include <limits>
 #include <memory>
 #include <span>
+#include <string>
+#include <vector>
 
-#include "app/gui/views/pictures/cell_mask.hpp"
-#include "app/gui/views/selection.hpp"
+#include "core/model/timeline.hpp"
+#include "core/scenes/cell_mask.hpp"
+#include "core/scenes/target.hpp"
 
-namespace gridlens::gui {
+namespace gridlens::scenes {
 
 /// A colour by its meaning. The theme says what it looks like, so a picture outlives a change of theme.
 using Shade = std::uint8_t;
@@ -34,7 +36,7 @@ inline constexpr std::uint32_t kAllTurns = std::numeric_limits<std::uint32_t>::m
 inline constexpr std::uint64_t kNoBlock = std::numeric_limits<std::uint64_t>::max();
 
 struct LegendEntry {
-  QString text;
+  std::string text;
   Shade shade = shades::kUntouched;
   Mark mark = Mark::None;
 
@@ -42,22 +44,22 @@ struct LegendEntry {
 };
 
 struct LegendSection {
-  QString title;  // Sections with one title share their colours.
+  std::string title;  // Sections with one title share their colours.
   std::vector<LegendEntry> entries;
-  QString lowest;  // The ends of a ramp, if there is one.
-  QString highest;
-  QString note;
+  std::string lowest;  // The ends of a ramp, if there is one.
+  std::string highest;
+  std::string note;
 
   bool operator==(const LegendSection&) const = default;
 };
 
 struct CellText {
-  QString main;
-  QString corner;  // Shown as well in a large cell.
+  std::string main;
+  std::string corner;  // Shown as well in a large cell.
 };
 
-/// A heatmap that answers for any cell, so that drawing costs what the screen holds. It is made off Qt's thread and
-/// never changes.
+/// A heatmap that answers for any cell, so that drawing costs what the screen holds. It never changes once it is
+/// made, so any thread may ask.
 class Picture {
  public:
   struct Region {
@@ -71,7 +73,7 @@ class Picture {
   virtual void shadeRow(std::int64_t y, std::span<const std::int64_t> xs, std::uint32_t turns, Shade* shades) const = 0;
   virtual CellText textAt(Cell cell) const = 0;
   /// A sentence for the tooltip and the screen reader. Empty where there is no cell.
-  virtual QString describe(Cell cell) const = 0;
+  virtual std::string describe(Cell cell) const = 0;
   virtual Target targetAt(Cell cell) const = 0;
   virtual std::vector<Outline> locate(const Target& target) const = 0;
   /// Where the block, or its warp, that Play has just run is.
@@ -81,7 +83,11 @@ class Picture {
   /// Borders are drawn between cells of different blocks.
   virtual std::uint64_t blockAt(Cell /*cell*/) const { return kNoBlock; }
   /// What to write across a block's cells; empty for nothing.
-  virtual QString blockLabel(std::uint64_t /*block*/) const { return {}; }
+  virtual std::string blockLabel(std::uint64_t /*block*/) const { return {}; }
+  /// The thread that the target's element is coloured by, else the target itself. Empty if its element is not here.
+  virtual std::optional<Target> ownerOf(const Target& /*target*/) const { return std::nullopt; }
+  /// Whether a picture made for this view would have colours that this one lacks.
+  virtual bool wouldImproveFor(const CellRect& /*inView*/) const { return false; }
 
   Shade shadeAt(Cell cell, std::uint32_t turns = kAllTurns) const {
     Shade shade = shades::kNothing;
@@ -99,30 +105,41 @@ class Picture {
     return marks.at(cell);
   }
 
-  QString key;  // Pictures with one key share a zoom.
-  QString title;
-  QString subtitle;
-  QString alert;        // What is wrong, beside the title.
-  QString numbersNote;  // Follows the subtitle while cells are large enough for numbers.
-  QString cellPrefix;   // Before the numbers in cells, where there is room.
-  QString rowPrefix;    // Before the numbers of rows.
+  std::string key;  // Pictures with one key share a zoom.
+  std::string title;
+  std::string subtitle;
+  std::string alert;        // What is wrong, beside the title.
+  std::string numbersNote;  // Follows the subtitle while cells are large enough for numbers.
+  std::string cellPrefix;   // Before the numbers in cells, where there is room.
+  std::string rowPrefix;    // Before the numbers of rows.
   CellLayout layout;
   Cell tickUnit{1, 1};
   bool blocksAreRegular = false;  // Each is `tickUnit` cells, from the corner on.
+  bool hasTwoSides = false;       // Its first readers would give it other colours than its first writers.
   CellMask marks;
   std::vector<Region> regions;
   std::vector<Outline> edges;  // Of the data.
   std::vector<LegendSection> legend;
 
  protected:
-  std::vector<Outline> outlineOf(std::optional<Cell> cell) const;
+  std::vector<Outline> outlineOf(std::optional<Cell> cell) const {
+    if (!cell || !layout.bounds().contains(*cell)) return {};
+    return {{*cell, {cell->x + 1, cell->y}, {cell->x + 1, cell->y + 1}, {cell->x, cell->y + 1}}};
+  }
 };
 
 using SharedPicture = std::shared_ptr<const Picture>;
 
-inline std::vector<Outline> Picture::outlineOf(std::optional<Cell> cell) const {
-  if (!cell || !layout.bounds().contains(*cell)) return {};
-  return {{*cell, {cell->x + 1, cell->y}, {cell->x + 1, cell->y + 1}, {cell->x, cell->y + 1}}};
-}
+/// Pictures side by side under a heading.
+struct Sheet {
+  std::vector<SharedPicture> pictures;
+  std::vector<std::string> heading;
+  std::shared_ptr<const Timeline> timeline;  // The turns that Play reveals; null if the pictures have none.
 
-}  // namespace gridlens::gui
+  /// One legend for all the pictures. They mostly share their colours, and what they share is said once.
+  std::vector<LegendSection> legend() const;
+  /// An element in view stands for the thread that it is coloured by. Empty if the target's element is not in view.
+  std::optional<Target> ownerOf(const Target& target) const;
+};
+
+}  // namespace gridlens::scenes

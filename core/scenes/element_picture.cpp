@@ -1,0 +1,349 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <map>
+
+#include "core/base/lanes.hpp"
+#include "core/base/words.hpp"
+#include "core/queries/element_map.hpp"
+#include "core/scenes/pictures.hpp"
+#include "core/scenes/wording.hpp"
+
+namespace gridlens::scenes {
+namespace {
+
+constexpr std::int64_t kMaxOutlinedSlices = 1024;
+
+Side sideToShow(const ElementMap& map, const ElementStyle& style) {
+  if (style.colouring == Colouring::Reads) return Side::Read;
+  if (style.colouring == Colouring::Writes) return Side::Write;
+  const Side wanted = style.ofReaders ? Side::Read : Side::Write;
+  return map.has(wanted) || !map.has(opposite(wanted)) ? wanted : opposite(wanted);
+}
+
+Mark markFor(FindingKind kind) {
+  switch (kind) {
+    case FindingKind::OutOfBounds: return Mark::OutOfBounds;
+    case FindingKind::Race: return Mark::Race;
+    case FindingKind::RedundantWrite: return Mark::RedundantWrite;
+    case FindingKind::Unwritten: return Mark::Unwritten;
+    case FindingKind::UninitializedRead: return Mark::UninitializedRead;
+    case FindingKind::InputWritten: return Mark::InputWritten;
+    case FindingKind::Misaligned: return Mark::Misaligned;
+    case FindingKind::WrongResult: return Mark::WrongResult;
+    default: return Mark::Faulting;
+  }
+}
+
+template <class Visit>
+void forEachElement(std::int64_t first, std::int64_t end, const std::stop_token& stop, Visit visit) {
+  constexpr std::int64_t kBetweenChecks = 1 << 16;
+  for (std::int64_t from = first; from < end; from += kBetweenChecks) {
+    throwIfCancelled(stop);
+    for (std::int64_t element = from; element < std::min(end, from + kBetweenChecks); ++element) visit(element);
+  }
+}
+
+class ElementPicture final : public Picture {
+ public:
+  ElementPicture(std::shared_ptr<const ElementMap> map, const Launch& launch, const ElementStyle& style,
+                 const std::stop_token& stop)
+      : m_map(std::move(map)),
+        m_array(m_map->array()),
+        m_grid(launch.grid),
+        m_block(launch.block),
+        m_colouring(style.colouring),
+        m_side(sideToShow(*m_map, style)),
+        m_shades(static_cast<std::size_t>(m_map->size())) {
+    layOut(style);
+    writeTitle();
+    if (isOfThread(m_colouring))
+      shadeByThread(stop);
+    else if (m_colouring == Colouring::Value)
+      shadeByValue(stop);
+    else
+      shadeByCount(stop);
+    markFindings(stop);
+    explainPlainShades();
+    hasTwoSides = (isOfThread(m_colouring) || m_colouring == Colouring::Pass) && m_map->has(Side::Read) &&
+                  m_map->has(Side::Write);
+  }
+
+  void shadeRow(std::int64_t y, std::span<const std::int64_t> xs, std::uint32_t turns, Shade* shades) const override {
+    const auto start = layout.hasPlainRows() && !xs.empty() && xs.front() >= 0 && xs.back() < layout.rowLength()
+                           ? layout.elementAt({0, y})
+                           : std::nullopt;
+    if (start && turns == kAllTurns && m_map->contains(*start) && m_map->contains(*start + xs.back())) {
+      const Shade* row = m_shades.as<Shade>() + *start;
+      for (const std::int64_t x : xs) *shades++ = row[x];
+      return;
+    }
+    for (const std::int64_t x : xs) {
+      const auto element = start ? *start + x : layout.elementAt({x, y});
+      *shades++ = element ? shadeOf(*element, turns) : shades::kNothing;
+    }
+  }
+
+  CellText textAt(Cell cell) const override {
+    const auto element = elementAt(cell);
+    if (!element) return {};
+    CellText text{.corner = m_array.language == Language::Asr ? m_array.subscript(*element).substr(m_array.name.size())
+                                                              : fmt::format("[{}]", *element)};
+    if (m_colouring == Colouring::Value) {
+      text.main = shortValue(m_map->value(*element));
+    } else if (const auto touch = m_map->touch(m_side, *element)) {
+      const std::uint64_t number = m_colouring == Colouring::Block ? touch->thread.thread : numberFor(*touch);
+      text.main = threadCellText(m_colouring, number, m_block);
+    }
+    return text;
+  }
+
+  std::string describe(Cell cell) const override {
+    const auto element = elementAt(cell);
+    if (!element) return {};
+    std::string text = m_array.subscript(*element);
+    if (const std::byte* value = m_map->value(*element)) text += " = " + valueText(m_array.type, value);
+    if (const auto kind = m_map->findingAt(*element)) text += ": " + stateText(*kind);
+    if (!m_map->anyTouch(m_side, *element)) return text + "\nnot touched in this launch";
+    for (const Side side : {Side::Write, Side::Read}) {
+      const auto touch = m_map->touch(side, *element);
+      if (!touch) continue;
+      text += fmt::format("\n{}{} by {}", side == Side::Write ? "written" : "read",
+                          touch->count > 1 ? fmt::format(" {} times, first", countText(touch->count)) : "",
+                          threadText(touch->thread, m_grid, m_block, m_array.language));
+    }
+    return text;
+  }
+
+  Target targetAt(Cell cell) const override {
+    const auto element = elementAt(cell);
+    return element ? targetOf(*m_map, *element) : Target{};
+  }
+
+  std::vector<Outline> locate(const Target& target) const override {
+    return outlineOf(holds(target) ? layout.cellOfElement(target.element->index) : std::nullopt);
+  }
+
+  std::uint64_t blockAt(Cell cell) const override {
+    const auto element = layout.elementAt(cell);
+    const auto touch = element && m_map->contains(*element) ? m_map->touch(m_side, *element) : std::nullopt;
+    return touch ? touch->thread.block : kNoBlock;
+  }
+
+  std::string blockLabel(std::uint64_t block) const override {
+    return m_colouring == Colouring::Block ? blockText(block, m_grid, m_array.language) : "";
+  }
+
+  std::optional<Target> ownerOf(const Target& target) const override {
+    if (!holds(target)) return std::nullopt;
+    const auto touch = m_map->anyTouch(m_side, target.element->index);
+    return touch ? Target::ofThread(touch->thread) : target;
+  }
+
+ private:
+  void layOut(const ElementStyle& style) {
+    const auto count = static_cast<std::uint64_t>(m_map->size());
+    Dim3 size{count};
+    if (style.rowLength == 0 && m_array.shape.size() > 1 && count > 0) {
+      size.x = m_array.shape.back();
+      size.y = m_array.shape[m_array.shape.size() - 2];
+      size.z = count / size.x / size.y;
+    }
+    const auto threads = static_cast<std::uint64_t>(m_block.volume());
+    layout = {size, style.rowLength != 0 ? style.rowLength : CellLayout::suitableWrap(count, threads), style.slice};
+    const std::vector<std::int64_t> strays = m_map->strayElements();
+    layout.makeRoomFor(strays);
+    if (layout.sliceCount() <= kMaxOutlinedSlices) edges = layout.outlinesOf({kOrigin, size});
+    if (!layout.isWrapped()) tickUnit = {static_cast<std::int64_t>(m_block.x), static_cast<std::int64_t>(m_block.y)};
+
+    const auto before = static_cast<Count>(std::ranges::lower_bound(strays, 0) - strays.begin());
+    const std::string atLeast = m_map->straysAreComplete() ? "" : "at least ";
+    if (before > 0) appendListed(alert, atLeast + countText(before) + " before the start");
+    if (strays.size() > before) appendListed(alert, atLeast + countText(strays.size() - before) + " past the end");
+  }
+
+  void writeTitle() {
+    key = title = m_array.name;
+    explainThreadCells(m_colouring, *this);
+    subtitle = m_array.type.spelling;
+    if (m_array.language == Language::Asr)
+      subtitle += " :: " + m_array.declaration() + ", offsets from " + m_array.subscript(0);
+    else
+      for (const std::uint64_t length : m_array.shape) subtitle += fmt::format("[{}]", length);
+    if (m_array.isShared()) subtitle += ", shared in " + blockText(m_map->sharedBlock(), m_grid);
+    if (m_colouring != Colouring::Value && m_map->has(m_side))
+      subtitle += m_side == Side::Write ? ", writes" : ", reads";
+  }
+
+  std::uint64_t numberFor(const Touch& touch) const {
+    switch (m_colouring) {
+      case Colouring::Block: return touch.thread.block;
+      case Colouring::Thread: return touch.thread.thread;
+      case Colouring::Warp: return touch.thread.thread / kWarpSize;
+      case Colouring::Lane: return touch.thread.thread % kWarpSize;
+      case Colouring::Reads:
+      case Colouring::Writes: return touch.count;
+      case Colouring::Pass: return touch.pass;
+      default: return builtInOf(touch.thread, m_grid, m_block, builtInNumber(m_colouring));
+    }
+  }
+
+  void shadeTouches(const ColourScale scale, const std::stop_token& stop) {
+    auto* shades = m_shades.as<Shade>();
+    forEachElement(0, m_map->size(), stop, [&](std::int64_t element) {
+      if (const auto touch = m_map->touch(m_side, element))
+        shades[element] = scale.ofNumber(numberFor(*touch));
+      else
+        shades[element] = m_map->touch(opposite(m_side), element) ? shades::kOtherSide : shades::kUntouched;
+    });
+  }
+
+  void shadeByThread(const std::stop_token& stop) {
+    const ColourScale scale = ColourScale::ofThreads(m_colouring, m_grid, m_block);
+    shadeTouches(scale, stop);
+    if (!m_map->has(m_side)) return;
+    LegendSection& section = legend.emplace_back(threadLegend(m_colouring, m_grid, m_block));
+    if (m_colouring != Colouring::Block) return;
+    section.title = vocabularyOf(m_array.language).block;
+    if (const std::uint64_t block = m_map->sharedBlock(); m_array.isShared())
+      section.entries = {{placeText(block, m_grid), scale.ofNumber(block)}};
+  }
+
+  void shadeByCount(const std::stop_token& stop) {
+    std::uint64_t lowest = std::numeric_limits<std::uint64_t>::max();
+    std::uint64_t highest = 0;
+    forEachElement(0, m_map->size(), stop, [&](std::int64_t element) {
+      if (const auto touch = m_map->touch(m_side, element)) {
+        lowest = std::min(lowest, numberFor(*touch));
+        highest = std::max(highest, numberFor(*touch));
+      }
+    });
+    const bool byPass = m_colouring == Colouring::Pass;
+    const ColourScale scale = byPass ? ColourScale::categories(0, highest) : ColourScale::ramp(lowest, highest);
+    shadeTouches(scale, stop);
+    if (lowest <= highest) legend.push_back(scale.legend(labelOf(m_colouring) + (byPass ? "" : " of " + title)));
+  }
+
+  void shadeByValue(const std::stop_token& stop) {
+    const std::byte* lowest = nullptr;
+    const std::byte* highest = nullptr;
+    double low = std::numeric_limits<double>::infinity();
+    double high = -low;
+    forEachElement(0, m_map->size(), stop, [&](std::int64_t element) {
+      const std::byte* value = m_map->value(element);
+      const double amount = value != nullptr ? valueAt(m_array.type, value) : NAN;
+      if (!std::isfinite(amount)) return;
+      if (amount < low) std::tie(low, lowest) = std::pair(amount, value);
+      if (amount > high) std::tie(high, highest) = std::pair(amount, value);
+    });
+    auto* shades = m_shades.as<Shade>();
+    forEachElement(0, m_map->size(), stop, [&](std::int64_t element) {
+      if (const std::byte* value = m_map->value(element)) {
+        const double amount = valueAt(m_array.type, value);
+        shades[element] = std::isfinite(amount) ? rampShade(amount, low, high) : shades::kOtherSide;
+      } else {
+        shades[element] = shades::kUntouched;
+      }
+    });
+    const std::string heading = "final value of " + title;
+    if (low == high) legend.push_back({heading, {{shortValue(lowest), rampShade(low, low, high)}}});
+    if (low < high) legend.push_back({heading, {}, shortValue(lowest), shortValue(highest)});
+  }
+
+  void markFindings(const std::stop_token& stop) {
+    marks = CellMask(layout.bounds());
+    std::map<FindingKind, Count> counts;
+    const auto mark = [&](std::int64_t element, FindingKind kind) {
+      ++counts[kind];
+      if (const auto cell = layout.cellOfElement(element)) marks.set(*cell, markFor(kind));
+    };
+    std::int64_t first = m_map->size();
+    std::int64_t end = 0;
+    for (const Finding& finding : m_map->findings()) {
+      first = std::min(first, finding.elements->lowest);
+      end = std::max(end, finding.elements->highest + 1);
+    }
+    forEachElement(std::max<std::int64_t>(first, 0), std::min(end, m_map->size()), stop, [&](std::int64_t element) {
+      if (const auto kind = m_map->findingAt(element)) mark(element, *kind);
+    });
+    for (const auto& stray : m_map->strays()) mark(stray.first, FindingKind::OutOfBounds);
+
+    LegendSection& section = legend.emplace_back();
+    for (const auto& [kind, count] : counts) {
+      const Shade under = kind == FindingKind::OutOfBounds ? shades::kStray
+                          : kind == FindingKind::Unwritten ? shades::kUntouched
+                                                           : shades::kPlain;
+      section.entries.push_back({stateText(kind), under, markFor(kind)});
+      const bool isError = std::ranges::any_of(m_map->findings(), [wanted = kind](const Finding& finding) {
+        return finding.kind == wanted && finding.severity == Severity::Error;
+      });
+      if (isError)
+        appendListed(alert, countText(count) + (kind == FindingKind::Race ? " in a " : " ") + stateText(kind));
+    }
+  }
+
+  void explainPlainShades() {
+    const auto uses = [&](Shade shade) {
+      return m_map->size() > 0 && std::memchr(m_shades.data(), shade, m_shades.size());
+    };
+    std::vector<LegendEntry>& entries = legend.back().entries;
+    const bool byValue = m_colouring == Colouring::Value;
+    const char* otherSide = m_side == Side::Write ? "only read" : "only written";
+    if (uses(shades::kOtherSide)) entries.push_back({byValue ? "not finite" : otherSide, shades::kOtherSide});
+    const bool saidAlready = std::ranges::count(entries, Mark::Unwritten, &LegendEntry::mark) > 0;
+    if (uses(shades::kUntouched) && !saidAlready)
+      entries.push_back({byValue ? "no value" : "not touched", shades::kUntouched});
+  }
+
+  /// Whether the target names an element of this array, and of this block's copy if it is shared.
+  bool holds(const Target& target) const {
+    return target.element && target.element->buffer == m_array.name &&
+           (!m_array.isShared() || target.block.value_or(m_map->sharedBlock()) == m_map->sharedBlock());
+  }
+
+  /// The element of the array, or the one outside it that was touched, in a cell.
+  std::optional<std::int64_t> elementAt(Cell cell) const {
+    const auto element = layout.elementAt(cell);
+    return element && (m_map->contains(*element) || m_map->strays().contains(*element)) ? element : std::nullopt;
+  }
+
+  Shade shadeOf(std::int64_t element, std::uint32_t turns) const {
+    const bool inside = m_map->contains(element);
+    if (inside && turns == kAllTurns) return m_shades.as<Shade>()[element];
+    const auto touch = m_map->anyTouch(m_side, element);
+    const bool revealed = touch && touch->turn < turns;
+    if (inside) return revealed ? m_shades.as<Shade>()[element] : shades::kNotYet;
+    return revealed ? shades::kStray : shades::kNothing;
+  }
+
+  std::string shortValue(const std::byte* value) const {
+    if (value == nullptr) return {};
+    const std::string exact = valueText(m_array.type, value);
+    return m_array.type.isFloating() && exact.size() > 6 ? fmt::format("{:.4g}", valueAt(m_array.type, value)) : exact;
+  }
+
+  std::shared_ptr<const ElementMap> m_map;
+  const Array& m_array;  // The map's.
+  Dim3 m_grid;
+  Dim3 m_block;
+  Colouring m_colouring;
+  Side m_side;
+  Bytes m_shades;
+};
+
+}  // namespace
+
+SharedPicture elementPicture(std::shared_ptr<const ElementMap> map, const Launch& launch, const ElementStyle& style,
+                             const std::stop_token& stop) {
+  return std::make_shared<ElementPicture>(std::move(map), launch, style, stop);
+}
+
+Target targetOf(const ElementMap& map, std::int64_t element) {
+  Target target = Target::ofElement(map.array().name, element);
+  if (map.array().isShared()) target.block = map.sharedBlock();
+  return target;
+}
+
+}  // namespace gridlens::scenes

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/base/tiling.hpp"
+#include "core/model/run.hpp"
+#include "core/scenes/colouring.hpp"
+
+// Makes each picture from the answer to a query. What takes a stop token throws Cancelled.
+
+namespace gridlens {
+class ElementMap;
+struct Placement;
+struct ThreadActivity;
+}  // namespace gridlens
+
+namespace gridlens::scenes {
+
+struct ElementStyle {
+  Colouring colouring = Colouring::Block;  // One of elementColourings().
+  bool ofReaders = false;                  // Whom to show where an array has both writers and readers.
+  std::int64_t rowLength = 0;              // Wraps the flat order at this length; 0 for the array's own shape.
+  std::optional<std::uint64_t> slice;      // Empty for all.
+};
+
+/// One array, coloured by who touched it or by what it holds.
+SharedPicture elementPicture(std::shared_ptr<const ElementMap> map, const Launch& launch, const ElementStyle& style,
+                             const std::stop_token& stop);
+/// What to select for an element: one of a shared array comes with its block.
+Target targetOf(const ElementMap& map, std::int64_t element);
+
+struct TilingStyle {
+  Colouring colouring = Colouring::Block;  // One of tilingColourings().
+  std::optional<std::uint64_t> slice;      // Empty for all, if they are few.
+  std::optional<CellRect> inView;          // Empty for everything.
+};
+
+/// Whether all z slices can stand side by side.
+bool fitsAllSlices(const Tiling& tiling);
+/// A grid of blocks over the data, under its Ceiling arithmetic. Its colours are what the diagnostic kernel reports
+/// around the part in view. Where that takes too many threads, the blocks are a plain chequerboard. Throws Error.
+Sheet tilingSheet(const Tiling& tiling, const TilingStyle& style, const RunOptions& options,
+                  const std::stop_token& stop);
+/// A cell for each block, coloured by where or when the device ran it.
+Sheet placementSheet(Placement placement, const Dim3& grid, Colouring colouring);
+
+/// What the threads of a launch did. It is kept, so that turning to another block costs no replay.
+struct ThreadSurvey {
+  std::shared_ptr<const ThreadActivity> activity;
+  SharedPicture grid;                  // A cell for each block.
+  std::uint64_t mostTellingBlock = 0;  // The first with a fault, else the first with idle threads.
+};
+
+ThreadSurvey surveyThreads(ThreadActivity activity, const Launch& launch, const std::stop_token& stop);
+/// The grid, and beside it one block: a row for each warp and a column for each lane.
+Sheet threadSheet(const ThreadSurvey& survey, const Launch& launch, std::uint64_t block);
+
+}  // namespace gridlens::scenes

@@ -1,0 +1,151 @@
+#include "core/session/shown_launch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/queries/element_map.hpp"
+#include "core/queries/footprint.hpp"
+#include "core/queries/gpu/placement.hpp"
+#include "core/queries/thread_activity.hpp"
+#include "core/scenes/wording.hpp"
+
+namespace gridlens {
+namespace {
+
+/// Why a picture lacks some or all of the launch; empty if it does not.
+std::string caveatOf(const ShownLaunch& shown) {
+  const LaunchResult& result = shown.run->launches.at(shown.index);
+  const Count blocks = shown.launch().grid.volume();
+  if (!result.ran) {
+    for (const Finding& finding : shown.run->findings)
+      if (finding.kind == FindingKind::InvalidLaunch && finding.launch == shown.index)
+        return "This launch did not run: " + finding.message;
+    return blocks == 0 ? "This launch did not run: its grid is empty."
+                       : "This launch did not run: an earlier one ended the run.";
+  }
+  if (result.blocksRun >= blocks) return {};
+  return fmt::format("Only {} of {} ran to the end.", scenes::countText(result.blocksRun),
+                     scenes::quantityText(blocks, vocabularyOf(shown.launch().language).block));
+}
+
+scenes::Sheet withCaveat(scenes::Sheet sheet, const ShownLaunch& shown) {
+  if (std::string caveat = caveatOf(shown); !caveat.empty()) sheet.heading.insert(sheet.heading.begin(), caveat);
+  return sheet;
+}
+
+LitCells cellsOf(const std::vector<Footprint>& footprints, const scenes::Sheet& sheet) {
+  LitCells lit;
+  for (const Footprint& footprint : footprints) {
+    const scenes::CellLayout& layout = sheet.pictures[lit.size()]->layout;
+    const auto mask = std::make_shared<scenes::CellMask>(layout.bounds());
+    footprint.forEach([&](std::int64_t element) {
+      if (const auto cell = layout.cellOfElement(element)) mask->set(*cell, scenes::Mark::Lit);
+    });
+    lit.push_back(mask);
+  }
+  return lit;
+}
+
+}  // namespace
+
+RunOptions ShownLaunch::diagnosticOptions() const {
+  return {.backend = run->options.backend, .device = run->options.device, .jobs = run->options.jobs};
+}
+
+std::vector<std::size_t> ShownLaunch::arrays() const { return arraysOfLaunch(plan(), index); }
+
+std::optional<std::size_t> ShownLaunch::findArray(std::string_view name) const {
+  return findArrayOfLaunch(plan(), index, name);
+}
+
+ArrayChoice ShownLaunch::choose(const std::vector<std::string>& names, std::optional<std::uint64_t> block) const {
+  std::vector<std::size_t> chosen;
+  for (const std::string& name : names) {
+    const auto array = findArray(name);
+    if (!array) {
+      std::string known;
+      for (const Array& each : plan().arrays) known += (known.empty() ? "; the arrays are " : ", ") + each.name;
+      throw Error(fmt::format("there is no array '{}'{}", name, known), plan().file);
+    }
+    if (std::ranges::count(chosen, *array) == 0) chosen.push_back(*array);
+  }
+  if (const auto telling = names.empty() ? mostTellingArray(*run, index) : std::nullopt) chosen = {*telling};
+  return {chosen, block.value_or(mostTellingBlock(*run, index, names.empty() ? arrays() : chosen))};
+}
+
+std::optional<std::uint64_t> ShownLaunch::blockNumber(const std::optional<Dim3>& block) const {
+  if (!block) return std::nullopt;
+  const Dim3& grid = launch().grid;
+  if (isWithin(*block, grid)) return grid.linear(*block);
+  throw Error(fmt::format("there is no block {} in a grid of {}", indexText(*block, {2, 2, 2}), sizeText(grid)),
+              plan().file);
+}
+
+ElementMaps ShownLaunch::mapElements(const ArrayChoice& choice, const std::stop_token& stop) const {
+  if (choice.arrays.empty()) throw Error("this launch has no buffer to show");
+  return gridlens::mapElements(*run, {index, choice.arrays, choice.sharedBlock}, stop);
+}
+
+scenes::Sheet ShownLaunch::elementSheet(const ElementMaps& maps, const scenes::ElementStyle& style,
+                                        const std::stop_token& stop) const {
+  scenes::Sheet sheet{.timeline = maps.front()->timeline()};
+  for (const auto& map : maps) sheet.pictures.push_back(scenes::elementPicture(map, launch(), style, stop));
+  return withCaveat(sheet, *this);
+}
+
+scenes::Sheet ShownLaunch::tilingSheet(const scenes::TilingStyle& style, const RunOptions& options,
+                                       const std::stop_token& stop) const {
+  if (!isOfPlacement(style.colouring)) return scenes::tilingSheet(tiling(), style, options, stop);
+  return scenes::placementSheet(placeBlocks(tiling(), options, stop), launch().grid, style.colouring);
+}
+
+scenes::ThreadSurvey ShownLaunch::surveyThreads(const std::stop_token& stop) const {
+  if (!run->launches.at(index).ran) throw Error(caveatOf(*this));
+  return scenes::surveyThreads(traceActivity(*run, index, stop), launch(), stop);
+}
+
+scenes::Sheet ShownLaunch::threadSheet(const scenes::ThreadSurvey& survey, std::uint64_t block) const {
+  return withCaveat(scenes::threadSheet(survey, launch(), block), *this);
+}
+
+scenes::SharedRows ShownLaunch::elementRows(const ArrayChoice& oneArray, const std::stop_token& stop) const {
+  return scenes::elementRows(mapElements(oneArray, stop).front(), launch());
+}
+
+scenes::SharedRows ShownLaunch::positionRows(std::uint64_t part, const RunOptions& options,
+                                             const std::stop_token& stop) const {
+  return scenes::positionRows(tiling(), scenes::LaunchParts(tiling()).box(part), options, stop);
+}
+
+scenes::Target ShownLaunch::withOwner(scenes::Target target, const std::stop_token& stop) const {
+  const auto array = target.element && !target.thread ? findArray(target.element->buffer) : std::nullopt;
+  if (!array) return target;
+  if (const auto owner = findOwner(*run, index, *array, target.element->index, target.block.value_or(0), stop)) {
+    target.block = owner->block;
+    target.thread = owner->thread;
+  }
+  return target;
+}
+
+LitCells ShownLaunch::touchedBy(const scenes::Target& target, const ArrayChoice& choice, const scenes::Sheet& sheet,
+                                const std::stop_token& stop) const {
+  const auto inView = sheet.ownerOf(target);
+  const scenes::Target owned = inView ? *inView : withOwner(target, stop);
+  if (owned.element && !owned.thread) return {};
+  const FootprintQuery query{index,       choice.arrays, choice.sharedBlock,
+                             owned.block, owned.thread,  owned.block ? 0 : owned.line};
+  return cellsOf(traceFootprints(*run, query, stop), sheet);
+}
+
+LitCells ShownLaunch::touchedBy(const PlayStep& step, const ArrayChoice& choice, const scenes::Sheet& sheet,
+                                const std::stop_token& stop) const {
+  FootprintQuery query{index, choice.arrays, choice.sharedBlock};
+  if (run->backend == Backend::Gpu)
+    query.block = step.block;  // A GPU's turns are whole blocks, and not those of the replay.
+  else
+    std::tie(query.firstTurn, query.endTurn) = std::pair(step.firstTurn, step.endTurn);
+  return cellsOf(traceFootprints(*run, query, stop), sheet);
+}
+
+}  // namespace gridlens

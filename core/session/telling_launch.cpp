@@ -1,0 +1,51 @@
+#include "core/session/telling_launch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/device/hosted_run.hpp"
+#include "core/engine/execute.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/queries/element_map.hpp"
+
+namespace gridlens {
+namespace {
+
+std::size_t tellingLaunchOf(const Run& run, const std::string& buffer) {
+  const auto named = run.plan->findArray(buffer);
+  for (const Finding& finding : run.findings)
+    if (finding.severity == Severity::Error && finding.launch && (!named || finding.array == named))
+      return *finding.launch;
+  for (std::size_t launch = 0; named && launch < run.launches.size(); ++launch)
+    if (std::ranges::count(run.launches[launch].arraysWritten, *named) > 0) return launch;
+  for (std::size_t launch = 0; named && launch < run.launches.size(); ++launch)
+    if (std::ranges::count(arraysOfLaunch(*run.plan, launch), *named) > 0) return launch;
+  return 0;
+}
+
+const Capture& tellingCaptureOf(const HostedRun& hosted, std::optional<std::size_t> launch, const std::string& buffer) {
+  if (launch || buffer.empty() || hosted.captures.empty()) return hosted.pick(launch);
+  return *std::ranges::min_element(hosted.captures, {}, [&](const Capture& capture) {
+    const auto array = capture.run.plan->findArray(buffer);
+    return std::tuple(!array, std::ranges::count(capture.run.findings, array, &Finding::array) == 0,
+                      std::ranges::count(capture.run.launches[0].arraysWritten, array.value_or(0)) == 0);
+  });
+}
+
+}  // namespace
+
+ShownLaunch runToShow(const Source& source, const RunOptions& options, std::optional<std::size_t> launch,
+                      const std::string& buffer) {
+  const bool isOfHost = isHosted(source);
+  Run run = isOfHost ? tellingCaptureOf(runHosted(source, options, launch), launch, buffer).run
+                     : execute(makePlan(source), options);
+  run.options.progress = nullptr;
+  const std::size_t index = isOfHost ? 0 : launch.value_or(tellingLaunchOf(run, buffer));
+  if (index >= run.launches.size())
+    throw Error(fmt::format("there is no launch {}; the experiment has {}, counted from 0", index, run.launches.size()),
+                source.file);
+  return {std::make_shared<const Run>(std::move(run)), index};
+}
+
+}  // namespace gridlens

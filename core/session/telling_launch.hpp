@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/directives/experiment.hpp"
+#include "core/session/shown_launch.hpp"
+
+namespace gridlens {
+
+/// Runs the source, and gives the launch with this number. Without one, it gives the launch most worth a look: one
+/// with an error, else one that writes or uses `buffer`, which may be empty. Throws Error.
+ShownLaunch runToShow(const Source& source, const RunOptions& options, std::optional<std::size_t> launch,
+                      const std::string& buffer);
+
+}  // namespace gridlens
