@@ -5,7 +5,7 @@ find_package(PNG REQUIRED)
 find_package(hwy REQUIRED)
 
 # A folder may use only those before it in this list.
-set(layers base platform ptx model engine compiler directives languages device queries advice scenes report session)
+set(layers base platform ptx model engine compiler directives languages queries device advice scenes report session)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(gridlens_core STATIC ${sources})

@@ -5,8 +5,9 @@
 #include "core/device/hosted_run.hpp"
 #include "core/directives/language.hpp"
 #include "core/directives/scope.hpp"
-#include "core/engine/execute.hpp"
+#include "core/languages/frontend.hpp"
 #include "core/languages/make_plan.hpp"
+#include "core/queries/judge/judge.hpp"
 #include "core/report/report.hpp"
 
 namespace gridlens::cli {
@@ -121,13 +122,10 @@ int explainSource(Source source, const Options& options) {
                             plan->launches.size()),
                 source.file);
 
-  const Explanation explanation = [&] {
-    RunOptions runOptions = options.run;
-    const ProgressLine progress(runOptions);
-    return explain(source, runOptions, question);
-  }();
+  const Explanation explanation = explain(source, options.run, question);
   warnOfRefusedLaunch(*plan, *options.run.device, source);
-  if (explanation.accesses.empty() && explanation.guards.empty()) warnOfEarlyEnd(execute(plan, options.run), source);
+  if (explanation.accesses.empty() && explanation.guards.empty())
+    warnOfEarlyEnd(runPlan(source, plan, options.run), source);
   print(options.json ? jsonReport(explanation) : textReport(explanation, question, *plan, styleOf(stdout)));
   return kExitClean;
 }

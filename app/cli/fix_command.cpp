@@ -7,9 +7,10 @@
 #include "core/advice/fix/fix.hpp"
 #include "core/advice/hints.hpp"
 #include "core/advice/hosted_hints.hpp"
-#include "core/engine/execute.hpp"
-#include "core/languages/make_plan.hpp"
+#include "core/device/hosted_run.hpp"
+#include "core/languages/frontend.hpp"
 #include "core/platform/files.hpp"
+#include "core/queries/judge/judge.hpp"
 #include "core/report/sweep_report.hpp"
 
 namespace gridlens::cli {
@@ -44,7 +45,7 @@ void tellNothingToFix(const Source& source, const RunOptions& options) {
 int fixSource(const Source& source, const Options& options) {
   std::optional<HostedRun> hosted;
   if (isHosted(source)) hosted = runHosted(source, options.run);
-  Run run = hosted ? hosted->summary : execute(makePlan(source), options.run);
+  Run run = hosted ? hosted->summary : runSource(source, options.run);
   if (run.partial) throw Error("a fix is tried on the whole grid, so leave out --max-blocks", source.file);
   const std::optional<Fix> fix = hosted ? findFix(*hosted, source, options.run) : findFix(run, source);
   if (!fix && !run.hasErrors()) {

@@ -17,7 +17,7 @@ std::future<void> startGpuIfNeeded(const Options& options) {
 int compareCommand(const Options& options) {
   return withSource(options, options.files.at(0), [&](const Source& source) {
     const BackendComparison comparison =
-        compareBackends(makePlan(source), options.run, options.maxAccesses.value_or(kUsualShownElements));
+        compareBackends(source, options.run, options.maxAccesses.value_or(kUsualShownElements));
     print(options.json ? jsonReport(comparison) : textReport(comparison, styleOf(stdout)));
     return comparison.agree() ? kExitClean : kExitFindings;
   });
@@ -25,7 +25,7 @@ int compareCommand(const Options& options) {
 
 int timeCommand(const Options& options) {
   return withSource(options, options.files.at(0), [&](const Source& source) {
-    const TimedLaunches timed = timeOnGpu(makePlan(source), options.run);
+    const TimedLaunches timed = timeOnGpu(source, makePlan(source), options.run);
     print(options.json ? jsonReport(timed) : textReport(timed, styleOf(stdout)));
     return timed.checked.hasErrors() || !isSafeToTime(timed.checked) ? kExitFindings : kExitClean;
   });

@@ -8,9 +8,10 @@
 #include "app/cli/terminal.hpp"
 #include "core/base/words.hpp"
 #include "core/device/hosted_run.hpp"
-#include "core/engine/execute.hpp"
+#include "core/languages/frontend.hpp"
 #include "core/languages/make_plan.hpp"
 #include "core/queries/hardware/hardware_wording.hpp"
+#include "core/queries/judge/judge.hpp"
 #include "core/report/hardware_report.hpp"
 
 namespace gridlens::cli {
@@ -37,8 +38,7 @@ CountedLaunch runChosenLaunch(const Source& source, const Options& options) {
   } else {
     const auto plan = makePlan(source);
     launch = chosenLaunch(*plan, options);
-    const ProgressLine progress(onCpu);
-    run = execute(plan, onCpu);
+    run = runPlan(source, plan, onCpu, {}, ProgressLine().listener());
   }
   run.options.backend = options.run.backend;
   return {std::make_shared<const Run>(std::move(run)), launch, number};
@@ -126,12 +126,7 @@ ShapeCriterion criterionNamed(const std::string& name) {
 
 int printShapes(const Source& source, const Options& options, ShapeCriterion criterion) {
   const CountedLaunch chosen = runChosenLaunch(source, options);
-  ShapeRanking ranking;
-  {
-    RunOptions shown;
-    const ProgressLine progress(shown);
-    ranking = rankShapes(source, *chosen.run, chosen.launch, shown.progress);
-  }
+  const ShapeRanking ranking = rankShapes(source, *chosen.run, chosen.launch, ProgressLine().listener());
   if (ranking.order(criterion).empty() && !ranking.order(ShapeCriterion::Score).empty())
     throw Error("--by measured needs times, and no shape was timed on a GPU");
   print(options.json ? jsonReport(ranking, criterion) : textReport(ranking, criterion));

@@ -8,9 +8,11 @@
 #include "app/cli/terminal.hpp"
 #include "core/advice/hints.hpp"
 #include "core/advice/hosted_hints.hpp"
-#include "core/engine/execute.hpp"
+#include "core/device/hosted_run.hpp"
+#include "core/languages/frontend.hpp"
 #include "core/languages/make_plan.hpp"
 #include "core/platform/files.hpp"
+#include "core/queries/judge/judge.hpp"
 #include "core/report/hardware_report.hpp"
 #include "core/report/report.hpp"
 
@@ -29,22 +31,17 @@ TimedRun runHostCode(const Source& source, const Options& options, bool withHint
   HostedRun hosted = runHosted(source, options.run);
   if (withHints) addHints(hosted, source);
   auto traffic = options.hardware.traffic ? countLaunches(hosted) : std::vector<CountedLaunch>();
-  return {std::move(hosted.summary), options.timing ? std::optional(hosted.buildSeconds) : std::nullopt,
+  return {std::move(hosted.summary), options.timing ? std::optional(hosted.summary.compileSeconds) : std::nullopt,
           std::move(traffic)};
 }
 
-TimedRun runSource(const Source& source, const Options& options, bool withHints) {
+TimedRun runTimed(const Source& source, const Options& options, bool withHints) {
   if (isHosted(source)) return runHostCode(source, options, withHints);
-  const auto start = std::chrono::steady_clock::now();
-  auto plan = makePlan(source);
-  const std::chrono::duration<double> compile = std::chrono::steady_clock::now() - start;
-  RunOptions runOptions = options.run;
-  const ProgressLine progress(runOptions);
-  Run run = execute(std::move(plan), runOptions);
-  run.options.progress = nullptr;
+  Run run = runSource(source, options.run, {}, ProgressLine().listener());
+  const double compileSeconds = run.compileSeconds;
   if (withHints) addHints(run, source);
   auto traffic = options.hardware.traffic ? countLaunches(run) : std::vector<CountedLaunch>();
-  return {std::move(run), options.timing ? std::optional(compile.count()) : std::nullopt, std::move(traffic)};
+  return {std::move(run), options.timing ? std::optional(compileSeconds) : std::nullopt, std::move(traffic)};
 }
 
 void dumpBuffers(const Run& run, const fs::path& folder) {
@@ -61,19 +58,20 @@ void dumpBuffers(const Run& run, const fs::path& folder) {
 
 int runOne(Source source, const Options& options) {
   source.readsInput = isatty(STDIN_FILENO) == 0;  // Its prompts would show only after it has ended.
-  const auto [run, compileSeconds, traffic] = runSource(source, options, true);
+  const auto [run, compileSeconds, traffic] = runTimed(source, options, true);
   if (!options.dumpFolder.empty()) dumpBuffers(run, options.dumpFolder);
   print(options.json ? withTraffic(jsonReport(run, compileSeconds), traffic) : textReport(run, styleOf(stdout)));
   for (const CountedLaunch& launch : traffic)
     if (!options.json) print('\n' + textReport(launch));
   if (compileSeconds && !options.json)
     print(fmt::format("Compiled in {:.3f} s, executed in {:.3f} s.\n", *compileSeconds, run.executeSeconds));
-  return run.hasErrors() ? kExitFindings : kExitClean;
+  return run.verdict().passes() ? kExitClean : kExitFindings;
 }
 
 Mark markOne(const Source& source, const Options& options) {
-  const auto [run, compileSeconds, traffic] = runSource(source, options, options.json);
-  return {!run.hasErrors(), verdictText(run) + (run.plan->proposal.empty() ? "" : "; it has no directives of its own"),
+  const auto [run, compileSeconds, traffic] = runTimed(source, options, options.json);
+  return {run.verdict().passes(),
+          verdictText(run) + (run.plan->proposal.empty() ? "" : "; it has no directives of its own"),
           options.json ? withTraffic(jsonReport(run, compileSeconds), traffic) : ""};
 }
 

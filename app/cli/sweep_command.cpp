@@ -18,9 +18,13 @@ Mark sweepSource(const Source& source, const Options& options) {
       throw Error("no constant sizes the buffers, so say what to vary: --vary NAME=FIRST..LAST", source.file);
     return worded(check, !check.failure);
   }
-  RunOptions runOptions = options.run;
-  const ProgressLine progress(runOptions);
-  const Sweep sweep = runSweep(source, planSweep(source, options.vary), runOptions);
+  const Sweep planned = planSweep(source, options.vary);
+  ProgressLine line;
+  const Progress progress = line.listener();
+  double done = 0;
+  const Sweep sweep = runSweep(source, planned, options.run, {}, [&](std::size_t, Outcome) {
+    if (progress) progress(++done / planned.outcomes.size());
+  });
   return worded(sweep, !sweep.smallest);
 }
 

@@ -60,11 +60,7 @@ void printInFull(std::uint64_t parts, const std::function<Listing(std::uint64_t)
 
 int printTable(const Source& source, const Options& options) {
   const Options::Table& wanted = options.table;
-  const ShownLaunch shown = [&] {
-    RunOptions runOptions = options.run;
-    const ProgressLine progress(runOptions);
-    return runToShow(source, runOptions, options.launch, wanted.buffer);
-  }();
+  const ShownLaunch shown = runToShow(source, options.run, options.launch, wanted.buffer, ProgressLine().listener());
   const auto names = wanted.buffer.empty() ? std::vector<std::string>() : std::vector{wanted.buffer};
   const ArrayChoice choice = shown.choose(names, shown.blockNumber(options.block));
   const bool ofElements = !names.empty() || !shown.hasPositions();

@@ -87,12 +87,12 @@ int withSource(const Options& options, const std::string& file, const std::funct
   return kExitCannotRun;
 }
 
-ProgressLine::ProgressLine(RunOptions& options) : m_options(options) {
-  if (isTerminal(stderr)) options.progress = [this](double share) { show(share); };
+Progress ProgressLine::listener() {
+  if (!isTerminal(stderr)) return {};
+  return [this](double share) { show(share); };
 }
 
 ProgressLine::~ProgressLine() {
-  m_options.progress = nullptr;
   if (!m_shown) return;
   std::signal(SIGINT, m_oldHandler);
   std::fwrite(kWipeLine.data(), 1, kWipeLine.size(), stderr);
@@ -100,13 +100,14 @@ ProgressLine::~ProgressLine() {
 
 void ProgressLine::show(double share) {
   const Clock::time_point now = Clock::now();
+  if (!m_start) m_next = m_start.emplace(now) + std::chrono::seconds(1);
   if (now < m_next) return;
   m_next = now + std::chrono::milliseconds(200);
   if (!std::exchange(m_shown, true)) {
     m_oldHandler = std::signal(SIGINT, SIG_IGN);
     if (m_oldHandler != SIG_IGN) std::signal(SIGINT, wipeAndEnd);
   }
-  const double elapsed = std::chrono::duration<double>(now - m_start).count();
+  const double elapsed = std::chrono::duration<double>(now - *m_start).count();
   const std::string left = share > 0 ? fmt::format(", about {:.0f} s left", elapsed * (1 - share) / share) : "";
   std::fputs(fmt::format("\rrunning: {:.0f}%{}\x1b[K", 100 * share, left).c_str(), stderr);
 }

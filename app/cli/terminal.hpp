@@ -33,22 +33,23 @@ void printError(const Error& error, const Source& source = {});
 /// Calls `work` with the file read. If it throws an Error, prints that and returns kExitCannotRun.
 int withSource(const Options& options, const std::string& file, const std::function<int(const Source&)>& work);
 
-/// While it lives, a run with these options that takes over a second shows how far it is, if stderr is a terminal.
+/// While it lives, work that reports to it and takes over a second shows how far it is, if stderr is a terminal.
 class ProgressLine {
  public:
-  explicit ProgressLine(RunOptions& options);
+  ProgressLine() = default;
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine();
+
+  Progress listener();
 
  private:
   using Clock = std::chrono::steady_clock;
 
   void show(double share);
 
-  RunOptions& m_options;
-  Clock::time_point m_start = Clock::now();
-  Clock::time_point m_next = m_start + std::chrono::seconds(1);
+  std::optional<Clock::time_point> m_start;
+  Clock::time_point m_next;
   bool m_shown = false;
   void (*m_oldHandler)(int) = nullptr;
 };

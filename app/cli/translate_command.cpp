@@ -6,9 +6,10 @@
 #include "app/cli/terminal.hpp"
 #include "core/device/hosted_run.hpp"
 #include "core/directives/language.hpp"
-#include "core/languages/asr/plan.hpp"
+#include "core/languages/frontend.hpp"
 #include "core/languages/launch_text.hpp"
 #include "core/languages/make_plan.hpp"
+#include "core/queries/translation.hpp"
 
 namespace gridlens::cli {
 namespace {
@@ -36,7 +37,7 @@ int printListing(const Source& source) {
   if (languageOf(source.file, source.text) != Language::Asr)
     throw Error("--listing takes LFortran's ASR text", source.file);
   std::string text;
-  for (const asr::ListedLine& line : asr::listKernels(source))
+  for (const ListedLine& line : asrFrontend().listing(source))
     text += line.text.empty() ? "\n"
                               : fmt::format("{:>5}  {}\n", line.line > 0 ? std::to_string(line.line) : "",
                                             safeForTerminal(line.text));

@@ -8,9 +8,8 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/embedded.hpp"
-#include "core/engine/execute.hpp"
-#include "core/languages/make_plan.hpp"
 #include "core/platform/installation.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens::cli {
 namespace {
@@ -30,7 +29,7 @@ int printFirstExample(const Options& options) {
   const auto example =
       std::ranges::find_if(files, [](const EmbeddedFile& file) { return file.path.starts_with("kernels/examples/"); });
   if (example == files.end()) throw Error(std::string(kNoDisplay));
-  const Run run = execute(makePlan({std::string(example->path), std::string(example->text)}), options.run);
+  const Run run = runSource({std::string(example->path), std::string(example->text)}, options.run);
   const Launch& launch = run.plan->launches.at(0);
   print(
       fmt::format("gridlens: {}.\nHere is the map of the first example, {}:\n\n{}<<<{}, {}>>>\n{}\n"

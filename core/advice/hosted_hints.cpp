@@ -12,8 +12,7 @@ void addHints(HostedRun& hosted, const Source& source, const std::stop_token& st
   std::size_t inquiries = 0;
   for (Capture& capture : hosted.captures) {
     const auto isSame = [&](const Finding& own, const Finding& listed) {
-      return own.kind == listed.kind && own.buffer == listed.buffer && own.access == listed.access &&
-             own.line == listed.line &&
+      return keyOf(own).inAnyLaunch() == keyOf(listed).inAnyLaunch() &&
              (!listed.launch || launches[*listed.launch].kernel == launches[capture.launch].kernel);
     };
     const auto lacksHint = [&](const Finding& own) {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/engine/execute.hpp"
 #include "core/languages/make_plan.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens::advice {
 namespace {
@@ -24,10 +24,7 @@ Count workOf(const LaunchPlan& plan) {
 }
 
 const Finding* counterpart(const Finding& finding, const std::vector<Finding>& findings) {
-  const auto found = std::ranges::find_if(findings, [&](const Finding& other) {
-    return other.kind == finding.kind && other.launch == finding.launch && other.buffer == finding.buffer &&
-           other.access == finding.access && other.line == finding.line;
-  });
+  const auto found = std::ranges::find(findings, keyOf(finding), keyOf);
   return found == findings.end() ? nullptr : &*found;
 }
 
@@ -56,7 +53,7 @@ Trials::Trials(const Run& run, Source source, std::stop_token stop)
 }
 
 Trial Trials::withTuples(std::size_t launch, const Dim3& grid, const Dim3& block) {
-  return attempt(fmt::format("{}: {}, {}", launch, sizeText(grid), sizeText(block)), [&] {
+  return attempt(fmt::format("{}: {}, {}", launch, sizeText(grid), sizeText(block)), m_source, [&] {
     auto plan = std::make_shared<LaunchPlan>(*m_run.plan);
     plan->launches[launch].grid = grid;
     plan->launches[launch].block = block;
@@ -69,20 +66,20 @@ Trial Trials::withEdits(const TextEdits& edits) {
   Source source = m_source;
   // A bare kernel keeps the directives that it was run with, whatever the edit would suggest.
   source.text = applyEdits(source.text, edits) + "\n" + m_run.plan->proposal;
-  return attempt(source.text, [&] { return makePlan(source, m_stop); }, edits);
+  return attempt(source.text, source, [&] { return makePlan(source, m_stop); }, edits);
 }
 
-Trial Trials::attempt(const std::string& change, const PlanMaker& makeChangedPlan, const TextEdits& edits) {
+Trial Trials::attempt(const std::string& change, const Source& source, const PlanMaker& makeChangedPlan,
+                      const TextEdits& edits) {
   if (const auto done = m_done.find(change); done != m_done.end()) return m_latest.emplace(done->second);
   if (m_done.size() >= m_allowed) return {m_run, std::nullopt};
   RunOptions options = m_run.options;
-  options.progress = nullptr;
   options.maxSteps = std::min(options.maxSteps, kMaxSteps);
   std::optional<std::vector<Finding>> findings;
   try {
     const auto plan = makeChangedPlan();
     if (workOf(*plan) <= 2 * kWorkBudget) {
-      Run run = execute(plan, options, m_stop);
+      Run run = runPlan(source, plan, options, m_stop);
       if (!run.endedEarly) findings = std::move(run.findings);
     }
   } catch (const Error&) {

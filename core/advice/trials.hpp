@@ -52,7 +52,8 @@ class Trials {
  private:
   using PlanMaker = std::function<std::shared_ptr<const LaunchPlan>()>;
 
-  Trial attempt(const std::string& change, const PlanMaker& makeChangedPlan, const TextEdits& edits = {});
+  Trial attempt(const std::string& change, const Source& source, const PlanMaker& makeChangedPlan,
+                const TextEdits& edits = {});
 
   const Run& m_run;
   Source m_source;

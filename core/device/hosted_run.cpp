@@ -11,9 +11,8 @@
 #include "core/base/limits.hpp"
 #include "core/base/look_alikes.hpp"
 #include "core/device/launch_capture.hpp"
-#include "core/engine/execute.hpp"
-#include "core/languages/make_plan.hpp"
-#include "core/languages/program/truncated_grid.hpp"
+#include "core/languages/frontend.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens {
 namespace hosted {
@@ -25,15 +24,6 @@ struct Answer {
   std::uint64_t value = 0;
   std::string text;
 };
-
-/// A library's kernels synchronise in ways of their own, and read scratch memory that they then ignore.
-void excuseLibrary(Run& run) {
-  std::erase_if(run.findings, [](const Finding& finding) {
-    using enum FindingKind;
-    return finding.kind == Race || finding.kind == RedundantWrite || finding.kind == BarrierDivergence ||
-           finding.kind == UninitializedRead;
-  });
-}
 
 std::string describeDevice(const DeviceProfile& device) {
   const auto axes = [](const Dim3& size) { return fmt::format("{} {} {}", size.x, size.y, size.z); };
@@ -56,10 +46,10 @@ Command commandOf(const Host& host, const Source& source) {
 }
 
 /// Plays the device for one run of the host code.
-class Session {
+class LiveDevice {
  public:
-  Session(Host host, const Source& source, const RunOptions& options, std::optional<std::size_t> wanted,
-          const std::stop_token& stop)
+  LiveDevice(Host host, const Source& source, const RunOptions& options, std::optional<std::size_t> wanted,
+             const std::stop_token& stop)
       : m_host(std::move(host)),
         m_source(source),
         m_options(options),
@@ -218,22 +208,12 @@ class Session {
   Answer launch(const Call& call) {
     LaunchCapture capture(call, m_host.plan, m_modules.moduleOf(call.request), m_heap);
     auto plan = std::make_shared<LaunchPlan>(capture.takePlan());
-    if (capture.isLibrary()) {
-      plan->conclude = excuseLibrary;
-    } else if (plan->language == Language::Cuda && !m_source.debug) {
-      plan->makeUnoptimised = [source = m_source, optimised = *plan](const std::stop_token& stop) {
-        Source unoptimised = source;
-        unoptimised.captured = std::make_shared<const LaunchPlan>(optimised);
-        unoptimised.debug = true;
-        return *makePlan(unoptimised, stop);
-      };
-    }
-    const int line = plan->launches[0].line;
-    if (plan->language == Language::Cuda && !capture.isLibrary() && m_linesRead.insert(line).second) {
-      if (auto warning = program::findTruncatedGrid(plan->source, line))
-        plan->findings.emplace_back(std::move(*warning)).launch = 0;
-    }
-    Run run = execute(plan, m_options, m_stop);
+    plan->isLibrary = capture.isLibrary();
+    Source source = m_source;
+    source.captured = plan;
+    if (!plan->isLibrary && m_linesRead.insert(plan->launches[0].line).second)
+      plan->findings = frontendOf(source).checkLaunchText(*plan);
+    Run run = runPlan(source, plan, m_options, m_stop);
     const auto find = [&](FindingKind kind) { return std::ranges::find(run.findings, kind, &Finding::kind); };
     const auto refusal = find(FindingKind::InvalidLaunch);
     const std::string reason = refusal == run.findings.end() ? "" : refusal->message;
@@ -242,7 +222,7 @@ class Session {
     m_heap = run.left->heap;
     capture.commit(run);
     const LaunchResult result = run.launches[0];
-    capture.sign(result, m_record.addLaunch(std::move(run), capture.isLibrary()));
+    capture.sign(result, m_record.addLaunch(std::move(run)));
     if (!reason.empty()) throw CallFailed(ErrorCode::InvalidValue, reason);
     return {m_hasAsserted ? static_cast<std::uint64_t>(ErrorCode::Assert) : 0, result.printed};
   }
@@ -303,21 +283,6 @@ class Session {
 }  // namespace
 }  // namespace hosted
 
-const Capture& HostedRun::pick(std::optional<std::size_t> launch) const {
-  const std::string& file = summary.plan->file;
-  if (captures.empty()) throw Error("the host code launched no kernel of its own", file);
-  if (!launch) {
-    return *std::ranges::min_element(captures, {}, [](const Capture& capture) {
-      return std::pair(!capture.run.hasErrors(), capture.run.findings.empty());
-    });
-  }
-  const auto found = std::ranges::find(captures, *launch, &Capture::launch);
-  if (found != captures.end()) return *found;
-  throw Error(
-      fmt::format("there is no launch {}; the host code made {}, counted from 0", *launch, summary.launches.size()),
-      file);
-}
-
 HostedRun runHosted(const Source& source, const RunOptions& options, std::optional<std::size_t> wanted,
                     const std::stop_token& stop, const std::string& folder) try {
   if (options.backend == Backend::Gpu)
@@ -326,20 +291,14 @@ HostedRun runHosted(const Source& source, const RunOptions& options, std::option
     throw Error("--set changes a directive's constant, and host code has none; pass it arguments after --",
                 source.file);
   const auto started = std::chrono::steady_clock::now();
-  Host host = makeHost(source, stop);
+  Host host = frontendOf(source).makeHost(source, stop);
   if (!folder.empty()) host.command.folder = folder;
   const std::chrono::duration<double> building = std::chrono::steady_clock::now() - started;
-  HostedRun run = hosted::Session(std::move(host), source, options, wanted, stop).run();
-  run.buildSeconds = building.count();
+  HostedRun run = hosted::LiveDevice(std::move(host), source, options, wanted, stop).run();
+  run.summary.compileSeconds = building.count();
   return run;
 } catch (const std::bad_alloc&) {
   throw Error("this machine has too little memory for the host code's buffers", source.file);
-}
-
-Source sourceOf(const Capture& capture, Source source) {
-  source.text = capture.run.plan->source;
-  source.captured = capture.run.plan;
-  return source;
 }
 
 }  // namespace gridlens

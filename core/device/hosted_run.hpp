@@ -2,37 +2,16 @@
 
 #include <optional>
 #include <stop_token>
-#include <vector>
+#include <string>
 
-#include "core/languages/host.hpp"
-#include "core/model/run.hpp"
+#include "core/model/hosted_run.hpp"
 
 namespace gridlens {
-
-/// One launch of the host code's, with the memory that it started from.
-struct Capture {
-  std::size_t launch = 0;  // An index into the summary's launches.
-  Run run;                 // Of an ordinary plan with that one launch.
-};
-
-struct HostedRun {
-  /// All launches, findings and output, and the buffers' last contents. Its plan is for reports, and cannot be run.
-  Run summary;
-  /// The first sixteen launches, the last and each finding's first, as far as the memory budget allows. Rising.
-  std::vector<Capture> captures;
-  double buildSeconds = 0;
-
-  /// That launch, or else the first with an error, with another finding, or of all. Throws an Error if it was not kept.
-  const Capture& pick(std::optional<std::size_t> launch) const;
-};
 
 /// Builds and runs the host code of a source that isHosted, and checks each launch on the CPU. Whatever the host code
 /// does wrong is a finding. `wanted` is captured in any case. The host code runs in `folder`, or else in ours. Throws
 /// Error, TooLarge or Cancelled.
 HostedRun runHosted(const Source& source, const RunOptions& options, std::optional<std::size_t> wanted = {},
                     const std::stop_token& stop = {}, const std::string& folder = {});
-
-/// The source with which makePlan, explain and addHints speak of this captured launch, and run no host code.
-Source sourceOf(const Capture& capture, Source source);
 
 }  // namespace gridlens

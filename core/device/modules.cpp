@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/engine/execute.hpp"
+#include "core/engine/cpu/backend.hpp"
 
 namespace gridlens::hosted {
 namespace {
@@ -71,7 +71,7 @@ void Modules::initialize(const LoadedModule& module, const std::string& only) {
     places.arrays.push_back({address});
   }
   plan->resumed = std::make_shared<const Resumption>(places);
-  const Run run = execute(plan, {}, m_stop);
+  const Run run = cpu::execute(plan, {}, m_stop);
   for (std::size_t index = 0; index < places.arrays.size(); ++index) {
     if (!only.empty() && plan->arrays[index].ptxName != only) continue;
     Allocation& allocation = *m_memory.find(places.arrays[index].address);

@@ -29,12 +29,6 @@ ElementRange rangeOf(const std::vector<bool>& members) {
   return range;
 }
 
-/// Host code makes no promise that a launch fills its buffer.
-void softenUnwritten(Run& run) {
-  for (Finding& finding : run.findings)
-    if (finding.kind == FindingKind::Unwritten) finding.severity = Severity::Warning;
-}
-
 }  // namespace
 
 std::string unusedName(const std::string& name, const std::set<std::string>& taken) {
@@ -44,11 +38,10 @@ std::string unusedName(const std::string& name, const std::set<std::string>& tak
 }
 
 Record::Record(LaunchPlan plan, const RunOptions& options, std::uint64_t budget, std::optional<std::size_t> wanted)
-    : m_plan(std::move(plan)), m_summary{.options = options}, m_budget(budget), m_wanted(wanted) {
-  m_summary.options.progress = nullptr;
-}
+    : m_plan(std::move(plan)), m_summary{.options = options}, m_budget(budget), m_wanted(wanted) {}
 
-std::size_t Record::addLaunch(Run run, bool isLibrary) {
+std::size_t Record::addLaunch(Run run) {
+  const bool isLibrary = run.plan->isLibrary;
   const std::size_t launch = m_launches++;
   m_summary.endedEarly |= run.endedEarly;
   m_summary.partial |= run.partial;
@@ -73,8 +66,7 @@ std::size_t Record::addLaunch(Run run, bool isLibrary) {
 bool Record::addFindings(const Run& run, std::size_t launch, bool isListed) {
   bool isNews = false;
   for (Finding finding : run.findings) {
-    Repeats& repeats =
-        m_repeats[{run.plan->launches[0].entry, finding.kind, finding.buffer, finding.access, finding.line}];
+    Repeats& repeats = m_repeats[{run.plan->launches[0].entry, keyOf(finding).inAnyLaunch()}];
     if (repeats.listed >= (isListed ? kListedRepeats : 1)) {
       ++repeats.unlisted;
       continue;
@@ -112,7 +104,7 @@ void Record::keep(const Capture& capture, bool isNeeded) {
 }
 
 void Record::addFinding(Finding finding) {
-  Repeats& repeats = m_repeats[{"", finding.kind, finding.buffer, finding.access, finding.line}];
+  Repeats& repeats = m_repeats[{"", keyOf(finding).inAnyLaunch()}];
   if (repeats.listed++ == 0) m_summary.findings.push_back(std::move(finding));
 }
 
@@ -173,7 +165,6 @@ void Record::reportUnwritten(std::uint64_t address, const Unwritten& unwritten) 
   finding.array = std::ranges::find(places, address, &Resumption::Place::address) - places.begin();
   if (*finding.array == places.size() || plan->arrays[*finding.array].type.bytes != array.type.bytes) return;
   plan->arrays[*finding.array].role = Role::Out;
-  if (!plan->conclude) plan->conclude = softenUnwritten;
   finding.buffer = plan->arrays[*finding.array].name;
   run.arrays[*finding.array].written = run.left->arrays[*finding.array].written;
   if (!run.arrays[*finding.array].written)

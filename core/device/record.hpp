@@ -2,7 +2,7 @@
 
 #include <map>
 #include <set>
-#include <tuple>
+#include <utility>
 
 #include "core/base/limits.hpp"
 #include "core/device/allocations.hpp"
@@ -16,7 +16,7 @@ class Record {
   Record(LaunchPlan plan, const RunOptions& options, std::uint64_t budget, std::optional<std::size_t> wanted);
 
   /// Takes the run of one launch, and gives that launch's number.
-  std::size_t addLaunch(Run run, bool isLibrary);
+  std::size_t addLaunch(Run run);
   /// A mistake of the host code's own. Its repeats are dropped.
   void addFinding(Finding finding);
   /// These bytes go to the host, whether or not anything wrote them.
@@ -29,7 +29,6 @@ class Record {
   HostedRun finish(HostOutput output) &&;
 
  private:
-  using Identity = std::tuple<std::string, FindingKind, std::string, std::optional<AccessKind>, int>;
   struct Repeats {
     std::size_t listed = 0;
     std::size_t unlisted = 0;
@@ -52,9 +51,9 @@ class Record {
   std::optional<std::size_t> m_wanted;
   std::size_t m_launches = 0;
   OutputBudget m_output;
-  std::map<Identity, Repeats> m_repeats;
-  std::map<std::uint64_t, Unwritten> m_unwritten;  // By address.
-  std::map<std::size_t, Array> m_buffers;          // By number, with their contents.
+  std::map<std::pair<std::string, FindingKey>, Repeats> m_repeats;  // By kernel and finding.
+  std::map<std::uint64_t, Unwritten> m_unwritten;                   // By address.
+  std::map<std::size_t, Array> m_buffers;                           // By number, with their contents.
   std::uint64_t m_bufferBytes = 0;
 
   std::map<std::size_t, Run> m_captures;

@@ -1,26 +1,18 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "core/base/text_edit.hpp"
 #include "core/model/element_type.hpp"
+#include "core/model/value.hpp"
 
 namespace gridlens {
 
 /// Python adds to C: `/` is exact, `//` rounds down, and there are `**`, `(4,)`, `meta["BLOCK"]` and `triton.cdiv`.
 enum class Dialect { C, Python };
-
-using Tuple = std::array<std::int64_t, 3>;
-using Value = std::variant<std::int64_t, double, Tuple>;
-
-/// A spelling that reads back as the same value: "1000", "2.0", "(32, 8)".
-std::string toString(const Value& value);
 
 /// The TYPE of a directive, such as "unsigned char" or "uint32_t".
 std::optional<ElementType> elementTypeNamed(std::string_view spelling);

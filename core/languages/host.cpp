@@ -1,23 +1,18 @@
 #include "core/languages/host.hpp"
 
-#include "core/directives/language.hpp"
-#include "core/languages/program/program.hpp"
-#include "core/languages/python/interpreter.hpp"
-
 namespace gridlens {
 
-bool isHosted(const Source& source) {
-  if (source.captured) return false;
-  if (python::isScript(source)) return true;
-  return languageOf(source.file, source.text) == Language::Cuda && program::isWholeProgram(source);
-}
-
-bool runsHostCode(const Source& source) {
-  return isHosted(source) || (!source.captured && languageOf(source.file, source.text) == Language::Triton);
-}
-
-Host makeHost(const Source& source, const std::stop_token& stop) {
-  return python::isScript(source) ? python::scriptHost(source) : program::makeHost(source, stop);
+void concludeCapture(Run& run) {
+  using enum FindingKind;
+  // Host code makes no promise that a launch fills its buffer.
+  for (Finding& finding : run.findings)
+    if (finding.kind == Unwritten) finding.severity = Severity::Warning;
+  if (!run.plan->isLibrary) return;
+  // A library's kernels synchronise in ways of their own, and read scratch memory that they then ignore.
+  std::erase_if(run.findings, [](const Finding& finding) {
+    return finding.kind == Race || finding.kind == RedundantWrite || finding.kind == BarrierDivergence ||
+           finding.kind == UninitializedRead;
+  });
 }
 
 }  // namespace gridlens

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/directives/experiment.hpp"
-#include "core/model/plan.hpp"
+#include "core/model/run.hpp"
 #include "core/platform/process.hpp"
 
 // Host code (a whole program, a script) runs in a child process, and gridlens plays its device. They talk over the
@@ -85,14 +85,7 @@ struct Host {
   std::shared_ptr<void> files;  // Keeps what the command needs on disk.
 };
 
-/// Whether the launches come from running the source's host code. Runs and compiles nothing.
-bool isHosted(const Source& source);
-
-/// Whether any code of the user's runs outside the executor, hosted or while it is compiled. The window does that
-/// only when it is asked to.
-bool runsHostCode(const Source& source);
-
-/// Builds the host code of such a source, without running it. Throws Error or Cancelled.
-Host makeHost(const Source& source, const std::stop_token& stop = {});
+/// What holds for a launch of any host code's: see Frontend::conclude.
+void concludeCapture(Run& run);
 
 }  // namespace gridlens

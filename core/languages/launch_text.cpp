@@ -205,7 +205,7 @@ LaunchSketch readLaunch(std::string_view text, const std::vector<std::string>& s
 
 LaunchSketch sketchOf(const Launch& launch) {
   LaunchSketch sketch{launch.kernel, launch.grid, launch.block, launch.sharedBytes, launch.extent};
-  sketch.isTiled = launch.language == Language::Triton;
+  sketch.isTiled = !launch.traits().hasThreads;
   // A front end may pass one array as several parameters, or add some of its own.
   for (const Argument& argument : launch.arguments)
     if (!argument.name.empty() && std::ranges::all_of(argument.name, isNameCharacter) &&

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/model/launch_sketch.hpp"
 #include "core/model/plan.hpp"
-#include "core/queries/translation.hpp"
 
 namespace gridlens {
 

@@ -32,4 +32,18 @@ std::optional<FindingKind> findingKindNamed(std::string_view name) {
   return std::nullopt;
 }
 
+std::string Finding::statement() const {
+  return guess.empty() ? message : message + " (this rests on a guess: " + guess + ")";
+}
+
+FindingKey FindingKey::inAnyLaunch() const { return {std::nullopt, kind, buffer, access, line}; }
+
+FindingKey FindingKey::onAnyLine() const {
+  return {launch, kind, buffer, kind == FindingKind::Race ? std::nullopt : access, 0};
+}
+
+FindingKey keyOf(const Finding& finding) {
+  return {finding.launch, finding.kind, finding.buffer, finding.access, finding.line};
+}
+
 }  // namespace gridlens

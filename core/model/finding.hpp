@@ -84,6 +84,29 @@ struct Finding {
   std::optional<OtherSide> other;
   std::string message;
   std::string hint;
+  /// What gridlens made up, if the finding may come from that and not from the kernel: "the block of 256 threads".
+  std::string guess;
+
+  /// The message, and with it the guess that the finding rests on.
+  std::string statement() const;
 };
+
+/// Two findings are the same finding if their keys are equal. A run has one finding for each key.
+struct FindingKey {
+  std::optional<std::size_t> launch;
+  FindingKind kind = FindingKind::OutOfBounds;
+  std::string buffer;
+  std::optional<AccessKind> access;
+  int line = 0;
+
+  /// For comparing launches of one kernel.
+  FindingKey inAnyLaunch() const;
+  /// For comparing code whose lines have moved. The lines decide which side of a race is named, so that goes too.
+  FindingKey onAnyLine() const;
+
+  auto operator<=>(const FindingKey&) const = default;
+};
+
+FindingKey keyOf(const Finding& finding);
 
 }  // namespace gridlens

@@ -1,11 +1,9 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <span>
-#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -86,6 +84,9 @@ struct Launch {
   int line = 0;  // Of the directive; 0 if the launch is not in the file.
   Language language = Language::Cuda;
   std::map<std::string, std::int64_t> constants;  // What Python compiled into the kernel: constexprs and globals.
+  bool isExtentImplied = false;  // The user gave neither grid nor extent, so that the largest argument is tiled.
+
+  const LanguageTraits& traits() const { return traitsOf(language); }
 };
 
 struct Waiver {
@@ -93,7 +94,6 @@ struct Waiver {
   std::string buffer;  // Empty for any.
 };
 
-struct Run;
 struct Resumption;
 
 /// Everything needed to run an experiment.
@@ -109,12 +109,10 @@ struct LaunchPlan {
   std::vector<Diagnostic> warnings;  // The compiler's.
   std::string proposal;              // The directives made up for a bare kernel; else empty.
   Language language = Language::Cuda;
-  /// What the front end has to add to a finished run: printed results, or findings in its language's terms. Optional.
-  std::function<void(Run&)> conclude;
-  /// Makes the same plan from unoptimised code. Empty if this is it, or if the front end has none.
-  std::function<LaunchPlan(const std::stop_token&)> makeUnoptimised;
   std::shared_ptr<const Resumption> resumed;  // For a launch captured from host code; else null.
+  bool isLibrary = false;                     // Such a launch of Thrust's, say, whose races are not the user's.
 
+  const LanguageTraits& traits() const { return traitsOf(language); }
   /// Also for the arrays and launches that the plan holds by now.
   void setLanguage(Language spoken);
   std::optional<std::size_t> findArray(std::string_view name) const;

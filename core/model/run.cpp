@@ -7,8 +7,17 @@
 
 namespace gridlens {
 
-bool Run::hasErrors() const {
-  return std::ranges::any_of(findings, [](const Finding& finding) { return finding.severity == Severity::Error; });
+Verdict Run::verdict() const {
+  Verdict verdict;
+  bool resultsMayDiffer = partial || endedEarly;
+  for (const Finding& finding : findings) {
+    if (finding.severity > verdict.worst) verdict = {finding.severity, finding.kind};
+    resultsMayDiffer |= finding.kind == FindingKind::WrongResult || finding.kind == FindingKind::Unwritten;
+  }
+  if (verdict.passes() && !resultsMayDiffer && plan)
+    verdict.expectationsHeld =
+        std::ranges::count_if(plan->arrays, [](const Array& array) { return array.expected != nullptr; });
+  return verdict;
 }
 
 void limitFindings(Run& run) {

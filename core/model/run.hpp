@@ -22,9 +22,10 @@ struct RunOptions {
   /// Run at most this many blocks of each launch. Without it, a launch that would take minutes throws TooLarge.
   std::optional<std::uint64_t> maxBlocks;
   std::optional<Box> region;  // Run only these blocks.
-  /// Called now and then, from any thread but never from two at once, with the share done (0 to 1).
-  std::function<void(double)> progress;
 };
+
+/// Called now and then, from any thread but never from two at once, with the share done (0 to 1). May be empty.
+using Progress = std::function<void(double)>;
 
 /// The launch would take too long. The caller may try again with RunOptions::maxBlocks.
 class TooLarge : public Error {
@@ -58,6 +59,17 @@ struct HostOutput {
   std::size_t launchesOmitted = 0;  // They ran and were checked, but are too many to list.
 };
 
+/// What a run comes to. Exit statuses, grades, sweeps and lessons all go by it.
+struct Verdict {
+  Severity worst = Severity::Note;   // Also where there is no finding.
+  std::optional<FindingKind> cause;  // Of the first error, else of the first warning.
+  std::size_t expectationsHeld = 0;  // All of the plan's, or 0 if the run does not show that all hold.
+
+  bool passes() const { return worst != Severity::Error; }
+  /// More than a pass: nothing is even warned of, and the results are the expected ones.
+  bool solves() const { return worst == Severity::Note && expectationsHeld > 0; }
+};
+
 /// A finished run. It holds summaries; who touched what is answered by replay (core/engine/replay.hpp).
 struct Run {
   std::shared_ptr<const LaunchPlan> plan;
@@ -70,12 +82,14 @@ struct Run {
   std::size_t findingsOmitted = 0;  // Those past Limits::findings.
   bool endedEarly = false;          // By invalid-launch, assert or step-limit.
   bool partial = false;             // Some blocks were left out on request.
+  double compileSeconds = 0;
   double executeSeconds = 0;
   std::optional<HostOutput> host;
   std::shared_ptr<const Resumption> left;  // For a plan that is `resumed`: the state for the next launch.
   std::string gpuName;                     // The card that ran it, if one did.
 
-  bool hasErrors() const;
+  Verdict verdict() const;
+  bool hasErrors() const { return !verdict().passes(); }
 };
 
 /// Drops the findings past Limits::findings. Errors stay before others, and the first of each kind and severity always

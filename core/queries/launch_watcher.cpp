@@ -14,10 +14,8 @@ struct HeardEnough : std::exception {};
 
 Timeline LaunchWatcher::watch(const std::stop_token& stop) {
   if (!m_run.launches.at(m_launch).ran) return {};
-  RunOptions options = m_run.options;
-  options.progress = nullptr;
   try {
-    replay(*m_run.plan, options, *this, stop);
+    replay(*m_run.plan, m_run.options, *this, stop);
   } catch (const HeardEnough&) {
     m_listening = false;
   }

@@ -6,13 +6,13 @@
 #include <cstring>
 
 #include "core/base/embedded.hpp"
-#include "core/engine/execute.hpp"
 #include "core/engine/gpu/backend.hpp"
 #include "core/engine/gpu/device.hpp"
 #include "core/engine/gpu/plain_run.hpp"
 #include "core/engine/replay.hpp"
 #include "core/languages/make_plan.hpp"
 #include "core/queries/gpu/placement.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens {
 
@@ -134,8 +134,8 @@ Placement placeBlocks(const Tiling& tiling, const RunOptions& options, const std
     }
   }
   source.launches = {"place<<<grid, 1>>>(places, started, 0)"};
-  const Run run = execute(makePlan(source, stop),
-                          {.backend = Backend::Cpu, .device = options.device, .schedule = options.schedule}, stop);
+  const Run run =
+      runSource(source, {.backend = Backend::Cpu, .device = options.device, .schedule = options.schedule}, stop);
   return placement({}, *run.arrays[*run.plan->findArray("places")].contents);
 }
 

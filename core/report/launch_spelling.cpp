@@ -13,12 +13,12 @@ std::string pythonText(const Dim3& size) { return rankOf(size) == 1 ? cudaText(s
 }  // namespace
 
 std::string spellingOf(const Launch& launch) {
-  if (launch.language == Language::Triton) {
+  if (!launch.traits().hasThreads) {
     const std::string grid = rankOf(launch.grid) == 1 ? fmt::format("({},)", launch.grid.x) : pythonText(launch.grid);
     return fmt::format("{}[{}](num_warps={})", launch.kernel, grid, launch.block.x / kWarpSize);
   }
   const std::string shared = launch.sharedBytes == 0 ? "" : fmt::format(", {}", launch.sharedBytes);
-  if (launch.language == Language::Numba)
+  if (launch.traits().isPython)
     return fmt::format("{}[{}, {}{}{}]", launch.kernel, pythonText(launch.grid), pythonText(launch.block),
                        shared.empty() ? "" : ", 0", shared);
   return fmt::format("{}<<<{}, {}{}>>>", launch.kernel, cudaText(launch.grid), cudaText(launch.block), shared);

@@ -33,7 +33,8 @@ Json toJson(const Finding& finding, const LaunchPlan& plan) {
     if (finding.other->line > 0) other["line"] = finding.other->line;
     addThread(other, finding.other->thread, plan.launches[*finding.launch]);
   }
-  json["message"] = finding.message;
+  json["message"] = finding.statement();
+  if (!finding.guess.empty()) json["guess"] = finding.guess;
   if (!finding.hint.empty()) json["hint"] = finding.hint;
   return json;
 }

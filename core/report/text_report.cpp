@@ -53,9 +53,9 @@ std::string findingText(const Finding& finding, const LaunchPlan& plan, TextStyl
   const int line = lineToShow(finding, plan);
   const std::string launch =
       finding.launch && plan.launches.size() > 1 ? fmt::format(", launch {}", *finding.launch) : "";
-  std::string text = heading(
-      {fmt::format("{} [{}{}]", finding.message, toString(finding.kind), launch), plan.file, line, 0, finding.severity},
-      style);
+  std::string text = heading({fmt::format("{} [{}{}]", finding.statement(), toString(finding.kind), launch), plan.file,
+                              line, 0, finding.severity},
+                             style);
   const int other = finding.other ? finding.other->line : line;
   if (other != line) text += quotedLine(plan.source, std::min(line, other), 0, style);
   text += quotedLine(plan.source, std::max(line, other), 0, style);
@@ -81,7 +81,7 @@ std::string launchText(const Run& run, std::size_t index, TextStyle style) {
   text += style.paint("1", safeForTerminal(spellingOf(launch)));
   if (!result.ran) return text + ": did not run\n";
   const Count threads = launch.grid.volume() * launch.block.volume();
-  const bool countsPrograms = launch.language == Language::Triton;
+  const bool countsPrograms = !launch.traits().hasThreads;
   text += countsPrograms ? ": " + counted(static_cast<std::uint64_t>(launch.grid.volume()), "program")
                          : fmt::format(": {} thread{}", toString(threads), threads == 1 ? "" : "s");
   if (run.partial && result.blocksRun < launch.grid.volume())
@@ -197,13 +197,8 @@ std::string verdictText(const Run& run) {
   if (text.empty()) text = "no findings";
   if (run.findingsOmitted > 0) text += fmt::format(" and {} more", run.findingsOmitted);
   if (run.partial) return text + " in a partial run";
-  const auto expectations =
-      std::ranges::count_if(run.plan->arrays, [](const Array& array) { return array.expected != nullptr; });
-  const bool mayDiffer =
-      run.hasErrors() || run.endedEarly || std::ranges::any_of(run.findings, [](const Finding& finding) {
-        return finding.kind == FindingKind::WrongResult || finding.kind == FindingKind::Unwritten;
-      });
-  if (expectations == 0 || mayDiffer) return text;
+  const std::size_t expectations = run.verdict().expectationsHeld;
+  if (expectations == 0) return text;
   return fmt::format("{}; {} {}", text, counted(expectations, "expectation"), expectations == 1 ? "holds" : "hold");
 }
 

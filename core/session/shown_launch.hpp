@@ -30,7 +30,7 @@ struct ShownLaunch {
   const Launch& launch() const { return run->plan->launches.at(index); }
   Tiling tiling() const { return {extentOf(*run, index), launch().block, launch().grid}; }
   /// A Triton thread has no position of its own, so there is no tiling to show.
-  bool hasPositions() const { return plan().language != Language::Triton; }
+  bool hasPositions() const { return plan().traits().hasThreads; }
   /// The run's options as they apply to the diagnostic kernel.
   RunOptions diagnosticOptions() const;
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "core/device/hosted_run.hpp"
-#include "core/engine/execute.hpp"
-#include "core/languages/make_plan.hpp"
+#include "core/languages/frontend.hpp"
 #include "core/queries/element_map.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens {
 namespace {
@@ -36,11 +36,10 @@ const Capture& tellingCaptureOf(const HostedRun& hosted, std::optional<std::size
 }  // namespace
 
 ShownLaunch runToShow(const Source& source, const RunOptions& options, std::optional<std::size_t> launch,
-                      const std::string& buffer) {
+                      const std::string& buffer, const Progress& progress) {
   const bool isOfHost = isHosted(source);
   Run run = isOfHost ? tellingCaptureOf(runHosted(source, options, launch), launch, buffer).run
-                     : execute(makePlan(source), options);
-  run.options.progress = nullptr;
+                     : runSource(source, options, {}, progress);
   const std::size_t index = isOfHost ? 0 : launch.value_or(tellingLaunchOf(run, buffer));
   if (index >= run.launches.size())
     throw Error(fmt::format("there is no launch {}; the experiment has {}, counted from 0", index, run.launches.size()),

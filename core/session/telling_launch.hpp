@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/directives/experiment.hpp"
+#include "core/model/source.hpp"
 #include "core/session/shown_launch.hpp"
 
 namespace gridlens {
@@ -8,6 +8,6 @@ namespace gridlens {
 /// Runs the source, and gives the launch with this number. Without one, it gives the launch most worth a look: one
 /// with an error, else one that writes or uses `buffer`, which may be empty. Throws Error.
 ShownLaunch runToShow(const Source& source, const RunOptions& options, std::optional<std::size_t> launch,
-                      const std::string& buffer);
+                      const std::string& buffer, const Progress& progress);
 
 }  // namespace gridlens

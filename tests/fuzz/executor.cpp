@@ -2,9 +2,9 @@
 #include <array>
 #include <stdexcept>
 
-#include "core/engine/execute.hpp"
 #include "core/engine/replay.hpp"
 #include "core/languages/cuda/probes.hpp"
+#include "core/queries/judge/judge.hpp"
 #include "core/report/report.hpp"
 #include "tests/fuzz/targets.hpp"
 
@@ -65,12 +65,12 @@ void runModule(std::string_view input) {
 
   RunOptions options{.backend = Backend::Cpu, .jobs = 1, .maxSteps = kSteps};
   if (choice(2) % 2 == 1) options.schedule = choice(2);
-  const std::string report = jsonReport(execute(plan, options));
+  const std::string report = jsonReport(runPlan({.debug = true}, plan, options));
   if (choice(2) % 4 >= 2) return;
   Observer nobody;
   replay(*plan, options, nobody);
   options.jobs = 2;
-  if (const std::string other = jsonReport(execute(plan, options)); other != report)
+  if (const std::string other = jsonReport(runPlan({.debug = true}, plan, options)); other != report)
     throw std::logic_error("the report depends on the number of cores:\n" + report + other);
 }
 

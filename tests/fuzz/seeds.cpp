@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "core/directives/language.hpp"
-#include "core/languages/host.hpp"
+#include "core/languages/frontend.hpp"
 #include "core/languages/make_plan.hpp"
 #include "core/platform/files.hpp"
 
@@ -49,7 +49,7 @@ void seedFromExperiment(const fs::path& folder, Source source) {
     if (buffer.init) keep(folder / "expressions", buffer.textOf(buffer.init->span));
   for (const LaunchDirective& launch : directives.launches)
     keep(folder / "expressions", launch.textOf(launch.grid.span));
-  if (runsHostCode(source)) return;
+  if (frontendOf(source).hostCodeOf(source) != HostCode::None) return;
   for (const bool debug : {false, true}) {
     source.debug = debug;
     const auto module = makePlan(source)->module;

@@ -8,7 +8,7 @@
 #include "core/directives/data/formats.hpp"
 #include "core/directives/language.hpp"
 #include "core/directives/rewrite.hpp"
-#include "core/languages/asr/plan.hpp"
+#include "core/languages/asr/kernel_code.hpp"
 #include "core/languages/asr/proposal.hpp"
 #include "core/languages/cuda/probes.hpp"
 #include "core/languages/cudalink/call_sites.hpp"

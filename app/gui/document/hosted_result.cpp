@@ -7,7 +7,7 @@ namespace gridlens::gui {
 namespace {
 
 auto identityOf(const Finding& finding, const std::string& kernel) {
-  return std::tuple(finding.launch ? kernel : "", finding.kind, finding.buffer, finding.access, finding.line);
+  return std::pair(finding.launch ? kernel : "", keyOf(finding).inAnyLaunch());
 }
 
 }  // namespace

@@ -23,17 +23,16 @@ void addFolder(std::vector<Example>& list, std::string_view folder, bool numbere
 
 /// The words of a comment line; nothing for code or a directive. `isOpen` says that a Wolfram comment goes on.
 std::optional<std::string_view> commentIn(std::string_view line, Language language, bool& isOpen) {
-  if (language == Language::CudaLink) {
-    if (!isOpen && !line.starts_with("(*")) return std::nullopt;
-    if (!isOpen) line.remove_prefix(2);
-    const std::size_t end = line.find("*)");
-    isOpen = end == std::string_view::npos;
-    return line.substr(0, end);
+  const Vocabulary& words = vocabularyOf(language);
+  if (!isOpen) {
+    if (!line.starts_with(words.comment) || (!words.directive.empty() && line.starts_with(words.directive)))
+      return std::nullopt;
+    line.remove_prefix(words.comment.size());
   }
-  const std::string_view directive = vocabularyOf(language).directive;
-  const std::string_view marker = directive.substr(0, directive.size() - 1);
-  if (!line.starts_with(marker) || line.starts_with(directive)) return std::nullopt;
-  return line.substr(marker.size());
+  if (words.commentEnd.empty()) return line;
+  const std::size_t end = line.find(words.commentEnd);
+  isOpen = end == std::string_view::npos;
+  return line.substr(0, end);
 }
 
 }  // namespace
@@ -67,11 +66,6 @@ Introduction introductionOf(std::string_view text) {
 
 bool hasExpectations(const LaunchPlan& plan) {
   return std::ranges::any_of(plan.arrays, [](const Array& array) { return array.expectLine > 0; });
-}
-
-bool isSolved(const Run& run) {
-  const auto isNote = [](const Finding& finding) { return finding.severity == Severity::Note; };
-  return hasExpectations(*run.plan) && !run.partial && !run.endedEarly && std::ranges::all_of(run.findings, isNote);
 }
 
 const std::vector<Example>& examples() {

@@ -18,8 +18,6 @@ struct Introduction {
 Introduction introductionOf(std::string_view text);
 
 bool hasExpectations(const LaunchPlan& plan);
-/// The whole grid ran, every `expect` holds, and no finding is more than a note.
-bool isSolved(const Run& run);
 
 /// An entry of the Examples menu.
 struct Example {

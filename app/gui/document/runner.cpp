@@ -3,9 +3,11 @@
 #include <filesystem>
 
 #include "core/advice/hints.hpp"
-#include "core/engine/execute.hpp"
+#include "core/device/hosted_run.hpp"
 #include "core/engine/gpu/backend.hpp"
+#include "core/languages/frontend.hpp"
 #include "core/languages/make_plan.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -50,7 +52,8 @@ void Runner::startWaiting() {
                 progress = m_progress](const std::stop_token& stop) mutable -> LatestJob::Delivery {
     try {
       const bool hosted = isHosted(source);
-      if (hosted ? cause != Cause::Request : cause == Cause::Edit && !source.captured && runsHostCode(source)) {
+      if (hosted ? cause != Cause::Request
+                 : cause == Cause::Edit && frontendOf(source).hostCodeOf(source) != HostCode::None) {
         return [this, hosted] {
           emit held(hosted);
           end();
@@ -60,11 +63,7 @@ void Runner::startWaiting() {
         *progress = 0;
         return runHostCode(std::move(source), options, stop);
       }
-      auto plan = makePlan(source, stop);
-      *progress = 0;
-      options.progress = [progress](double share) { *progress = share; };
-      auto run = std::make_shared<Run>(execute(std::move(plan), options, stop));
-      run->options.progress = nullptr;  // Replays take these options.
+      auto run = std::make_shared<Run>(runSource(source, options, stop, [&](double share) { *progress = share; }));
       return [this, result = Result{std::move(source), std::move(run)}] {
         m_last = result;
         emit finished(result);
@@ -148,7 +147,7 @@ void Runner::followUp() {
     if (!run->hasErrors() && !last.source.debug && run->backend == Backend::Cpu) {
       unoptimised.source.debug = true;
       try {
-        auto second = std::make_shared<Run>(execute(makePlan(unoptimised.source, stop), run->options, stop));
+        auto second = std::make_shared<Run>(runSource(unoptimised.source, run->options, stop));
         addHints(*second, unoptimised.source, stop);
         if (second->hasErrors()) unoptimised.run = std::move(second);
       } catch (const Error&) {

@@ -53,16 +53,16 @@ void CodeTabs::list(const Result& result) {
     return;
   }
   m_job.submit([this, result](const std::stop_token&) -> LatestJob::Delivery {
-    return [this, lines = asr::listKernels(result.source), findings = result.run->findings] {
+    return [this, lines = asrFrontend().listing(result.source), findings = result.run->findings] {
       showListing(lines, findings);
     };
   });
 }
 
-void CodeTabs::showListing(std::vector<asr::ListedLine> lines, std::vector<Finding> findings) {
+void CodeTabs::showListing(std::vector<ListedLine> lines, std::vector<Finding> findings) {
   m_lines = std::move(lines);
   QStringList texts;
-  for (const asr::ListedLine& line : m_lines) texts << qs(line.text).replace('\n', ' ').replace('\r', ' ');
+  for (const ListedLine& line : m_lines) texts << qs(line.text).replace('\n', ' ').replace('\r', ' ');
   if (const QString text = texts.join('\n'); text != m_listing->text()) m_listing->setText(text);
   int highest = 0;
   for (int at = 0; at < std::ssize(m_lines); ++at) {
@@ -81,7 +81,7 @@ void CodeTabs::showListing(std::vector<asr::ListedLine> lines, std::vector<Findi
 }
 
 int CodeTabs::listedAt(int line) const {
-  const auto found = std::ranges::find(m_lines, line, &asr::ListedLine::line);
+  const auto found = std::ranges::find(m_lines, line, &ListedLine::line);
   return line == 0 || found == m_lines.end() ? 0 : static_cast<int>(found - m_lines.begin()) + 1;
 }
 

@@ -4,7 +4,7 @@
 
 #include "app/gui/views/latest_job.hpp"
 #include "app/gui/views/result.hpp"
-#include "core/languages/asr/plan.hpp"
+#include "core/languages/frontend.hpp"
 
 namespace gridlens::gui {
 
@@ -26,12 +26,12 @@ class CodeTabs : public QTabWidget {
 
  private:
   void list(const Result& result);
-  void showListing(std::vector<asr::ListedLine> lines, std::vector<Finding> findings);
+  void showListing(std::vector<ListedLine> lines, std::vector<Finding> findings);
   /// The listing's line for one of the tree; 0 for none.
   int listedAt(int line) const;
 
   CodeEditor* m_listing;
-  std::vector<asr::ListedLine> m_lines;
+  std::vector<ListedLine> m_lines;
   bool m_isFresh = true;  // The document has not been listed yet.
   LatestJob m_job;
 };

@@ -107,7 +107,7 @@ FindingsList::FindingsList(Selection* selection, QWidget* parent)
 }
 
 FindingsList::Row FindingsList::rowOf(const Finding& finding) {
-  Row row{toneOf(finding.severity), toString(finding.kind), qs(finding.message), qs(finding.hint)};
+  Row row{toneOf(finding.severity), toString(finding.kind), qs(finding.statement()), qs(finding.hint)};
   if (finding.line > 0) row.heading += QString(", line %1").arg(finding.line);
   if (finding.first) row.target = Target::ofThread(*finding.first);
   if (finding.array && finding.elements) row.target.element = ElementId{finding.buffer, finding.elements->lowest};
@@ -166,7 +166,7 @@ void FindingsList::showNothing() {
 
 void FindingsList::showOtherSize(const QString& verdict, const Finding& finding) {
   // Its threads and elements are not in the pictures, so only its line can be chosen.
-  Row row{Tone::Warning, verdict.left(1).toUpper() + verdict.mid(1), qs(finding.message), qs(finding.hint),
+  Row row{Tone::Warning, verdict.left(1).toUpper() + verdict.mid(1), qs(finding.statement()), qs(finding.hint),
           Target::ofLine(finding.line)};
   std::vector<Row> rows = m_rows;
   std::erase_if(rows, [](const Row& each) { return each.tone == Tone::Success; });

@@ -71,11 +71,9 @@ void plot(const Source& source, const cli::Options& options) {
   const Colouring colouring = colouringOf(wanted);
   const QSize size(static_cast<int>(wanted.size.x), static_cast<int>(wanted.size.y));
 
-  const ShownLaunch shown = [&] {
-    RunOptions runOptions = options.run;
-    const cli::ProgressLine progress(runOptions);
-    return runToShow(source, runOptions, options.launch, wanted.buffers.empty() ? "" : wanted.buffers.front());
-  }();
+  const ShownLaunch shown =
+      runToShow(source, options.run, options.launch, wanted.buffers.empty() ? "" : wanted.buffers.front(),
+                cli::ProgressLine().listener());
   plotSheet(sheetOf(shown, options, colouring), wanted, size);
 }
 

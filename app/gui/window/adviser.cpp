@@ -8,7 +8,7 @@
 #include "app/gui/panels/fix_dialog.hpp"
 #include "app/gui/panels/notices.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/languages/host.hpp"
+#include "core/languages/frontend.hpp"
 #include "core/report/sweep_report.hpp"
 
 namespace gridlens::gui {
@@ -37,7 +37,7 @@ void Adviser::withdraw() {
 void Adviser::advise(const Result& result) {
   const Run& run = *result.run;
   // Trials would run the user's host code, which happens only on request.
-  if (result.source.captured || runsHostCode(result.source)) return;
+  if (result.source.captured || frontendOf(result.source).hostCodeOf(result.source) != HostCode::None) return;
   if (run.partial || run.backend != Backend::Cpu || run.executeSeconds > kSlowestRunSeconds) return;
   m_job.submit([this, result](const std::stop_token& stop) -> LatestJob::Delivery {
     if (auto fix = findFix(*result.run, result.source, stop)) {

@@ -31,8 +31,8 @@ GpuDialog::GpuDialog(Question question, Source source, RunOptions options, QWidg
     gpu::requireDevice();
     const auto plan = makePlan(source, stop);
     const std::string text = question == Question::Compare
-                                 ? textReport(compareBackends(plan, options, kUsualShownElements, stop))
-                                 : textReport(timeOnGpu(plan, options, stop));
+                                 ? textReport(compareBackends(source, options, kUsualShownElements, stop))
+                                 : textReport(timeOnGpu(source, plan, options, stop));
     return [this, text] { m_text->setPlainText(qs(text)); };
   });
 }

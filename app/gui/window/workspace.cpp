@@ -230,7 +230,9 @@ void Workspace::showResult(const Result& result) {
   m_editor->showFindings(listed.findings);
 
   using State = LessonBanner::State;
-  m_banner->setState(isSolved(*m_run) ? State::Solved : hasExpectations(plan) ? State::Open : State::Unchecked);
+  m_banner->setState(m_run->verdict().solves() ? State::Solved
+                     : hasExpectations(plan)   ? State::Open
+                                               : State::Unchecked);
   noteSize(*m_run);
   noteProposal(plan);
   emit statusChanged(statusOf(result));
@@ -239,7 +241,7 @@ void Workspace::showResult(const Result& result) {
 void Workspace::showUnoptimised(const Result& result) {
   m_report->findings()->showRun(listing(), result.run.get());
   m_editor->showFindings(result.run->findings);
-  if (hasExpectations(*m_run->plan) && !isSolved(*result.run)) m_banner->setState(LessonBanner::State::Open);
+  if (hasExpectations(*m_run->plan) && !result.run->verdict().solves()) m_banner->setState(LessonBanner::State::Open);
   m_notices->post(Topic::Unoptimised, Tone::Warning,
                   "The source has a mistake that the optimiser hides: it shows only in unoptimised code.",
                   {{"Show it", [this] { setUnoptimised(true); }}});

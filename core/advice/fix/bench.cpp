@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "core/advice/sweep/boundaries.hpp"
-#include "core/engine/execute.hpp"
-#include "core/languages/make_plan.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens::advice {
 namespace {
@@ -23,13 +22,12 @@ std::size_t trialsFor(const LaunchPlan& plan) {
 }
 
 /// An edit may make a loop endless, so a trial gets a few dozen times the steps that the source needs.
-std::uint64_t stepsFor(const Run& run, const std::stop_token& stop) {
+std::uint64_t stepsFor(const Run& run, const Source& source, const std::stop_token& stop) {
   constexpr std::uint64_t kMargin = 32;
   if (run.endedEarly) return std::min(run.options.maxSteps, kStepsWithoutMeasure);
   RunOptions options = run.options;
-  options.progress = nullptr;
   for (options.maxSteps = 5'000; options.maxSteps < run.options.maxSteps / kMargin; options.maxSteps *= 8)
-    if (!execute(run.plan, options, stop).endedEarly) return options.maxSteps * kMargin;
+    if (!runPlan(source, run.plan, options, stop).endedEarly) return options.maxSteps * kMargin;
   return run.options.maxSteps;
 }
 
@@ -47,7 +45,7 @@ Bench::Bench(const Run& run, const Source& source, std::stop_token stop)
       m_source(source),
       m_proposal(run.plan->proposal.empty() ? "" : "\n" + run.plan->proposal),
       m_stop(std::move(stop)),
-      m_maxSteps(stepsFor(run, m_stop)),
+      m_maxSteps(stepsFor(run, source, m_stop)),
       m_trialsLeft(trialsFor(*run.plan) + 1) {
   m_source.text += m_proposal;
   m_directives = evaluateExperiment(m_source).directives;
@@ -59,7 +57,7 @@ Bench::Bench(const Run& run, const Source& source, std::stop_token stop)
     m_known[original()].erase(m_conditions.size());
   };
   for (const Setting& size : boundarySizes(m_source)) addIfItRuns({size});
-  if (run.plan->language == Language::Cuda && !source.debug) addIfItRuns({.isUnoptimised = true});
+  if (run.plan->traits().isCpp && !source.debug) addIfItRuns({.isUnoptimised = true});
 }
 
 std::optional<std::string> Bench::withoutProposal(const std::string& text) const {
@@ -78,10 +76,9 @@ Source Bench::sourceOf(const std::string& text, std::size_t condition) const {
 std::optional<Run> Bench::run(const std::string& text, std::size_t condition) const {
   if (condition == 0 && text == original() && m_proposal.empty()) return m_run;
   RunOptions options = m_run.options;
-  options.progress = nullptr;
   options.maxSteps = m_maxSteps;
   try {
-    Run result = execute(makePlan(sourceOf(text, condition), m_stop), options, m_stop);
+    Run result = runSource(sourceOf(text, condition), options, m_stop);
     if (condition != 0)
       std::erase_if(result.findings, [&](const Finding& finding) { return isTiedToOneSize(finding, m_directives); });
     return result;

@@ -41,9 +41,7 @@ constexpr std::array kProposers{
 
 /// Lines move as a text is edited, so they play no part.
 bool areAlike(const Finding& one, const Finding& other) {
-  const bool isRace = one.kind == FindingKind::Race;  // Which side is named depends on the lines.
-  return one.kind == other.kind && one.severity == other.severity && one.launch == other.launch &&
-         one.buffer == other.buffer && (isRace || one.access == other.access);
+  return one.severity == other.severity && keyOf(one).onAnyLine() == keyOf(other).onAnyLine();
 }
 
 /// The findings like this one, and their elements.

@@ -8,6 +8,7 @@
 
 #include "core/base/notation.hpp"
 #include "core/directives/rewrite.hpp"
+#include "core/languages/frontend.hpp"
 #include "core/languages/host.hpp"
 #include "core/languages/make_plan.hpp"
 

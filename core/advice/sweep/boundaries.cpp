@@ -111,12 +111,10 @@ BoundaryCheck checkBoundaries(const Source& source, const RunOptions& options, c
   makePlan(directed, stop);  // A source that does not compile is an error, not a size to leave out.
   const auto ownSize = [&](const Setting& like) { return Setting{like.name, experiment.valueOf(like.name)}; };
   settings.insert(settings.begin(), ownSize(settings.front()));
-  RunOptions each = options;
-  each.progress = nullptr;
 
   BoundaryCheck check;
   for (const Setting& setting : settings) {
-    SweepCase result = runCase(directed, {setting}, each, stop);
+    SweepCase result = runCase(directed, {setting}, options, stop);
     if (!result.run) continue;  // Such as a list or a file that has the old size.
     const bool isOwn = check.tried.empty();
     const auto isFault = [&](const Finding& finding) {

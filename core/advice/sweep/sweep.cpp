@@ -8,9 +8,9 @@
 
 #include "core/advice/hints.hpp"
 #include "core/base/limits.hpp"
-#include "core/engine/execute.hpp"
 #include "core/languages/make_plan.hpp"
 #include "core/platform/parallel.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens {
 namespace {
@@ -18,23 +18,24 @@ namespace {
 using State = Outcome::State;
 
 Outcome outcomeOf(const Run& run) {
-  const auto worst = std::ranges::max_element(run.findings, {}, &Finding::severity);
-  if (worst == run.findings.end() || worst->severity == Severity::Note) return {State::Passed};
-  return {worst->severity == Severity::Error ? State::Failed : State::Warned, worst->kind};
+  const Verdict verdict = run.verdict();
+  return {!verdict.passes() ? State::Failed : verdict.cause ? State::Warned : State::Passed, verdict.cause};
 }
 
 SweepCase runWithoutHints(const Source& source, std::vector<Setting> settings, const RunOptions& options,
                           const std::stop_token& stop) {
   SweepCase result{std::move(settings)};
+  Source varied;
   std::shared_ptr<const LaunchPlan> plan;
   try {
-    plan = makePlan(withSettings(source, result.settings), stop);
+    varied = withSettings(source, result.settings);
+    plan = makePlan(varied, stop);
   } catch (const Error& error) {
     result.error = error.diagnostics().front().message;
     return result;
   }
   try {
-    result.run = execute(std::move(plan), options, stop);
+    result.run = runPlan(varied, plan, options, stop);
   } catch (const Error& error) {
     std::vector<Diagnostic> diagnostics = error.diagnostics();
     diagnostics.front().message = fmt::format("at {}: {}", toString(result.settings), diagnostics.front().message);
@@ -128,17 +129,14 @@ Sweep runSweep(const Source& source, Sweep sweep, const RunOptions& options, con
   const unsigned cores = coresFor(options.jobs);
   const std::size_t threads = options.backend == Backend::Gpu ? 1 : threadsFor(directed, sweep, cores);
   RunOptions each = options;
-  each.progress = nullptr;
   each.jobs = cores / threads;
 
-  std::mutex mutex;  // Guards `done` and the callbacks.
-  std::size_t done = 0;
+  std::mutex mutex;  // Guards the listener.
   forEachInParallel(sweep.outcomes.size(), threads, [&](std::size_t index) {
     const SweepCase result = runWithoutHints(directed, sweep.settingsOf(index), each, stop);
     const std::scoped_lock lock(mutex);
     sweep.outcomes[index] = result.run ? outcomeOf(*result.run) : Outcome{State::CannotRun};
     if (listener) listener(index, sweep.outcomes[index]);
-    if (options.progress) options.progress(static_cast<double>(++done) / sweep.outcomes.size());
   });
   each.jobs = options.jobs;
   if (const auto index = sweep.smallestFailing())

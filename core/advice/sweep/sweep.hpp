@@ -58,8 +58,8 @@ Sweep planSweep(const Source& source, const std::vector<std::string>& varied, co
 /// Called as each case ends, from any thread but never from two at once.
 using CaseListener = std::function<void(std::size_t index, Outcome outcome)>;
 
-/// Runs the cases side by side on `options.jobs` cores; the result does not depend on how many. `options.progress` gets
-/// the share of the cases. A value that the directives cannot take is a failing case. Throws Cancelled, or an Error if
+/// Runs the cases side by side on `options.jobs` cores; the result does not depend on how many.
+/// A value that the directives cannot take is a failing case. Throws Cancelled, or an Error if
 /// the source does not compile or a case cannot be run faithfully.
 Sweep runSweep(const Source& source, Sweep sweep, const RunOptions& options = {}, const std::stop_token& stop = {},
                const CaseListener& listener = {});

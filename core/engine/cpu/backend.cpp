@@ -18,15 +18,15 @@ std::optional<LaunchRefusal> refusalOf(const LaunchPlan& plan, const Launch& lau
     return axes ? std::optional(Dim3{(*axes)[0], (*axes)[1], (*axes)[2]}) : std::nullopt;
   };
   const ptx::Function& kernel = *program.entry->source;
-  // Triton opts in to whatever its kernel needs.
-  const auto optedIn = plan.language == Language::Triton ? std::optional(launch.sharedBytes)
+  // Such a compiler opts in to whatever its kernel needs.
+  const auto optedIn = plan.traits().managesSharedMemory ? std::optional(launch.sharedBytes)
                        : plan.resumed                    ? plan.resumed->dynamicSharedLimit
                                                          : std::nullopt;
   return checkLaunch(device, launch.grid, launch.block, launch.sharedBytes,
                      {program.staticSharedBytes, size(kernel.maxThreads), size(kernel.requiredThreads), optedIn});
 }
 
-bool isEmptyGrid(const Launch& launch) { return launch.language == Language::Triton && launch.grid.volume() == 0; }
+bool isEmptyGrid(const Launch& launch) { return launch.traits().allowsEmptyGrid && launch.grid.volume() == 0; }
 
 void addFindings(Run& run, const Layout& layout, std::size_t launch, std::vector<Finding> findings) {
   const LaunchPlan& plan = *run.plan;
@@ -81,7 +81,8 @@ std::shared_ptr<const Resumption> stateLeft(const LaunchPlan& plan, DeviceMemory
 
 }  // namespace
 
-Run execute(std::shared_ptr<const LaunchPlan> sharedPlan, const RunOptions& options, const std::stop_token& stop) {
+Run execute(std::shared_ptr<const LaunchPlan> sharedPlan, const RunOptions& options, const std::stop_token& stop,
+            const Progress& progress) {
   Run run{.plan = std::move(sharedPlan), .options = options, .backend = Backend::Cpu};
   const LaunchPlan& plan = *run.plan;
   const Layout layout(plan);
@@ -98,10 +99,10 @@ Run execute(std::shared_ptr<const LaunchPlan> sharedPlan, const RunOptions& opti
       run.endedEarly = true;
       break;
     }
-    std::function<void(double)> progress;
-    if (options.progress) progress = [&](double share) { options.progress((number + share) / plan.launches.size()); };
+    Progress ofLaunch;
+    if (progress) ofLaunch = [&](double share) { progress((number + share) / plan.launches.size()); };
     const LaunchJob job{plan, launch, layout, program, options, memory, BlockOrder(launch.grid, options), stop};
-    LaunchOutcome outcome = runChecked(job, memory, progress);
+    LaunchOutcome outcome = runChecked(job, memory, ofLaunch);
     output.spendOn(outcome.result.printed);
     run.launches[number] = std::move(outcome.result);
     run.endedEarly = outcome.endsRun;

@@ -115,7 +115,7 @@ void Layout::add(const LaunchPlan& plan, const ptx::Function* function, const pt
   allocation.space = variable.space;
   allocation.bytes = variable.bytes;
   allocation.isDynamic = variable.space == ptx::Space::Shared && variable.isExtern;
-  allocation.isReserved = variable.space == ptx::Space::Shared && plan.language == Language::Triton;
+  allocation.isReserved = variable.space == ptx::Space::Shared && plan.traits().managesSharedMemory;
   allocation.variable = &variable;
   m_variables[{function, variable.name}] = number;
 }

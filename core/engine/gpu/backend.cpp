@@ -20,8 +20,9 @@ std::future<void> warmUp() {
 
 int presentArchitecture(int usual) { return whyUnavailable() ? usual : std::min(usual, chosenGpu().computeCapability); }
 
-Run execute(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, const std::stop_token& stop) {
-  return CheckedRun(std::move(plan), options, stop).finish();
+Run execute(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, const std::stop_token& stop,
+            const Progress& progress) {
+  return CheckedRun(std::move(plan), options, stop).finish(progress);
 }
 
 }  // namespace gridlens::gpu

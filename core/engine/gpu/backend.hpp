@@ -24,6 +24,7 @@ int presentArchitecture(int usual);
 
 /// Runs the plan with its PTX instrumented, in the worker process. Fills in the run's backend, checks, launches,
 /// arrays and worded findings. Throws Error or Cancelled.
-Run execute(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, const std::stop_token& stop);
+Run execute(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, const std::stop_token& stop,
+            const Progress& progress = {});
 
 }  // namespace gridlens::gpu

@@ -56,11 +56,11 @@ CheckedRun::CheckedRun(std::shared_ptr<const LaunchPlan> plan, const RunOptions&
   m_run.launches.resize(m_plan.launches.size());
 }
 
-Run CheckedRun::finish() {
+Run CheckedRun::finish(const Progress& progress) {
   prepare(m_plan.launches.size());
   placeMemory();
   upload();
-  runLaunches();
+  runLaunches(progress);
   download();
   m_run.checks = findingKinds({kUnchecked.begin(), kUnchecked.end()});
   return std::move(m_run);
@@ -68,7 +68,6 @@ Run CheckedRun::finish() {
 
 Watched CheckedRun::watch(const WatchQuery& query, const Run& earlier) {
   m_query = query;
-  m_run.options.progress = nullptr;
   prepare(query.launch + 1);
   placeMemory();
   upload();
@@ -171,11 +170,11 @@ void CheckedRun::upload() {
       m_device->write(m_entries[array].data, contents->span().first(m_entries[array].bytes));
 }
 
-void CheckedRun::runLaunches() {
+void CheckedRun::runLaunches(const Progress& progress) {
   for (const Prepared& launch : m_launches) {
     runLaunch(launch);
     if (m_run.endedEarly) break;
-    if (m_run.options.progress) m_run.options.progress((launch.number + 1.0) / m_plan.launches.size());
+    if (progress) progress((launch.number + 1.0) / m_plan.launches.size());
   }
   if (!m_ending) return;
   m_run.findings.push_back(*m_ending);

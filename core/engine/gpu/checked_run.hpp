@@ -16,7 +16,7 @@ class CheckedRun {
  public:
   CheckedRun(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, std::stop_token stop);
 
-  Run finish();
+  Run finish(const Progress& progress);
   /// `earlier` is a run of the same plan, whose final values are looked for.
   Watched watch(const WatchQuery& query, const Run& earlier);
 
@@ -32,7 +32,7 @@ class CheckedRun {
   void prepare(std::size_t launches);
   void placeMemory();
   void upload();
-  void runLaunches();
+  void runLaunches(const Progress& progress = {});
   void runLaunch(const Prepared& launch);
   void writeTables(const Prepared& launch, bool isWatched);
   KernelLaunch requestFor(const Prepared& launch) const;

@@ -2,14 +2,9 @@
 
 #include "core/languages/asr/unit.hpp"
 #include "core/languages/cuda/notes/notes.hpp"
+#include "core/model/language.hpp"
 
 namespace gridlens::asr {
-
-/// A line of Fortran-like text, and the line of the tree that it stands for.
-struct ListedLine {
-  std::string text;
-  int line = 0;
-};
 
 /// Kernels and the procedures that they call.
 struct KernelCode {

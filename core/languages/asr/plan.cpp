@@ -1,12 +1,12 @@
-#include "core/languages/asr/plan.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstring>
 
+#include "core/languages/asr/kernel_code.hpp"
 #include "core/languages/asr/proposal.hpp"
 #include "core/languages/cuda/generated.hpp"
+#include "core/languages/frontend.hpp"
 #include "core/model/run.hpp"
 
 namespace gridlens::asr {
@@ -42,7 +42,7 @@ Argument hiddenArgument(std::string name, std::int64_t value) {
 void addHints(Run& run, const std::vector<ListedLine>& listing) {
   for (Finding& finding : run.findings) {
     if (!finding.first) continue;
-    if (std::ranges::count(listing, finding.line, &ListedLine::line) == 1)
+    if (finding.line > 0 && std::ranges::count(listing, finding.line, &ListedLine::line) == 1)
       finding.hint = fmt::format("The statement is `{}`.",
                                  trimmed(std::ranges::find(listing, finding.line, &ListedLine::line)->text));
     if (finding.kind != FindingKind::OutOfBounds || !finding.array || !finding.elements) continue;
@@ -98,7 +98,6 @@ class Planner {
     plan.warnings = isBare ? m_proposal.warnings : std::vector<Diagnostic>();
     for (Diagnostic& warning : plan.warnings) warning.file = m_source.file;
     plan.proposal = isBare ? m_proposal.directives : "";
-    plan.conclude = [listing = std::move(code.listing)](Run& run) { addHints(run, listing); };
     return plan;
   }
 
@@ -236,12 +235,7 @@ class Planner {
   std::vector<Array> m_shaped;  // The buffers as Fortran sees them. Their directives' shapes serve to fill them.
 };
 
-}  // namespace
-
-LaunchPlan makePlan(const Source& source, const std::stop_token& stop, std::vector<cuda::Note>* notes) {
-  return inFile(source.file, [&] { return Planner(source).plan(stop, notes); });
-}
-
+/// Every kernel as Fortran-like text. One that cannot be translated becomes a comment that says why.
 std::vector<ListedLine> listKernels(const Source& source) {
   return inFile(source.file, [&] {
     const Unit unit(source.text);
@@ -261,4 +255,24 @@ std::vector<ListedLine> listKernels(const Source& source) {
   });
 }
 
+/// LFortran's ASR text. The launched kernels are translated to CUDA C++, and that is compiled.
+class AsrFrontend : public Frontend {
+ public:
+  LaunchPlan plan(const Source& source, const std::stop_token& stop, std::vector<cuda::Note>* notes) const override {
+    return inFile(source.file, [&] { return Planner(source).plan(stop, notes); });
+  }
+
+  void conclude(Run& run, const Source& source) const override {
+    if (!run.findings.empty()) addHints(run, listKernels(source));
+  }
+
+  std::vector<ListedLine> listing(const Source& source) const override { return listKernels(source); }
+};
+
+}  // namespace
 }  // namespace gridlens::asr
+
+const gridlens::Frontend& gridlens::asrFrontend() {
+  static const asr::AsrFrontend frontend;
+  return frontend;
+}

@@ -190,7 +190,8 @@ class Device {
     if (given.size() != count && given.size() != count + 1)
       throw Error(fmt::format("{} takes {} and perhaps a thread count, but is given {}", load.kernel,
                               counted(count, "argument"), given.size()));
-    KernelCall made{number, {.kernel = load.kernel, .line = call.line}, call.spans, given.size() > count};
+    KernelCall made{number, {.kernel = load.kernel, .line = call.line}, call.spans};
+    const bool hasThreadCount = given.size() > count;
     std::vector<std::pair<Term, std::size_t>> outputs;
     for (std::size_t at = 0; at < count; ++at) {
       const ArgumentSpec& spec = load.specs[at];
@@ -204,8 +205,9 @@ class Device {
       if (spec.kind == ArgumentSpec::Kind::List && spec.role != Role::In)
         outputs.emplace_back(given[at], *made.launch.arguments.back().array);
     }
-    tile(load, made.hasThreadCount ? sizesOf(given.back(), "the thread count") : largestList(made.launch),
-         made.hasThreadCount, made.launch);
+    tile(load, hasThreadCount ? sizesOf(given.back(), "the thread count") : largestList(made.launch), hasThreadCount,
+         made.launch);
+    made.launch.isExtentImplied = !hasThreadCount;
     m_requests.calls.push_back(std::move(made));
 
     Terms results;

@@ -14,7 +14,6 @@ struct KernelCall {
   /// Its arguments have the types of the specs, and neither they nor their arrays have names yet.
   Launch launch;
   std::vector<Span> spans;  // Of the arguments, if they were written in square brackets.
-  bool hasThreadCount = false;
 };
 
 /// What a snippet has asked of the GPU so far.

@@ -1,5 +1,3 @@
-#include "core/languages/cudalink/plan.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,8 +5,10 @@
 #include "core/base/words.hpp"
 #include "core/engine/cpu/backend.hpp"
 #include "core/languages/cuda/generated.hpp"
+#include "core/languages/cudalink/device.hpp"
 #include "core/languages/cudalink/kernel_text.hpp"
 #include "core/languages/cudalink/puzzles.hpp"
+#include "core/languages/frontend.hpp"
 
 namespace gridlens::cudalink {
 namespace {
@@ -187,27 +187,36 @@ HostOutput outputOf(const Source& source, const Run& run) {
   return output;
 }
 
-}  // namespace
-
-LaunchPlan makePlan(const Source& source, const std::stop_token& stop, std::vector<cuda::Note>* notes) {
-  if (!source.launches.empty())
-    throw Error("--launch does not apply to a CUDALink snippet: edit its call, or --set a name that it assigns",
-                source.file);
-  auto requests = std::make_shared<const Requests>(requestsOf(source, stop));
-  if (requests->loads.empty())
-    throw Error("the snippet never calls CUDAFunctionLoad, so it has no kernel", source.file);
-  LaunchPlan plan = Planner(source, *requests, stop, notes).plan();
-  if (plan.launches.empty()) {
-    const Load& load = requests->loads.back();
-    throw Error(fmt::format("{} is loaded but never called: assign the load to a name, and call that with {}",
-                            load.kernel, counted(load.specs.size(), "argument")),
-                source.file, load.line);
+/// A Mathematica snippet. Where a call needs the result of another, that one is run while the plan is made.
+class CudaLinkFrontend : public Frontend {
+ public:
+  LaunchPlan plan(const Source& source, const std::stop_token& stop, std::vector<cuda::Note>* notes) const override {
+    if (!source.launches.empty())
+      throw Error("--launch does not apply to a CUDALink snippet: edit its call, or --set a name that it assigns",
+                  source.file);
+    const Requests requests = requestsOf(source, stop);
+    if (requests.loads.empty())
+      throw Error("the snippet never calls CUDAFunctionLoad, so it has no kernel", source.file);
+    LaunchPlan plan = Planner(source, requests, stop, notes).plan();
+    if (plan.launches.empty()) {
+      const Load& load = requests.loads.back();
+      throw Error(fmt::format("{} is loaded but never called: assign the load to a name, and call that with {}",
+                              load.kernel, counted(load.specs.size(), "argument")),
+                  source.file, load.line);
+    }
+    return plan;
   }
-  plan.conclude = [source, requests](Run& run) {
-    run.host = outputOf(source, run);
-    explainPuzzles(run, *requests);
-  };
-  return plan;
-}
 
+  void conclude(Run& run, const Source& source) const override {
+    run.host = outputOf(source, run);
+    explainPuzzles(run);
+  }
+};
+
+}  // namespace
 }  // namespace gridlens::cudalink
+
+const gridlens::Frontend& gridlens::cudaLinkFrontend() {
+  static const cudalink::CudaLinkFrontend frontend;
+  return frontend;
+}

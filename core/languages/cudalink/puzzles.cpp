@@ -12,9 +12,8 @@ namespace gridlens::cudalink {
 namespace {
 
 /// "The last argument, 6, counts threads and not blocks: Ceiling[6/16] = 1 block of 16 makes 16 threads along x."
-std::string tilingText(const KernelCall& call) {
-  const Launch& launch = call.launch;
-  std::string text = call.hasThreadCount
+std::string tilingText(const Launch& launch) {
+  std::string text = !launch.isExtentImplied
                          ? fmt::format("The last argument, {}, counts threads and not blocks:", launch.gridText)
                          : fmt::format("With no thread count, the largest list ({}) is tiled:", launch.gridText);
   for (int axis = 0; axis < std::min(2, rankOf(*launch.extent)); ++axis)
@@ -41,28 +40,28 @@ std::string sharedElementHint(const Finding& finding, const Launch& launch) {
       cause, axisName(axis));
 }
 
-void explainUnwritten(Finding& finding, const Array& array, const Requests& requests) {
+void explainUnwritten(Finding& finding, const LaunchPlan& plan) {
+  const Array& array = plan.arrays[*finding.array];
   finding.severity = Severity::Note;
   finding.message += "; they keep their input values";
-  const auto passes = [&](const KernelCall& call) {
-    return std::ranges::count(call.launch.arguments, finding.array, &Argument::array) > 0;
+  const auto passes = [&](const Launch& launch) {
+    return std::ranges::count(launch.arguments, finding.array, &Argument::array) > 0;
   };
-  const auto call = std::ranges::find_if(requests.calls, passes);
+  const auto launch = std::ranges::find_if(plan.launches, passes);
   finding.hint =
       R"(CUDALink uploads an "Output" list too, so an element that no thread reaches comes back as it was passed.)";
-  const Dim3 reach = Tiling{{}, call->launch.block, call->launch.grid}.reach();
-  if ((rankOf(*call->launch.extent) == 1 ? reach.x : reach.volume()) < array.elements())
-    finding.hint += fmt::format(" {} The list has {}.", tilingText(*call), counted(array.elements(), "element"));
+  const Dim3 reach = Tiling{{}, launch->block, launch->grid}.reach();
+  if ((rankOf(*launch->extent) == 1 ? reach.x : reach.volume()) < array.elements())
+    finding.hint += fmt::format(" {} The list has {}.", tilingText(*launch), counted(array.elements(), "element"));
 }
 
 }  // namespace
 
-void explainPuzzles(Run& run, const Requests& requests) {
+void explainPuzzles(Run& run) {
   for (Finding& finding : run.findings) {
-    if (finding.kind == FindingKind::Unwritten) explainUnwritten(finding, run.plan->arrays[*finding.array], requests);
+    if (finding.kind == FindingKind::Unwritten) explainUnwritten(finding, *run.plan);
     if (!finding.launch || !finding.first) continue;
-    const KernelCall& call = requests.calls[*finding.launch];
-    const Launch& launch = call.launch;
+    const Launch& launch = run.plan->launches[*finding.launch];
     if (finding.kind == FindingKind::Race || finding.kind == FindingKind::RedundantWrite)
       finding.hint = sharedElementHint(finding, launch);
     if (finding.kind != FindingKind::OutOfBounds || !finding.elements || finding.elements->lowest < 0) continue;
@@ -70,7 +69,7 @@ void explainPuzzles(Run& run, const Requests& requests) {
     const Dim3 thread = launch.block.indexOf(finding.first->thread);
     if (block.x * launch.block.x + thread.x >= launch.extent->x ||
         (launch.extent->y > 1 && block.y * launch.block.y + thread.y >= launch.extent->y))
-      finding.hint = tilingText(call) + " The extra threads run too: pass the length and test the index against it.";
+      finding.hint = tilingText(launch) + " The extra threads run too: pass the length and test the index against it.";
   }
 }
 

@@ -32,7 +32,6 @@ std::shared_ptr<const LaunchPlan> recompile(const Source& source, const cuda::He
   plan->source = source.text;
   plan->module = compiled->module;
   plan->userFile = compiled->userFile;
-  plan->makeUnoptimised = nullptr;
   std::erase_if(plan->arrays, [](const Array& array) { return array.isShared(); });  // They come last.
   for (Array& array : plan->arrays)
     if (const Array* twin =
@@ -58,7 +57,6 @@ std::string identityOf(const std::string& ptxName) {
 
 std::shared_ptr<const LaunchPlan> planOfCapture(const Source& source, const std::stop_token& stop) {
   const LaunchPlan& captured = *source.captured;
-  if (captured.language != Language::Cuda) return source.captured;
   if (trimmed(source.text) != trimmed(captured.source)) return recompile(source, {}, stop);
   try {
     return source.debug && !captured.module->isDebug ? recompile(source, {}, stop) : source.captured;
@@ -67,18 +65,19 @@ std::shared_ptr<const LaunchPlan> planOfCapture(const Source& source, const std:
   }
 }
 
-cuda::NotedPlan notedPlanOfCapture(Source source, const std::stop_token& stop) {
-  source.debug = true;
-  if (source.captured->language != Language::Cuda) return {source.captured};
+std::shared_ptr<const LaunchPlan> notedPlanOfCapture(const Source& source, const std::stop_token& stop,
+                                                     std::vector<cuda::Note>& notes) {
   for (const cuda::NoteReach reach : {cuda::NoteReach::LocalHeaders, cuda::NoteReach::OwnFile}) {
     cuda::NotedSource noted = cuda::addNotes(source, reach, stop);
     try {
-      return {recompile(noted.source, noted.headers, stop), std::move(noted.notes)};
+      auto plan = recompile(noted.source, noted.headers, stop);
+      notes = std::move(noted.notes);
+      return plan;
     } catch (const Error&) {
       if (noted.headers.empty()) break;
     }
   }
-  return {planOfCapture(source, stop)};
+  return planOfCapture(source, stop);
 }
 
 }  // namespace gridlens::program

@@ -14,7 +14,8 @@ namespace gridlens::program {
 std::shared_ptr<const LaunchPlan> planOfCapture(const Source& source, const std::stop_token& stop);
 
 /// The same for makeNotedPlan.
-cuda::NotedPlan notedPlanOfCapture(Source source, const std::stop_token& stop);
+std::shared_ptr<const LaunchPlan> notedPlanOfCapture(const Source& source, const std::stop_token& stop,
+                                                     std::vector<cuda::Note>& notes);
 
 /// What is the same in the PTX names that two compilers give one entity.
 std::string identityOf(const std::string& ptxName);

@@ -7,7 +7,6 @@
 
 #include "core/base/embedded.hpp"
 #include "core/directives/language.hpp"
-#include "core/languages/python/outline.hpp"
 #include "core/platform/installation.hpp"
 #include "core/platform/temporary_folder.hpp"
 
@@ -52,20 +51,6 @@ Host hostFor(const Source& source, const std::string& job) {
       fmt::format("GRIDLENS_UNOPTIMISED={}", source.debug ? "1" : "")};
   host.command.hasChannel = true;
   return host;
-}
-
-bool isScript(const Source& source) {
-  const Language language = languageOf(source.file, source.text);
-  if (language != Language::Triton) return language == Language::Numba;
-  try {
-    return source.launches.empty() && parseDirectives(source.text, source.file).empty() && launchesKernel(source.text);
-  } catch (const Error&) {
-    return false;  // It has directives, if bad ones.
-  }
-}
-
-Host scriptHost(const Source& source) {
-  return hostFor(source, languageOf(source.file, source.text) == Language::Numba ? "numba" : "triton");
 }
 
 }  // namespace gridlens::python

@@ -5,22 +5,23 @@
 #include <cstring>
 #include <map>
 
-#include "core/engine/execute.hpp"
 #include "core/engine/gpu/backend.hpp"
 #include "core/engine/gpu/watch.hpp"
 #include "core/engine/replay.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/queries/judge/judge.hpp"
 #include "core/queries/launch_watcher.hpp"
 
 namespace gridlens {
 namespace {
 
 /// The thread that a GPU stops first, and where, is up to its schedule.
-bool isSame(const Finding& a, const Finding& b) {
+bool agreeInDetail(const Finding& a, const Finding& b) {
   const auto identity = [](const Finding& finding) {
     const ElementRange range = finding.elements.value_or(ElementRange{});
     const bool isTimed = finding.kind == FindingKind::StepLimit;
-    return std::tuple(finding.kind, finding.severity, finding.launch, finding.access, finding.buffer,
-                      isTimed ? 0 : finding.line, isTimed ? std::nullopt : finding.first, range.lowest, range.highest);
+    return std::tuple(isTimed ? keyOf(finding).onAnyLine() : keyOf(finding), finding.severity,
+                      isTimed ? std::nullopt : finding.first, range.lowest, range.highest);
   };
   const bool areCounted = a.elements && b.elements && !a.elements->countIsLowerBound && !b.elements->countIsLowerBound;
   return identity(a) == identity(b) && (!areCounted || a.elements->count == b.elements->count);
@@ -30,7 +31,7 @@ std::vector<Finding> findingsOnlyIn(const Run& run, const Run& other) {
   std::vector<Finding> only;
   for (const Finding& finding : run.findings) {
     if (finding.severity != Severity::Note && std::ranges::count(other.checks, finding.kind) > 0 &&
-        std::ranges::none_of(other.findings, [&](const Finding& theirs) { return isSame(finding, theirs); }))
+        std::ranges::none_of(other.findings, [&](const Finding& theirs) { return agreeInDetail(finding, theirs); }))
       only.push_back(finding);
   }
   return only;
@@ -128,16 +129,16 @@ bool BackendComparison::agree() const {
          std::ranges::all_of(arrays, [](const ComparedArray& array) { return array.differing.count == 0; });
 }
 
-BackendComparison compareBackends(const std::shared_ptr<const LaunchPlan>& plan, const RunOptions& options,
-                                  std::size_t shown, const std::stop_token& stop) {
+BackendComparison compareBackends(const Source& source, const RunOptions& options, std::size_t shown,
+                                  const std::stop_token& stop) {
+  const auto plan = makePlan(source, stop);
   RunOptions onGpu = options;
   onGpu.backend = Backend::Gpu;
   onGpu.schedule.reset();
-  onGpu.progress = nullptr;
   RunOptions onCpu = options;
   onCpu.backend = Backend::Cpu;
-  BackendComparison result{.gpu = execute(plan, onGpu, stop)};
-  result.cpu = execute(plan, onCpu, stop);
+  BackendComparison result{.gpu = runPlan(source, plan, onGpu, stop)};
+  result.cpu = runPlan(source, plan, onCpu, stop);
   const Run& cpu = result.cpu;
   const Run& gpu = result.gpu;
   result.onlyOnCpu = findingsOnlyIn(cpu, gpu);

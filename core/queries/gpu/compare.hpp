@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/model/run.hpp"
+#include "core/model/source.hpp"
 
 namespace gridlens {
 
@@ -46,9 +47,9 @@ struct BackendComparison {
 
 inline constexpr std::size_t kUsualShownElements = 8;
 
-/// Runs the plan on both backends. Values are compared bit for bit, but NaN equals NaN. At most `shown` elements of
+/// Runs the source on both backends. Values are compared bit for bit, but NaN equals NaN. At most `shown` elements of
 /// each array are traced to their writers. Throws Error or Cancelled.
-BackendComparison compareBackends(const std::shared_ptr<const LaunchPlan>& plan, const RunOptions& options,
-                                  std::size_t shown, const std::stop_token& stop = {});
+BackendComparison compareBackends(const Source& source, const RunOptions& options, std::size_t shown,
+                                  const std::stop_token& stop = {});
 
 }  // namespace gridlens

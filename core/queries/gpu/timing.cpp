@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/engine/execute.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens {
 
@@ -14,9 +14,10 @@ bool isSafeToTime(const Run& run) {
   });
 }
 
-TimedLaunches timeOnGpu(std::shared_ptr<const LaunchPlan> plan, RunOptions options, const std::stop_token& stop) {
+TimedLaunches timeOnGpu(const Source& source, const std::shared_ptr<const LaunchPlan>& plan, RunOptions options,
+                        const std::stop_token& stop) {
   options.backend = Backend::Gpu;
-  TimedLaunches timed{execute(std::move(plan), options, stop)};
+  TimedLaunches timed{runPlan(source, plan, options, stop)};
   if (isSafeToTime(timed.checked)) timed.times = gpu::timeLaunches(*timed.checked.plan, options, stop);
   return timed;
 }

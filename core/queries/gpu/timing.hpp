@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/engine/gpu/plain_run.hpp"
+#include "core/model/source.hpp"
 
 namespace gridlens {
 
@@ -16,6 +17,7 @@ struct TimedLaunches {
 };
 
 /// Checks the plan on the GPU, and then times it there without the checks. Throws Error or Cancelled.
-TimedLaunches timeOnGpu(std::shared_ptr<const LaunchPlan> plan, RunOptions options, const std::stop_token& stop = {});
+TimedLaunches timeOnGpu(const Source& source, const std::shared_ptr<const LaunchPlan>& plan, RunOptions options,
+                        const std::stop_token& stop = {});
 
 }  // namespace gridlens

@@ -10,13 +10,13 @@
 #include "core/base/notation.hpp"
 #include "core/base/tiling.hpp"
 #include "core/directives/rewrite.hpp"
-#include "core/engine/execute.hpp"
 #include "core/engine/gpu/occupancy.hpp"
 #include "core/languages/make_plan.hpp"
 #include "core/platform/parallel.hpp"
 #include "core/queries/gpu/timing.hpp"
 #include "core/queries/hardware/launch_occupancy.hpp"
 #include "core/queries/hardware/traffic.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens {
 namespace {
@@ -101,7 +101,7 @@ class Ranker {
     options.maxSteps = std::min(m_run.options.maxSteps, kMaxSteps);
     if (m_isSampled) options.maxBlocks = kMostThreadsRun / 2 / std::clamp<Count>(shape.block.volume(), 1, 1024);
 
-    const Run run = execute(plan, options, m_stop);
+    const Run run = runPlan(m_source, plan, options, m_stop);
     for (const Finding& finding : run.findings)
       if (disqualifies(finding, run)) throw Error(fmt::format("{}: {}", toString(finding.kind), finding.message));
     shape.differing = differingBuffer(run);
@@ -216,7 +216,7 @@ std::shared_ptr<const LaunchPlan> planWithShape(const Source& source, const Run&
 ShapeRanking rankShapes(const Source& source, const Run& run, std::size_t launch,
                         const std::function<void(double)>& progress, const std::stop_token& stop) {
   const Launch& present = run.plan->launches.at(launch);
-  if (present.language == Language::Triton)
+  if (!present.traits().hasThreads)
     throw Error("Triton lays out a program's threads itself, so there is no block shape to choose", source.file,
                 present.line);
   const std::vector<Dim3> blocks =
@@ -235,7 +235,8 @@ ShapeRanking rankShapes(const Source& source, const Run& run, std::size_t launch
   score(ranking.shapes);
   for (BlockShape& shape : ranking.shapes) {
     if (run.options.backend != Backend::Gpu || !shape.works()) continue;
-    const TimedLaunches timed = timeOnGpu(planWithShape(source, run, launch, shape.block, stop), run.options, stop);
+    const TimedLaunches timed =
+        timeOnGpu(source, planWithShape(source, run, launch, shape.block, stop), run.options, stop);
     if (launch < timed.times.size())
       shape.measuredSeconds = timed.times[launch].median;
     else

@@ -1,7 +1,5 @@
 #include "core/queries/hardware/counted_launch.hpp"
 
-#include "core/device/hosted_run.hpp"
-
 namespace gridlens {
 
 std::vector<CountedLaunch> countLaunches(const Run& run) {

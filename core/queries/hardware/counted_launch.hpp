@@ -3,11 +3,10 @@
 #include <memory>
 #include <vector>
 
+#include "core/model/hosted_run.hpp"
 #include "core/queries/hardware/traffic.hpp"
 
 namespace gridlens {
-
-struct HostedRun;
 
 /// A launch with its traffic. One that host code made is the only launch of a run of its own.
 struct CountedLaunch {

@@ -20,7 +20,6 @@ class RequestListener : private Observer {
   void listen(const Run& run, std::size_t lastLaunch, const std::stop_token& stop) {
     m_lastLaunch = lastLaunch;
     RunOptions options = run.options;
-    options.progress = nullptr;
     // A shuffled schedule also parts lanes that a GPU keeps together. In a partial run it chooses the blocks.
     if (!run.partial) options.schedule.reset();
     try {

@@ -3,8 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "core/advice/fix/diff.hpp"
-#include "core/engine/execute.hpp"
-#include "core/languages/make_plan.hpp"
+#include "core/queries/judge/judge.hpp"
 
 // Each kind of fix has a file in tests/cases/fix. These are the rules that hold for all of them.
 
@@ -19,7 +18,7 @@ Source vector(const std::string& tuples, const std::string& body, int n = 100) {
 }
 
 std::optional<Fix> fixOf(const Source& source, const std::stop_token& stop = {}) {
-  return findFix(execute(makePlan(source)), source, stop);
+  return findFix(runSource(source), source, stop);
 }
 
 bool has(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }

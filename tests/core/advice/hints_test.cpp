@@ -2,16 +2,15 @@
 
 #include <gtest/gtest.h>
 
-#include "core/engine/execute.hpp"
-#include "core/languages/make_plan.hpp"
 #include "core/platform/files.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens {
 namespace {
 
 /// The distinct hints of a run that has findings, a line each.
 std::string hintsOf(const Source& source) {
-  gridlens::Run run = execute(makePlan(source), {.maxSteps = 1'000'000});
+  gridlens::Run run = runSource(source, {.maxSteps = 1'000'000});
   addHints(run, source);
   EXPECT_FALSE(run.findings.empty()) << source.text;
   std::string hints;
@@ -84,7 +83,7 @@ TEST(Hints, InclusiveGuard) {
 
 TEST(Hints, OfAPartialRunRestOnItsNumbersAlone) {
   const auto hintOf = [](const Source& source) {
-    gridlens::Run run = execute(makePlan(source), {.maxBlocks = 2});
+    gridlens::Run run = runSource(source, {.maxBlocks = 2});
     addHints(run, source);
     return run.findings.at(0).hint;
   };
@@ -238,7 +237,7 @@ TEST(Hints, WorkForABareKernelAndForWindowsLineEnds) {
 
 TEST(Hints, CanBeCancelled) {
   const Source source = bug("guard-off-by-one");
-  gridlens::Run run = execute(makePlan(source));
+  gridlens::Run run = runSource(source);
   const std::stop_source stop;
   stop.request_stop();
   EXPECT_THROW(addHints(run, source, stop.get_token()), Cancelled);

@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "core/engine/execute.hpp"
 #include "core/languages/make_plan.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens {
 
 inline Run runKernel(const std::string& text, const RunOptions& options = {}, std::vector<std::string> settings = {}) {
-  return execute(makePlan({.file = "kernel.cu", .text = text, .settings = std::move(settings)}), options);
+  return runSource({.file = "kernel.cu", .text = text, .settings = std::move(settings)}, options);
 }
 
 template <class T>

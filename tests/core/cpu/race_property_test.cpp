@@ -100,14 +100,15 @@ std::set<int> reportedRaces(const Run& run) {
 
 TEST(RaceProperty, FindsExactlyTheContestedElements) {
   for (const std::string memory : {"global", "shared"}) {
-    const auto compiled = makePlan({.file = "script.cu", .text = kernelOn(memory)});
+    const Source source{.file = "script.cu", .text = kernelOn(memory)};
+    const auto compiled = makePlan(source);
     for (unsigned seed = 0; seed < 150; ++seed) {
       const Script script(seed);
       auto plan = std::make_shared<LaunchPlan>(*compiled);
       plan->arrays[0].contents = std::make_shared<Bytes>(std::as_bytes(std::span(script.orders)));
       plan->arrays[1].contents = std::make_shared<Bytes>(std::as_bytes(std::span(script.pauses)));
       const RunOptions options{.schedule = seed % 2 ? std::optional(seed) : std::nullopt, .jobs = 1 + seed % 3};
-      ASSERT_EQ(reportedRaces(execute(plan, options)), script.contested(memory == "shared"))
+      ASSERT_EQ(reportedRaces(runPlan(source, plan, options)), script.contested(memory == "shared"))
           << memory << ", seed " << seed;
     }
   }

@@ -114,8 +114,9 @@ __global__ void k(unsigned* a, int n) {
 
 TEST(Scheduling, ARunCanBeCancelledFromItsProgress) {
   const std::stop_source stop;
-  const RunOptions options{.maxBlocks = 100'000'000, .progress = [&](double) { stop.request_stop(); }};
-  EXPECT_THROW(execute(makePlan({.file = "huge.cu", .text = kHuge}), options, stop.get_token()), Cancelled);
+  const Source source{.file = "huge.cu", .text = kHuge};
+  const Progress cancel = [&](double) { stop.request_stop(); };
+  EXPECT_THROW(runPlan(source, makePlan(source), {.maxBlocks = 100'000'000}, stop.get_token(), cancel), Cancelled);
 }
 
 TEST(Scheduling, AReplayEndsWithTheRunsWinner) {

@@ -62,13 +62,13 @@ TEST(Backend, AutoKeepsKernelsOnTheCpu) {
 }
 
 TEST(Backend, RunsAgainAfterBeingCancelled) {
-  const auto endless = makePlan({.file = "endless.cu", .text = R"(//@ int x[1]
+  const Source endless{.file = "endless.cu", .text = R"(//@ int x[1]
 //@ k<<<1, 1>>>(x, 0)
 //@ k<<<1, 1>>>(x, 1)
-__global__ void k(volatile int* x, int awaited) { while (*x != awaited) {} })"});
+__global__ void k(volatile int* x, int awaited) { while (*x != awaited) {} })"};
   std::stop_source stop;
-  const RunOptions options{.backend = Backend::Gpu, .progress = [&](double) { stop.request_stop(); }};
-  EXPECT_THROW(execute(endless, options, stop.get_token()), Cancelled);
+  const Progress cancel = [&](double) { stop.request_stop(); };
+  EXPECT_THROW(runPlan(endless, makePlan(endless), {.backend = Backend::Gpu}, stop.get_token(), cancel), Cancelled);
   EXPECT_EQ(runKernel(kKernel, {.backend = Backend::Gpu}).launches.at(1).blocksRun, 3U);
 }
 

@@ -9,8 +9,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/engine/execute.hpp"
-#include "core/languages/make_plan.hpp"
+#include "core/queries/judge/judge.hpp"
 #include "tests/core/instructions/program_generator.hpp"
 
 namespace gridlens::test {
@@ -49,8 +48,8 @@ __global__ void run(u64* results) {{
   results[blockIdx.x * blockDim.x + thread] = compute(blockIdx.x, {2});
 }})",
                                          kFunctions, kThreads, kInput);
-  const Run run = execute(makePlan({.file = "generated.cu", .text = program + kernel, .debug = debug}),
-                          {.backend = Backend::Cpu, .schedule = schedule});
+  const Run run = runSource({.file = "generated.cu", .text = program + kernel, .debug = debug},
+                            {.backend = Backend::Cpu, .schedule = schedule});
   for (const Finding& finding : run.findings) ADD_FAILURE() << finding.message;
   const auto* results = run.arrays[0].contents->as<std::uint64_t>();
   return {results, results + kFunctions * kThreads};

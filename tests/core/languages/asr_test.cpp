@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "core/engine/execute.hpp"
-#include "core/languages/asr/plan.hpp"
+#include "core/languages/frontend.hpp"
 #include "core/languages/make_plan.hpp"
 #include "core/queries/explain.hpp"
+#include "core/queries/judge/judge.hpp"
 #include "tests/core/languages/refusal.hpp"
 
 namespace gridlens {
@@ -66,7 +66,7 @@ const std::string kFour = array(axis(number(1), number(4)));
 std::string a(int subscript) { return item(var("a"), {number(subscript)}); }
 
 std::vector<int> contentsOf(const Source& source) {
-  const gridlens::Run run = execute(makePlan(source));
+  const gridlens::Run run = runSource(source);
   EXPECT_FALSE(run.hasErrors()) << run.findings.front().message;
   const int* first = run.arrays.at(0).contents->as<int>();
   return {first, first + run.plan->arrays[0].elements()};
@@ -75,7 +75,7 @@ std::vector<int> contentsOf(const Source& source) {
 TEST(Asr, IndicesCountFromZeroAndArraysFromOne) {
   const Source source =
       unit(kFour, set(var("i"), kGlobal) + set(item(var("a"), {var("i")}), number(7)), "k<<<2, 2>>>(a, 0)");
-  const gridlens::Run run = execute(makePlan(source));
+  const gridlens::Run run = runSource(source);
   ASSERT_EQ(run.findings.size(), 1);
   EXPECT_EQ(run.findings[0].line, 3);
   EXPECT_THAT(run.findings[0].message, HasSubstr("thread 0 of block 0 writes a(0)"));
@@ -93,7 +93,7 @@ TEST(Asr, ColumnsAreContiguousAndEachSubscriptIsHeldToItsAxis) {
   EXPECT_THAT(contentsOf(source), ElementsAre(0, 0, 0, 5, 0, 0));
   EXPECT_EQ(makePlan(source)->arrays[0].declaration(), "a(-1:0, 0:2)");
   const gridlens::Run run =
-      execute(makePlan(unit(matrix, set(item(var("a"), {number(1), number(0)}), number(5)), "k<<<1, 1>>>(a, n)")));
+      runSource(unit(matrix, set(item(var("a"), {number(1), number(0)}), number(5)), "k<<<1, 1>>>(a, n)"));
   ASSERT_EQ(run.findings.size(), 1);
   EXPECT_THAT(run.findings[0].message, HasSubstr("a(1, 0), but dimension 1 runs from -1 to 0"));
 }
@@ -165,13 +165,13 @@ TEST(Asr, ReadsMemberNamesTagsAndTheNewerSchema) {
                                :value (RealConstant :r #asr/float64 "3ff8000000000000" :type (Real :kind 8)))]])})))",
                       {},
                       {"k<<<1, 1>>>(x)"}};
-  EXPECT_EQ(execute(makePlan(source)).arrays.at(0).contents->as<double>()[999], 1.5);
+  EXPECT_EQ(runSource(source).arrays.at(0).contents->as<double>()[999], 1.5);
 }
 
 TEST(Asr, TheListingHasParenthesesOnlyWhereTheyMatter) {
   const std::string sum =
       op(var("i"), "Sub", op(var("j"), "Sub", op(number(2), "Mul", op(var("n"), "Add", number(1)))));
-  const std::vector<asr::ListedLine> lines = asr::listKernels(unit(kFour, set(a(1), sum)));
+  const std::vector<ListedLine> lines = asrFrontend().listing(unit(kFour, set(a(1), sum)));
   ASSERT_EQ(lines.size(), 8);
   EXPECT_EQ(lines[2].text, "  integer(4), intent(inout) :: a(4)");
   EXPECT_EQ(lines[6].text, "  a(1) = i - (j - 2 * (n + 1))");
@@ -190,7 +190,7 @@ TEST(Asr, RefusesByNameAndPlace) {
 TEST(Asr, ATreeThatIsCutShortIsAnError) {
   const Source whole = unit(kFour, set(a(1), number(1)));
   for (std::size_t size = 0; size < whole.text.size(); ++size)
-    EXPECT_THROW(asr::listKernels({"k.asr", whole.text.substr(0, size)}), Error) << size;
+    EXPECT_THROW(asrFrontend().listing({"k.asr", whole.text.substr(0, size)}), Error) << size;
 }
 
 }  // namespace

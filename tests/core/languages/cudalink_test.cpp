@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "core/engine/execute.hpp"
 #include "core/languages/cudalink/call_sites.hpp"
 #include "core/languages/make_plan.hpp"
 #include "core/platform/temporary_folder.hpp"
 #include "core/queries/explain.hpp"
+#include "core/queries/judge/judge.hpp"
 #include "tests/core/languages/refusal.hpp"
 
 namespace gridlens {
@@ -22,7 +22,7 @@ Source snippet(const std::string& calls, const std::string& block = "8") {
                         block + "];\n" + calls};
 }
 
-std::string outputOf(const Source& source) { return execute(makePlan(source)).host->text; }
+std::string outputOf(const Source& source) { return runSource(source).host->text; }
 
 TEST(CudaLink, EvaluatesWhatSurroundsACall) {
   EXPECT_EQ(outputOf(snippet("n = Ceiling[7/2]; f[Table[k^2, {k, n}], n]")), "{{2, 8, 18, 32}}\n");
@@ -71,7 +71,7 @@ TEST(CudaLink, ExplainsOnTheSnippetsLines) {
 }
 
 TEST(CudaLink, ThreadsPastTheListAreBlamedOnTheTiling) {
-  const gridlens::Run run = execute(makePlan(snippet("f[Range[20], 99];")));
+  const gridlens::Run run = runSource(snippet("f[Range[20], 99];"));
   ASSERT_FALSE(run.findings.empty());
   EXPECT_THAT(run.findings[0].hint, HasSubstr("Ceiling[20/8] = 3 blocks"));
 }

@@ -1,4 +1,5 @@
 #include "core/languages/launch_text.hpp"
+#include "core/queries/translation.hpp"
 
 #include <gmock/gmock.h>
 

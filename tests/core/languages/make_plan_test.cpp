@@ -4,10 +4,10 @@
 
 #include <thread>
 
-#include "core/engine/execute.hpp"
 #include "core/platform/files.hpp"
 #include "core/platform/temporary_folder.hpp"
 #include "core/platform/worker/worker.hpp"
+#include "core/queries/judge/judge.hpp"
 #include "tests/core/languages/refusal.hpp"
 
 namespace gridlens {
@@ -21,7 +21,7 @@ constexpr const char* kOneThread = "//@ int out[4]\n//@ k<<<1, 1>>>(out)\n";
 
 Source withLaunch(const std::string& code) { return {"test.cu", kOneThread + code}; }
 
-int firstOutput(const Source& source) { return *execute(makePlan(source)).arrays.front().contents->as<int>(); }
+int firstOutput(const Source& source) { return *runSource(source).arrays.front().contents->as<int>(); }
 
 std::string describe(const Array& array) {
   std::string text = array.type.spelling + ' ' + array.name;
@@ -221,10 +221,10 @@ TEST(Proposal, ReadsChannelsTilesAndRowsFromTheIndexing) {
        "dim3(32, 8)>>>"},
   };
   for (const auto& [body, proposed] : cases) {
-    const auto plan =
-        makePlan({"test.cu", "#define TILE 32\n__global__ void k(const float* a, float* b, int n) {" + body + "}"});
-    EXPECT_THAT(plan->proposal, HasSubstr(proposed));
-    EXPECT_FALSE(execute(plan).hasErrors()) << plan->proposal;
+    const auto run =
+        runSource({"test.cu", "#define TILE 32\n__global__ void k(const float* a, float* b, int n) {" + body + "}"});
+    EXPECT_THAT(run.plan->proposal, HasSubstr(proposed));
+    EXPECT_FALSE(run.hasErrors()) << run.plan->proposal;
   }
 }
 
@@ -247,9 +247,9 @@ TEST(Proposal, SizesEachArrayByTheBoundsOfItsSubscripts) {
        {"starts[n + 1]", "v[n]"}},
   };
   for (const auto& [source, proposed] : cases) {
-    const auto plan = makePlan({"test.cu", source});
-    for (const std::string& part : proposed) EXPECT_THAT(plan->proposal, HasSubstr(part));
-    EXPECT_FALSE(execute(plan).hasErrors()) << plan->proposal;
+    const auto run = runSource({"test.cu", source});
+    for (const std::string& part : proposed) EXPECT_THAT(run.plan->proposal, HasSubstr(part));
+    EXPECT_FALSE(run.hasErrors()) << run.plan->proposal;
   }
 }
 
@@ -265,7 +265,7 @@ TEST(Proposal, LendsItsBuffersToAGivenLaunch) {
 TEST(Proposal, RunsTheExamplesCleanWithoutTheirDirectives) {
   for (const auto& file : std::filesystem::directory_iterator(GRIDLENS_SOURCE_DIR "/kernels/examples")) {
     if (file.path().extension() != ".cu") continue;
-    const auto run = execute(makePlan({file.path(), blankDirectives(readTextFile(file.path()).text)}));
+    const auto run = runSource({file.path(), blankDirectives(readTextFile(file.path()).text)});
     EXPECT_TRUE(run.findings.empty()) << run.plan->proposal << run.findings.front().message;
   }
 }

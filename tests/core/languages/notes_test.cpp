@@ -7,10 +7,10 @@
 #include <random>
 
 #include "core/compiler/device_code.hpp"
-#include "core/engine/execute.hpp"
 #include "core/languages/cuda/probes.hpp"
 #include "core/languages/make_plan.hpp"
 #include "core/platform/files.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens::cuda {
 namespace {
@@ -34,8 +34,8 @@ TEST(Notes, CompileInEveryCaseAndChangeNoResult) {
     SCOPED_TRACE(source.file);
     const NotedPlan noted = makeNotedPlan(source);
     EXPECT_FALSE(noted.notes.empty());
-    const auto withNotes = execute(noted.plan);
-    const auto plain = execute(makePlan(source));
+    const auto withNotes = runPlan(source, noted.plan);
+    const auto plain = runSource(source);
     EXPECT_EQ(withNotes.findings.size(), plain.findings.size());
     for (std::size_t i = 0; i < plain.arrays.size(); ++i) {
       const Array& array = plain.plan->arrays[i];

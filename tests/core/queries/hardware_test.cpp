@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/engine/execute.hpp"
 #include "core/engine/gpu/backend.hpp"
 #include "core/engine/gpu/occupancy.hpp"
 #include "core/languages/make_plan.hpp"
 #include "core/queries/hardware/hardware_wording.hpp"
+#include "core/queries/judge/judge.hpp"
 #include "core/report/hardware_report.hpp"
 
 namespace gridlens {
@@ -16,9 +16,7 @@ using gpu::Resource;
 using testing::HasSubstr;
 
 Source sourceWith(const std::string& text) { return {"test.cu", text}; }
-Run runOf(const std::string& text, const RunOptions& options = {}) {
-  return execute(makePlan(sourceWith(text)), options);
-}
+Run runOf(const std::string& text, const RunOptions& options = {}) { return runSource(sourceWith(text), options); }
 
 std::string errorOf(const std::function<void()>& action) {
   try {

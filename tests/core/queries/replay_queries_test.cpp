@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "core/engine/execute.hpp"
-#include "core/languages/make_plan.hpp"
 #include "core/queries/element_map.hpp"
 #include "core/queries/footprint.hpp"
+#include "core/queries/judge/judge.hpp"
 #include "core/queries/thread_activity.hpp"
 
 namespace gridlens {
@@ -38,7 +37,7 @@ __global__ void stride(const int* data, int* copy) {
   for (int i = blockIdx.x * 16 + threadIdx.x; i < 128; i += gridDim.x * blockDim.x) copy[i] = data[i] + data[0];
 })";
 
-Run runOf(const char* text, const RunOptions& options = {}) { return execute(makePlan({"test.cu", text}), options); }
+Run runOf(const char* text, const RunOptions& options = {}) { return runSource({"test.cu", text}, options); }
 
 std::shared_ptr<const ElementMap> mapOf(const Run& run, const char* array, std::size_t launch = 0,
                                         std::uint64_t block = 0) {

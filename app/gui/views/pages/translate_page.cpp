@@ -8,6 +8,7 @@
 #include "app/gui/views/theme.hpp"
 #include "app/gui/views/wording.hpp"
 #include "core/languages/launch_text.hpp"
+#include "core/queries/translation.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -30,7 +30,7 @@ std::size_t findEntry(const LaunchPlan& plan, const Launch& launch, const Layout
 ProgramBuilder::ProgramBuilder(const LaunchPlan& plan, const Launch& launch, const Layout& layout,
                                const DeviceProfile& device, bool tracing)
     : m_plan(plan), m_launch(launch), m_layout(layout), m_tracing(tracing), m_entry(findEntry(plan, launch, layout)) {
-  m_program.ordering.repeatsLoads = plan.language == Language::Triton;
+  m_program.ordering.repeatsLoads = plan.traits().repeatsLoads;
   findReachable();
   packParameters();
   const std::uint64_t workspace = *layout.addressOf(std::string(kGridWorkspace));

@@ -14,8 +14,7 @@
 
 #include "app/gui/views/drawing/board.hpp"
 #include "app/gui/views/result_tabs.hpp"
-#include "core/engine/execute.hpp"
-#include "core/languages/make_plan.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -31,7 +30,7 @@ __global__ void fill(int* image, int side) {
 
 Result resultOf(const std::string& setting) {
   const Source source{"bench.cu", kImage, {setting}};
-  return {source, std::make_shared<const Run>(execute(makePlan(source)))};
+  return {source, std::make_shared<const Run>(runSource(source))};
 }
 
 class Bench {

@@ -3,8 +3,7 @@
 #include <QAbstractButton>
 #include <QMouseEvent>
 
-#include "core/engine/execute.hpp"
-#include "core/languages/make_plan.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens::gui {
 
@@ -54,7 +53,7 @@ ViewsTest::ViewsTest() {
 
 void ViewsTest::show(const std::string& text, std::vector<std::string> settings, const RunOptions& options) {
   const Source source{"test.cu", text, std::move(settings)};
-  gridlens::Run run = execute(makePlan(source), options);
+  gridlens::Run run = runSource(source, options);
   run.executeSeconds = 0;  // What follows the pointer must not depend on how busy this machine is.
   tabs.setResult({source, std::make_shared<const gridlens::Run>(std::move(run))});
   settle();

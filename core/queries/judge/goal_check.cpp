@@ -1,4 +1,4 @@
-#include "core/queries/hardware/goal_check.hpp"
+#include "core/queries/judge/goal_check.hpp"
 
 #include <fmt/core.h>
 
@@ -14,12 +14,8 @@ namespace {
 using Measure = Goal::Measure;
 
 void add(Run& run, Finding finding) {
-  const auto place = [](const Finding& each) {
-    return std::tie(each.kind, each.launch, each.access, each.buffer, each.line);
-  };
   finding.kind = FindingKind::MissedGoal;
-  if (std::ranges::none_of(run.findings, [&](const Finding& known) { return place(known) == place(finding); }))
-    run.findings.push_back(std::move(finding));
+  if (std::ranges::count(run.findings, keyOf(finding), keyOf) == 0) run.findings.push_back(std::move(finding));
 }
 
 AccessKind accessOf(const AccessSite& site) {

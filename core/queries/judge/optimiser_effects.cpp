@@ -1,4 +1,4 @@
-#include "core/queries/optimiser_effects.hpp"
+#include "core/queries/judge/optimiser_effects.hpp"
 
 #include <algorithm>
 #include <set>
@@ -6,6 +6,7 @@
 
 #include "core/compiler/cpp_tokens.hpp"
 #include "core/engine/cpu/backend.hpp"
+#include "core/languages/make_plan.hpp"
 #include "core/ptx/operands.hpp"
 
 namespace gridlens {
@@ -44,9 +45,11 @@ int lineOfRead(const Finding& finding) {
   return finding.other && finding.other->access == AccessKind::Read ? finding.other->line : 0;
 }
 
-/// Nothing if the unoptimised code cannot run.
-std::optional<Run> runUnoptimised(const Run& run, const std::stop_token& stop) try {
-  auto plan = std::make_shared<LaunchPlan>(run.plan->makeUnoptimised(stop));
+/// Nothing if there is no unoptimised code, or if it cannot run.
+std::optional<Run> runUnoptimised(const Run& run, Source source, const std::stop_token& stop) try {
+  source.debug = true;
+  auto plan = std::make_shared<LaunchPlan>(*makePlan(source, stop));
+  if (plan->module == run.plan->module) return std::nullopt;
   for (std::size_t launch = 0; launch < std::min(plan->launches.size(), run.plan->launches.size()); ++launch) {
     plan->launches[launch].grid = run.plan->launches[launch].grid;
     plan->launches[launch].block = run.plan->launches[launch].block;
@@ -56,8 +59,8 @@ std::optional<Run> runUnoptimised(const Run& run, const std::stop_token& stop) t
   return std::nullopt;
 }
 
-bool isSameMistake(const Finding& one, const Finding& other) {
-  return one.launch == other.launch && one.kind == other.kind && one.buffer == other.buffer;
+bool differAtMostInLine(const Finding& one, const Finding& other) {
+  return keyOf(one).onAnyLine() == keyOf(other).onAnyLine();
 }
 
 /// Whether the line has the array's name, or that of a parameter which points to it.
@@ -71,7 +74,7 @@ bool namesArray(const LaunchPlan& plan, const Finding& finding, int line) {
 }
 
 bool mayBeMisplaced(const LaunchPlan& plan, const Finding& finding) {
-  if (plan.language != Language::Cuda || !finding.launch || !finding.array || !finding.access) return false;
+  if (!plan.traits().isCpp || !finding.launch || !finding.array || !finding.access) return false;
   const Launch& launch = plan.launches[*finding.launch];
   if (launch.grid.volume() * launch.block.volume() > kThreadsWorthRerunning) return false;
   return !namesArray(plan, finding, finding.line) || (finding.other && !namesArray(plan, finding, finding.other->line));
@@ -79,9 +82,7 @@ bool mayBeMisplaced(const LaunchPlan& plan, const Finding& finding) {
 
 void correctLines(Run& run, const Run& literal) {
   const auto isAt = [](const Finding& place) {
-    return [&place](const Finding& each) {
-      return isSameMistake(each, place) && each.access == place.access && each.line == place.line;
-    };
+    return [&place](const Finding& each) { return keyOf(each) == keyOf(place); };
   };
   for (auto finding = run.findings.begin(); finding != run.findings.end();) {
     const Finding* best = nullptr;
@@ -90,8 +91,7 @@ void correctLines(Run& run, const Run& literal) {
                         real.elements && finding->elements && real.elements->contains(finding->elements->lowest));
     };
     for (const Finding& real : literal.findings) {
-      const bool matches = isSameMistake(real, *finding) && (real.access == finding->access || real.other);
-      if (matches && (!best || fit(real) > fit(*best))) best = &real;
+      if (differAtMostInLine(real, *finding) && (!best || fit(real) > fit(*best))) best = &real;
     }
     if (!best || !mayBeMisplaced(*run.plan, *finding)) {
       ++finding;
@@ -110,9 +110,9 @@ void correctLines(Run& run, const Run& literal) {
 
 }  // namespace
 
-void undoOptimiserEffects(Run& run, const std::stop_token& stop) {
+void undoOptimiserEffects(Run& run, const Source& source, const std::stop_token& stop) {
   constexpr std::size_t kMostFindings = 1000;  // Each is held against all the others.
-  if (!run.plan->makeUnoptimised || run.endedEarly || run.findings.size() > kMostFindings) return;
+  if (source.debug || run.plan->isLibrary || run.endedEarly || run.findings.size() > kMostFindings) return;
   const std::set<int> lines =
       std::ranges::any_of(run.findings, lineOfRead) ? linesWithSpeculation(*run.plan) : std::set<int>();
   const auto isDoubtful = [&](const Finding& finding) {
@@ -121,11 +121,11 @@ void undoOptimiserEffects(Run& run, const std::stop_token& stop) {
   if (std::ranges::none_of(run.findings,
                            [&](const Finding& each) { return isDoubtful(each) || mayBeMisplaced(*run.plan, each); }))
     return;
-  const std::optional<Run> literal = runUnoptimised(run, stop);
+  const std::optional<Run> literal = runUnoptimised(run, source, stop);
   if (!literal || literal->endedEarly) return;
   std::erase_if(run.findings, [&](const Finding& finding) {
     return isDoubtful(finding) && std::ranges::none_of(literal->findings, [&](const Finding& real) {
-             return isSameMistake(real, finding) && lineOfRead(real) != 0;
+             return differAtMostInLine(real, finding) && lineOfRead(real) != 0;
            });
   });
   correctLines(run, *literal);

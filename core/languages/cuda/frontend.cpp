@@ -1,0 +1,23 @@
+#include "core/languages/frontend.hpp"
+
+#include "core/languages/cuda/plan.hpp"
+
+namespace gridlens {
+namespace {
+
+/// CUDA C++ with directives, or a bare kernel.
+class CudaFrontend : public Frontend {
+ public:
+  LaunchPlan plan(const Source& source, const std::stop_token& stop, std::vector<cuda::Note>* notes) const override {
+    return cuda::makePlan(source, stop, notes);
+  }
+};
+
+}  // namespace
+
+const Frontend& cudaFrontend() {
+  static const CudaFrontend frontend;
+  return frontend;
+}
+
+}  // namespace gridlens

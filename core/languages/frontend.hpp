@@ -1,0 +1,50 @@
+#pragma once
+
+#include <stop_token>
+#include <vector>
+
+#include "core/languages/cuda/notes/notes.hpp"
+#include "core/languages/host.hpp"
+#include "core/model/run.hpp"
+#include "core/model/source.hpp"
+
+namespace gridlens {
+
+/// All that gridlens does differently for one language, beyond the words and traits of core/model/language.hpp.
+/// A front end has no state. Whatever takes a stop token throws Error or Cancelled.
+class Frontend {
+ public:
+  virtual ~Frontend() = default;
+
+  /// Runs and compiles nothing.
+  virtual HostCode hostCodeOf(const Source& /*source*/) const { return HostCode::None; }
+  /// With `notes`, the kernels report to `explain`, if this language's can.
+  virtual LaunchPlan plan(const Source& source, const std::stop_token& stop, std::vector<cuda::Note>* notes) const = 0;
+  /// Adds to a finished run what only the front end knows: printed results, or findings in its language's terms.
+  virtual void conclude(Run& /*run*/, const Source& /*source*/) const {}
+  /// The kernels as readable text, where the source is not that. Throws Error.
+  virtual std::vector<ListedLine> listing(const Source& /*source*/) const { return {}; }
+
+  /// Builds host code that makes the launches, without running it.
+  virtual Host makeHost(const Source& source, const std::stop_token& /*stop*/) const {
+    throw Error("this file has no host code", source.file);
+  }
+  /// The mistakes in the text of a launch that the host code made.
+  virtual std::vector<Finding> checkLaunchText(const LaunchPlan& /*captured*/) const { return {}; }
+};
+
+const Frontend& frontendOf(const Source& source);
+/// The one that made the plan.
+const Frontend& frontendOf(const LaunchPlan& plan);
+
+const Frontend& cudaFrontend();
+const Frontend& programFrontend();
+const Frontend& numbaFrontend();
+const Frontend& tritonFrontend();
+const Frontend& cudaLinkFrontend();
+const Frontend& asrFrontend();
+
+/// Whether the launches come from running the source's host code.
+inline bool isHosted(const Source& source) { return frontendOf(source).hostCodeOf(source) == HostCode::Launches; }
+
+}  // namespace gridlens

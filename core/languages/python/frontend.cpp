@@ -1,0 +1,68 @@
+#include "core/languages/frontend.hpp"
+
+#include "core/languages/python/interpreter.hpp"
+#include "core/languages/python/outline.hpp"
+#include "core/languages/python/triton_plan.hpp"
+
+namespace gridlens {
+namespace {
+
+/// A script, or one launch that it made.
+class NumbaFrontend : public Frontend {
+ public:
+  HostCode hostCodeOf(const Source& source) const override {
+    return source.captured ? HostCode::None : HostCode::Launches;
+  }
+
+  LaunchPlan plan(const Source& source, const std::stop_token& /*stop*/,
+                  std::vector<cuda::Note>* /*notes*/) const override {
+    if (!source.captured) throw Error("Numba cannot be read", source.file);
+    return *source.captured;
+  }
+
+  void conclude(Run& run, const Source& /*source*/) const override { concludeCapture(run); }
+
+  Host makeHost(const Source& source, const std::stop_token& /*stop*/) const override {
+    return python::hostFor(source, "numba");
+  }
+};
+
+/// A file with directives, a bare kernel, a script, or one launch that a script made.
+class TritonFrontend : public Frontend {
+ public:
+  HostCode hostCodeOf(const Source& source) const override try {
+    if (source.captured) return HostCode::None;
+    const bool isScript = source.launches.empty() && parseDirectives(source.text, source.file).empty() &&
+                          python::launchesKernel(source.text);
+    return isScript ? HostCode::Launches : HostCode::WhileCompiling;
+  } catch (const Error&) {
+    return HostCode::WhileCompiling;  // It has directives, if bad ones.
+  }
+
+  LaunchPlan plan(const Source& source, const std::stop_token& stop,
+                  std::vector<cuda::Note>* /*notes*/) const override {
+    return source.captured ? *source.captured : python::planTriton(source, stop);
+  }
+
+  void conclude(Run& run, const Source& /*source*/) const override {
+    if (run.plan->resumed) concludeCapture(run);
+  }
+
+  Host makeHost(const Source& source, const std::stop_token& /*stop*/) const override {
+    return python::hostFor(source, "triton");
+  }
+};
+
+}  // namespace
+
+const Frontend& numbaFrontend() {
+  static const NumbaFrontend frontend;
+  return frontend;
+}
+
+const Frontend& tritonFrontend() {
+  static const TritonFrontend frontend;
+  return frontend;
+}
+
+}  // namespace gridlens

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/model/plan.hpp"
+
+namespace gridlens {
+
+/// An experiment as a front end receives it: the text, and what the command line or the window adds.
+struct Source {
+  std::string file;  // Names errors; local headers and file("…") are found beside it. It need not exist.
+  std::string text;  // UTF-8.
+  std::vector<std::string> settings;  // --set NAME=VALUE
+  std::vector<std::string> launches;  // --launch TEXT; replaces the file's launches.
+  std::vector<std::string> includeFolders;
+  std::vector<std::string> defines;
+  bool debug = false;
+  int architecture = 90;  // The compute capability to compile for.
+
+  // For host code: see core/languages/host.hpp.
+  std::vector<std::string> arguments;
+  bool readsInput = false;
+  /// A launch of the host code's. With it, plans are of that launch alone, and no host code runs.
+  std::shared_ptr<const LaunchPlan> captured;
+};
+
+/// What code of the user's runs outside the executor, with the user's rights.
+enum class HostCode : std::uint8_t {
+  None,
+  WhileCompiling,  // As Triton imports the file.
+  Launches,        // A whole program or a script, which makes the launches itself.
+};
+
+}  // namespace gridlens

@@ -1,0 +1,69 @@
+#include "core/queries/judge/judge.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <iterator>
+#include <new>
+#include <tuple>
+
+#include "core/engine/checks/outcomes.hpp"
+#include "core/engine/cpu/backend.hpp"
+#include "core/engine/gpu/backend.hpp"
+#include "core/languages/frontend.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/queries/judge/goal_check.hpp"
+#include "core/queries/judge/optimiser_effects.hpp"
+
+namespace gridlens {
+namespace {
+
+double secondsSince(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+Run executeOnBackend(const std::shared_ptr<const LaunchPlan>& plan, const RunOptions& options,
+                     const std::stop_token& stop, const Progress& progress) try {
+  return (options.backend == Backend::Gpu ? gpu::execute : cpu::execute)(plan, options, stop, progress);
+} catch (const std::bad_alloc&) {
+  throw Error("this machine has too little memory for the launch and its checks", plan->file);
+}
+
+void applyWaivers(Run& run) {
+  for (Finding& finding : run.findings)
+    for (const Waiver& waiver : run.plan->waivers)
+      if (waiver.kind == finding.kind && (waiver.buffer.empty() || waiver.buffer == finding.buffer))
+        finding.severity = Severity::Note;
+}
+
+}  // namespace
+
+Run runSource(const Source& source, const RunOptions& options, const std::stop_token& stop, const Progress& progress) {
+  const auto started = std::chrono::steady_clock::now();
+  const auto plan = makePlan(source, stop);
+  const double compileSeconds = secondsSince(started);
+  if (progress) progress(0);
+  Run run = runPlan(source, plan, options, stop, progress);
+  run.compileSeconds = compileSeconds;
+  return run;
+}
+
+Run runPlan(const Source& source, const std::shared_ptr<const LaunchPlan>& plan, const RunOptions& options,
+            const std::stop_token& stop, const Progress& progress) {
+  const auto started = std::chrono::steady_clock::now();
+  Run run = executeOnBackend(plan, options, stop, progress);
+  undoOptimiserEffects(run, source, stop);
+  run.findings.insert(run.findings.begin(), plan->findings.begin(), plan->findings.end());
+  if (!run.endedEarly && !run.partial) std::ranges::move(checkOutcomes(run), std::back_inserter(run.findings));
+  checkGoals(run, stop);
+  frontendOf(*plan).conclude(run, source);
+  applyWaivers(run);
+  // By launch and line, and last what concerns the whole run.
+  std::ranges::stable_sort(run.findings, {}, [](const Finding& finding) {
+    return std::tuple(!finding.launch && finding.line == 0, finding.launch, finding.line);
+  });
+  limitFindings(run);
+  run.executeSeconds = secondsSince(started);
+  return run;
+}
+
+}  // namespace gridlens
