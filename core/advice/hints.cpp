@@ -1,110 +1,89 @@
 #include "core/advice/hints.hpp"
 
 #include <algorithm>
-#include <array>
+#include <functional>
 
-#include "core/advice/causes.hpp"
-#include "core/advice/python_hints.hpp"
-#include "core/directives/language.hpp"
+#include "core/advice/rules/rules.hpp"
 
 namespace gridlens {
+namespace advice {
 namespace {
 
-using advice::Inquiry;
-
-/// Where two causes would explain a finding, the earlier is the more telling.
-constexpr std::array kCauses{
-    advice::sharedSizeNotInBytes, advice::argumentsSwapped,    advice::gridRoundedDown,     advice::missingAtomic,
-    advice::unusedAxis,           advice::unsignedWraparound,  advice::inclusiveGuard,      advice::missingGuard,
-    advice::looseGuard,           advice::missingNeighbour,    advice::offsetInBytes,       advice::overflow,
-    advice::wrongPosition,        advice::wrongStride,         advice::wrongPitch,          advice::axesSwapped,
-    advice::subscriptsSwapped,    advice::gridAndBlockSwapped, advice::oneHugeBlock,        advice::gridTooSmall,
-    advice::missingBarrier,       advice::missingFence,        advice::barrierAcrossBlocks,
-};
-
-bool wantsHint(const Finding& finding) {
-  return finding.hint.empty() && (finding.severity == Severity::Error || finding.kind == FindingKind::RedundantWrite ||
-                                  (finding.severity == Severity::Warning && finding.kind == FindingKind::Unwritten));
-}
-
-Experiment experimentOf(Source source, const LaunchPlan& plan) {
-  source.text += "\n" + plan.proposal;
-  Experiment experiment = evaluateExperiment(source);
-  experiment.grids.resize(plan.launches.size());  // A captured launch has no directive.
-  return experiment;
+const Finding* counterpart(const Finding& finding, const Findings& findings) {
+  const auto found = std::ranges::find(findings, keyOf(finding), keyOf);
+  return found == findings.end() ? nullptr : &*found;
 }
 
 class Adviser {
  public:
   Adviser(const Run& run, const Source& source, const std::stop_token& stop)
-      : m_run(run),
-        m_experiment(experimentOf(source, *run.plan)),
-        m_sources(source),
-        m_outline(cuda::outlineOf(m_sources)),
-        m_trials(run, source, stop) {}
+      : m_trials(run, source, Trials::Purpose::Hints, stop), m_whole(run, {m_trials.original()}, m_trials, stop) {
+    std::ranges::copy_if(run.findings, std::back_inserter(m_faults),
+                         [](const Finding& finding) { return finding.severity != Severity::Note; });
+  }
 
   std::string hintFor(const Finding& finding) {
-    for (const Remedy& remedy : m_remedies)
-      if (remedy.trial.mends(finding)) return remedy.hint;
-    const LaunchPlan& plan = *m_run.plan;
-    for (const std::size_t index : suspectLaunches(finding, plan)) {
-      const Launch& launch = plan.launches[index];
-      const advice::FunctionText text(m_sources, m_outline, m_experiment, plan, launch, finding.line);
-      const auto array = finding.array ? std::optional(arrayInLaunch(plan, *finding.array, index)) : std::nullopt;
-      const Inquiry inquiry{m_run, m_experiment, finding, index, launch, array, text, m_trials};
-      for (const auto cause : kCauses) {
-        std::string hint = cause(inquiry);
-        const auto trial = m_trials.takeLatest();
-        if (hint.empty()) continue;
-        if (trial && trial->mends(finding)) m_remedies.push_back({*trial, hint});
-        return hint;
-      }
+    for (const auto& [hint, left] : m_proven)
+      if (shows(Proof::Mends, finding, left)) return hint;
+    for (const std::size_t launch : suspectLaunches(finding, *m_whole.run.plan)) {
+      const Suspect& suspect = m_suspects.try_emplace(launch, m_whole, launch, m_faults).first->second;
+      for (const Rule& rule : rules())
+        for (const Remedy& remedy : rule.remediesFor(suspect, finding))
+          if (!remedy.hint.empty() && isBorneOut(remedy, finding)) return remedy.hint;
     }
     return {};
   }
 
  private:
-  /// A hint that a trial bore out. It serves every finding that the trial mends.
-  struct Remedy {
-    advice::Trial trial;
-    std::string hint;
-  };
+  bool isBorneOut(const Remedy& remedy, const Finding& finding) {
+    if (remedy.proof == Proof::Evident) return true;
+    const auto left = remedy.tuples ? m_trials.findingsOf({.text = m_trials.original(), .tuples = remedy.tuples})
+                                    : m_whole.tryOut(remedy.edits);
+    if (!left || !shows(remedy.proof, finding, *left)) return false;
+    m_proven.emplace_back(remedy.hint, *left);
+    return true;
+  }
 
-  const Run& m_run;
-  Experiment m_experiment;
-  cuda::SourceFiles m_sources;
-  cuda::Outline m_outline;
-  advice::Trials m_trials;
-  std::vector<Remedy> m_remedies;
+  bool shows(Proof proof, const Finding& finding, const Findings& left) const {
+    const Findings& before = m_whole.run.findings;
+    const auto wasThere = [&](const Finding& now) {
+      if (now.severity != Severity::Error && std::ranges::count(before, now.kind, &Finding::kind) != 0) return true;
+      const Finding* old = counterpart(now, before);
+      return old != nullptr && (!now.elements || !old->elements || now.elements->count <= old->elements->count);
+    };
+    if (proof == Proof::Clean) return left.empty();
+    return counterpart(finding, left) == nullptr && (proof == Proof::Removes || std::ranges::all_of(left, wasThere));
+  }
+
+  Trials m_trials;
+  FaultyRun m_whole;
+  Findings m_faults;
+  std::map<std::size_t, Suspect> m_suspects;
+  /// Hints that a trial bore out, with what it left. Each serves every finding that it mends.
+  std::vector<std::pair<std::string, Findings>> m_proven;
 };
 
 }  // namespace
-
-std::vector<std::size_t> suspectLaunches(const Finding& finding, const LaunchPlan& plan) {
-  if (finding.launch) return {*finding.launch};
-  constexpr std::size_t kMaxSuspects = 64;
-  std::vector<std::size_t> launches;
-  const auto mayWrite = [&](const Argument& argument) {
-    return argument.array && argument.array == finding.array && !argument.isConst;
-  };
-  for (std::size_t launch = plan.launches.size(); launch-- > 0 && launches.size() < kMaxSuspects;)
-    if (std::ranges::any_of(plan.launches[launch].arguments, mayWrite)) launches.push_back(launch);
-  return launches;
-}
+}  // namespace advice
 
 void addHints(Run& run, const Source& source, const std::stop_token& stop) {
-  if (dialectOf(run.plan->language) == Dialect::Python)
-    for (Finding& finding : run.findings)
-      if (finding.hint.empty() && finding.severity != Severity::Note)
-        finding.hint = advice::pythonHint(finding, *run.plan);
-  // The causes are read from C++ text and tried out by editing directives.
-  if (run.plan->language != Language::Cuda || std::ranges::none_of(run.findings, wantsHint)) return;
-  Adviser adviser(run, source, stop);
-  constexpr std::size_t kMaxHints = 32;  // Nobody reads further, and each inquiry reads the whole kernel.
+  // Hints about a launch are in CUDA's words. The languages that are translated to it word their own.
+  const LanguageTraits& language = run.plan->traits();
+  if (!language.isCpp && !language.isPython) return;
+  constexpr std::size_t kMaxHints = 32;  // Nobody reads further.
   std::size_t asked = 0;
-  for (Finding& finding : run.findings) {
+  std::optional<advice::Adviser> adviser;
+  // A note comes last, since it may be the echo of an error.
+  std::vector<std::reference_wrapper<Finding>> findings(run.findings.begin(), run.findings.end());
+  std::ranges::stable_partition(findings, [](const Finding& finding) { return finding.severity != Severity::Note; });
+  for (Finding& finding : findings) {
     throwIfCancelled(stop);
-    if (wantsHint(finding) && asked++ < kMaxHints) finding.hint = adviser.hintFor(finding);
+    const bool wantsHint = finding.hint.empty() && finding.kind != FindingKind::TruncatedGrid &&
+                           (finding.severity != Severity::Note || finding.kind == FindingKind::RedundantWrite);
+    const auto mayExplain = [&](const advice::Rule& rule) { return rule.mayExplain(finding, language); };
+    if (!wantsHint || std::ranges::none_of(advice::rules(), mayExplain) || asked++ >= kMaxHints) continue;
+    if (!adviser) adviser.emplace(run, source, stop);
+    finding.hint = adviser->hintFor(finding);
   }
 }
 

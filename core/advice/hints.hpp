@@ -11,7 +11,4 @@ namespace gridlens {
 /// experiment again with a suspected cause put right. `source` is the run's own. Throws Error or Cancelled.
 void addHints(Run& run, const Source& source, const std::stop_token& stop = {});
 
-/// The finding's own launch, or those that may write its buffer, the last first.
-std::vector<std::size_t> suspectLaunches(const Finding& finding, const LaunchPlan& plan);
-
 }  // namespace gridlens

@@ -5,39 +5,20 @@
 #include <algorithm>
 #include <set>
 
-#include "core/advice/fix/bench.hpp"
-#include "core/advice/fix/proposals.hpp"
-#include "core/advice/hints.hpp"
+#include "core/advice/rules/rules.hpp"
+#include "core/advice/sweep/boundaries.hpp"
 #include "core/device/hosted_run.hpp"
 #include "core/report/sweep_report.hpp"
 
 namespace gridlens {
 namespace {
 
-using advice::Bench;
-using advice::Proposal;
-using advice::Suspect;
-using Findings = std::vector<Finding>;
+using advice::Findings;
 
 constexpr std::size_t kMaxSteps = 6;
 constexpr std::size_t kDraftsKept = 3;
-constexpr std::size_t kMaxKernels = 3;  // Each costs a build of the whole program.
-
-struct Proposer {
-  advice::Proposals (*propose)(const Suspect&);
-  bool editsKernel;
-};
-
-/// Where two edits would do, the earlier is the more likely to be what was meant.
-constexpr std::array kProposers{
-    Proposer{advice::roundGridUp, false},          Proposer{advice::addBarriers, true},
-    Proposer{advice::addAtomically, true},         Proposer{advice::correctIndex, true},
-    Proposer{advice::correctGuard, true},          Proposer{advice::sizeSharedMemory, true},
-    Proposer{advice::swapLaunchAxes, false},       Proposer{advice::guardThreads, true},
-    Proposer{advice::countBlocksIn, true},         Proposer{advice::swapGridAndBlock, false},
-    Proposer{advice::shrinkBlock, false},          Proposer{advice::coverBuffer, false},
-    Proposer{advice::keepThreadsForBarrier, true}, Proposer{advice::guardAccesses, true},
-};
+constexpr std::size_t kFindingsAsked = 4;  // Of each rule and launch.
+constexpr std::size_t kMaxKernels = 3;     // Each costs a build of the whole program.
 
 /// Lines move as a text is edited, so they play no part.
 bool areAlike(const Finding& one, const Finding& other) {
@@ -71,28 +52,35 @@ bool isProgress(const Findings& before, const Findings& after) {
          });
 }
 
-bool overlap(TextEdits edits) {
-  std::ranges::sort(edits, {}, [](const TextEdit& edit) { return std::pair(edit.span.begin, edit.span.end); });
-  return std::ranges::adjacent_find(edits, [](const TextEdit& one, const TextEdit& next) {
-           return one.span.end > next.span.begin;
-         }) != edits.end();
-}
-
 /// A text on the way to a fix.
 struct Draft {
   std::string text;
   std::vector<std::string> steps;
-  std::size_t passed = 0;  // It is clean under this many of the bench's conditions, and not under the next.
+  std::size_t passed = 0;  // It is clean under this many of the search's conditions, and not under the next.
   Findings findings;       // Under that one.
 };
 
 class Search {
  public:
   Search(const Run& run, const Source& source, const std::stop_token& stop)
-      : m_bench(run, source, stop), m_stop(stop) {}
+      : m_run(run),
+        m_trials(run, source, advice::Trials::Purpose::Fix, stop),
+        m_proposal(m_trials.original().substr(source.text.size())),
+        m_stop(stop) {
+    const Source own = m_trials.sourceOf({m_trials.original()});
+    m_directives = evaluateExperiment(own).directives;
+    const auto addIfItRuns = [&](const advice::Variant& condition) {
+      m_conditions.push_back(condition);
+      const auto findings = faultsOf(own.text, m_conditions.size() - 1);
+      if (!findings || std::ranges::count(*findings, FindingKind::StepLimit, &Finding::kind) != 0)
+        m_conditions.pop_back();
+    };
+    for (const Setting& size : boundarySizes(own)) addIfItRuns({.size = size});
+    if (run.plan->traits().isCpp && !source.debug) addIfItRuns({.isUnoptimised = true});
+  }
 
   std::optional<Fix> run() {
-    const auto start = assess({m_bench.original()});
+    const auto start = assess({m_trials.original()});
     if (!start || start->passed != 0) return std::nullopt;
     m_seen.insert(start->text);
     std::vector<Draft> drafts{*start};
@@ -117,9 +105,26 @@ class Search {
     return {undone, draft.findings.size()};
   }
 
+  advice::Variant variantOf(const std::string& text, std::size_t condition) const {
+    return {text, m_conditions[condition].size, m_conditions[condition].isUnoptimised};
+  }
+
+  /// What counts against a text: its faults, and notes that the source did not have.
+  std::optional<Findings> faultsOf(const std::string& text, std::size_t condition) {
+    auto findings = m_trials.findingsOf(variantOf(text, condition));
+    const auto isExcused = [&](const Finding& finding) {
+      // Threads that newly write the same element are doing each other's work.
+      const bool isNewOverlap = condition == 0 && !m_run.endedEarly && finding.kind == FindingKind::RedundantWrite &&
+                                std::ranges::count(m_run.findings, finding.buffer, &Finding::buffer) == 0;
+      return (!advice::isFault(finding) && !isNewOverlap) || (condition != 0 && isTiedToOneSize(finding, m_directives));
+    };
+    if (findings) std::erase_if(*findings, isExcused);
+    return findings;
+  }
+
   std::optional<Draft> assess(Draft draft) {
-    for (; draft.passed < m_bench.conditions().size(); ++draft.passed) {
-      const auto& findings = m_bench.findingsOf(draft.text, draft.passed);
+    for (; draft.passed < m_conditions.size(); ++draft.passed) {
+      const auto findings = faultsOf(draft.text, draft.passed);
       if (!findings) return std::nullopt;
       draft.findings = *findings;
       if (!findings->empty()) break;
@@ -129,61 +134,45 @@ class Search {
 
   /// Returns a draft that is clean everywhere, as soon as there is one, and adds those that merely help to `better`.
   std::optional<Draft> improve(const Draft& draft, std::vector<Draft>& better) {
-    const auto run = m_bench.run(draft.text, draft.passed);
+    const auto run = m_trials.run(variantOf(draft.text, draft.passed));
     if (!run) return std::nullopt;
-    const Source source = m_bench.sourceOf(draft.text, draft.passed);
-    Experiment experiment = evaluateExperiment(source);
-    experiment.grids.resize(run->plan->launches.size());  // A captured launch has no directive.
-    const cuda::SourceFiles sources(source);
-    const bool isCuda = run->plan->language == Language::Cuda;
-    const cuda::Outline outline = isCuda ? cuda::outlineOf(sources) : cuda::Outline();
-    const auto tryEdits = [&](const TextEdits& edits) {
-      return overlap(edits) ? std::nullopt : m_bench.findingsOf(applyEdits(draft.text, edits), draft.passed);
-    };
-    const advice::Patient patient{source, *run, experiment, sources, outline, draft.passed == 0, tryEdits, m_stop};
+    const advice::FaultyRun whole(*run, variantOf(draft.text, draft.passed), m_trials, m_stop);
+    std::set<std::size_t> launches;
+    for (const Finding& finding : draft.findings) {
+      for (const std::size_t launch : advice::suspectLaunches(finding, *run->plan)) launches.insert(launch);
+      if (finding.kind != FindingKind::UninitializedRead) continue;
+      for (std::size_t earlier = 0; earlier < finding.launch; ++earlier) launches.insert(earlier);
+    }
+    for (const std::size_t launch : launches) {
+      const advice::Suspect suspect(whole, launch, draft.findings);
+      for (const advice::Rule& rule : advice::rules())
+        if (auto done = apply(rule, suspect, draft, better)) return done;
+    }
+    return std::nullopt;
+  }
 
-    for (std::size_t launch = 0; launch < run->plan->launches.size(); ++launch) {
-      const Findings findings = findingsOfLaunch(draft.findings, *run->plan, launch);
-      if (findings.empty()) continue;
-      const Suspect suspect(patient, launch, findings);
-      for (const auto& [propose, editsKernel] : kProposers) {
-        if (editsKernel ? suspect.kernel.body().empty() : !suspect.canEditLaunch()) continue;
-        for (const Proposal& proposal : proposalsOf(propose, suspect)) {
-          // Beyond a fix in hand, zeros that no `expect` vouches for could hide another size's error in a wrong answer.
-          if (proposal.inventsZeros && m_best && !suspect.hasExpectation()) continue;
-          auto next = attempt(draft, proposal);
-          if (next && next->passed == m_bench.conditions().size()) return next;
-          if (next) better.push_back(std::move(*next));
-        }
+  std::optional<Draft> apply(const advice::Rule& rule, const advice::Suspect& suspect, const Draft& draft,
+                             std::vector<Draft>& better) {
+    std::size_t asked = 0;
+    for (const Finding& finding : suspect.findings) {
+      if (!rule.mayExplain(finding, suspect.plan.traits()) || asked++ >= kFindingsAsked) continue;
+      for (const advice::Remedy& remedy : rule.remediesFor(suspect, finding)) {
+        // Beyond a fix in hand, zeros that no `expect` vouches for could hide another size's error in a wrong answer.
+        if (remedy.inventsZeros && m_best && !suspect.hasExpectation()) continue;
+        auto next = attempt(draft, remedy);
+        if (next && next->passed == m_conditions.size()) return next;
+        if (next) better.push_back(std::move(*next));
       }
     }
     return std::nullopt;
   }
 
-  static Findings findingsOfLaunch(Findings findings, const LaunchPlan& plan, std::size_t launch) {
-    std::erase_if(findings, [&](const Finding& finding) {
-      const auto suspects = suspectLaunches(finding, plan);
-      // What a launch reads uninitialized, an earlier one should have written.
-      const bool isOwed = finding.kind == FindingKind::UninitializedRead && launch < finding.launch;
-      return std::ranges::count(suspects, launch) == 0 && !isOwed;
-    });
-    return findings;
-  }
-
-  static advice::Proposals proposalsOf(decltype(Proposer::propose) propose, const Suspect& suspect) {
-    try {
-      return propose(suspect);
-    } catch (const Error&) {
-      return {};  // The directives cannot be rewritten that way.
-    }
-  }
-
-  std::optional<Draft> attempt(const Draft& draft, const Proposal& proposal) {
-    if (proposal.edits.empty() || overlap(proposal.edits)) return std::nullopt;
-    Draft next{applyEdits(draft.text, proposal.edits), draft.steps};
-    if (!m_bench.withoutProposal(next.text) || !m_seen.insert(next.text).second) return std::nullopt;
-    const auto& size = m_bench.conditions()[draft.passed].size;
-    next.steps.push_back(proposal.words + (size ? fmt::format(" (for {}).", toString({&*size, 1})) : "."));
+  std::optional<Draft> attempt(const Draft& draft, const advice::Remedy& remedy) {
+    const auto text = advice::edited(draft.text, remedy.edits);
+    if (!text || !text->ends_with(m_proposal) || !m_seen.insert(*text).second) return std::nullopt;
+    Draft next{*text, draft.steps};
+    const auto& size = m_conditions[draft.passed].size;
+    next.steps.push_back(remedy.step + (size ? fmt::format(" (for {}).", toString({&*size, 1})) : "."));
     auto assessed = assess(std::move(next));
     if (!assessed || assessed->passed < draft.passed) return std::nullopt;
     return assessed->passed > draft.passed || isProgress(draft.findings, assessed->findings) ? assessed : std::nullopt;
@@ -192,7 +181,7 @@ class Search {
   /// A draft is a fix if, under every condition, the source's own faults are gone and none has appeared. At the
   /// source's own size only a warning that it had may be left.
   std::optional<Fix> judge(const Draft& draft) {
-    const Findings faults = *m_bench.findingsOf(m_bench.original(), 0);
+    const Findings faults = *faultsOf(m_trials.original(), 0);
     const auto isError = [](const Finding& finding) { return finding.severity == Severity::Error; };
     const bool hasCause =
         std::ranges::any_of(faults, [](const Finding& each) { return each.kind != FindingKind::WrongResult; });
@@ -201,11 +190,11 @@ class Search {
       return isError(finding) && weightOf(finding, faults) != 0 &&
              (!hasCause || finding.kind != FindingKind::WrongResult);
     };
-    Fix fix{*m_bench.withoutProposal(draft.text), draft.steps};
-    for (std::size_t index = 0; index < m_bench.conditions().size(); ++index) {
-      const auto& size = m_bench.conditions()[index].size;
-      const auto& after = m_bench.findingsOf(draft.text, index);
-      if (!after || hasNew(*m_bench.findingsOf(m_bench.original(), index), *after)) return std::nullopt;
+    Fix fix{draft.text.substr(0, draft.text.size() - m_proposal.size()), draft.steps};
+    for (std::size_t index = 0; index < m_conditions.size(); ++index) {
+      const auto& size = m_conditions[index].size;
+      const auto after = faultsOf(draft.text, index);
+      if (!after || hasNew(*faultsOf(m_trials.original(), index), *after)) return std::nullopt;
       const bool fails = std::ranges::any_of(*after, isError);
       if ((fails && !size) || std::ranges::any_of(*after, wasToGo)) return std::nullopt;
       if (index == 0 && after->size() >= faults.size()) return std::nullopt;
@@ -218,8 +207,13 @@ class Search {
     if (fix && (!m_best || fix->stillFailsAt.size() < m_best->stillFailsAt.size())) m_best = std::move(fix);
   }
 
-  Bench m_bench;
+  const Run& m_run;
+  advice::Trials m_trials;
+  std::string m_proposal;  // The directives of a bare kernel, which stay as they are and are no part of the fix.
   std::stop_token m_stop;
+  Directives m_directives;
+  /// The source's own, then its boundary sizes, and last unoptimised code, since the optimiser hides some faults.
+  std::vector<advice::Variant> m_conditions{{}};
   std::set<std::string> m_seen;
   std::optional<Fix> m_best;  // Of those that leave something.
 };
@@ -230,7 +224,7 @@ std::optional<Fix> findFix(const Run& run, const Source& source, const std::stop
   // A part of the grid proves nothing, and each trial of an endless loop would take its whole budget.
   const bool hangs = std::ranges::count(run.findings, FindingKind::StepLimit, &Finding::kind) != 0;
   const bool hasDirectives = blankDirectives(source.text) != source.text || !run.plan->proposal.empty();
-  const bool isKernelOfProgram = source.captured && run.plan->language == Language::Cuda;
+  const bool isKernelOfProgram = source.captured && run.plan->traits().isCpp;
   if (std::ranges::none_of(run.findings, advice::isFault) || run.partial || hangs ||
       (!hasDirectives && !isKernelOfProgram))
     return std::nullopt;

@@ -99,6 +99,9 @@ TEST(Hints, LooseGuard) {
 TEST(Hints, MissingNeighbour) {
   EXPECT_TRUE(says(vector("cover(n), 64", "if (i < n) c[i] = a[i - 1];"), "a[i - 1] only if i >= 1"));
   EXPECT_TRUE(says(vector("cover(n), 64", "if (i < n) c[i] = a[i + 2];"), "a[i + 2] only if i + 2 < n"));
+  EXPECT_TRUE(says(vector("cover(n), 64", "const int* p = a + i;\nif (i < n) c[i] = p[-1];"), "p[-1] only if i >= 1"));
+  EXPECT_TRUE(says(vector("cover(n / 2), 32", "if (2 * i < n) c[2 * i] = 1;\nif (2 * i < n) c[2 * i + 1] = 1;", 101),
+                   "only if 2 * i + 1 < n"));
   EXPECT_TRUE(avoids(vector("cover(n), 64", "if (i < n) c[i] = a[a[i] + 1];"), "neighbour"));
 }
 
@@ -106,7 +109,8 @@ TEST(Hints, GridRoundedDown) {
   EXPECT_TRUE(says(bug("floor-divided-grid"), "1000 / 256 is 3 in integers, which leaves out the last 232"));
   EXPECT_TRUE(says(vector("n / 256, 256", kCopy), "(n + 256 - 1) / 256"));
   EXPECT_TRUE(says(image("dim3(cdiv(w, 8), h / 4), dim3(8, 4)", kFill), "11 / 4 is 2"));
-  EXPECT_EQ(hintsOf(vector("n / 32, 32", "for (; i < n - 1; i += gridDim.x * 32) c[i] = 1;")), "");
+  EXPECT_TRUE(
+      says(vector("n / 32, 32", "for (; i < n - 1; i += gridDim.x * 32) c[i] = 1;"), "leaves the last one out"));
   EXPECT_EQ(hintsOf(bug("zero-grid")), "");
 }
 
@@ -142,15 +146,15 @@ TEST(Hints, WrongPosition) {
   };
   EXPECT_TRUE(says(bug("wrong-result"), "line 9 has blockIdx.x + blockDim.x + threadIdx.x"));
   EXPECT_TRUE(says(indexedBy("blockIdx.x * gridDim.x + threadIdx.x"), "is blockIdx.x * blockDim.x + threadIdx.x, but"));
-  EXPECT_EQ(hintsOf(vector("cover(n), 32", "int j = threadIdx.x * gridDim.x + blockIdx.x;\nif (j < 50) c[j] = j;")),
-            "");
+  EXPECT_TRUE(says(vector("cover(n), 32", "int j = threadIdx.x * gridDim.x + blockIdx.x;\nif (j < 50) c[j] = j;"),
+                   "Compare j with n instead of 50"));
 }
 
 TEST(Hints, WrongStride) {
   EXPECT_TRUE(says(vector("2, 8", "for (; i < n; i += blockDim.x) c[i] = t;"), "Line 8 advances i by 8"));
   EXPECT_TRUE(says(bug("endless-loop"), "Line 9 advances i by 0"));
   EXPECT_EQ(hintsOf(vector("2, 8", "for (; i < n; i += 8) while (*(volatile int*)a == 0) {}")), "");
-  EXPECT_EQ(hintsOf(vector("2, 8", "for (; i < n - 1; i += 16) c[i] = t;")), "");
+  EXPECT_TRUE(says(vector("2, 8", "for (; i < n - 1; i += 16) c[i] = t;"), "Write i < n instead of i < n - 1"));
 }
 
 TEST(Hints, WrongPitch) {
@@ -185,7 +189,8 @@ TEST(Hints, SharedSizeNotInBytes) {
   const std::string staged = "extern __shared__ int s[];\ns[t] = a[t];\n__syncthreads();\nc[t] = s[n - 1 - t];";
   EXPECT_TRUE(says(bug("dynamic-shared-in-elements"), "n * sizeof(float)"));
   EXPECT_TRUE(says(vector("1, n", staged), "third number, which is missing"));
-  EXPECT_EQ(hintsOf(vector("1, n, 396", staged)), "");
+  EXPECT_TRUE(says(vector("1, n, 396", staged), "too little room. Ask for n * sizeof(int) bytes"));
+  EXPECT_TRUE(says(bug("shared-overrun-into-next"), "Declare it as ends[65]"));
 }
 
 TEST(Hints, MissingBarrier) {
@@ -224,7 +229,7 @@ TEST(Hints, MissingAtomic) {
 
 TEST(Hints, NoneWhereTheCauseIsNotOnTheList) {
   for (const char* name : {"input-written", "local-overrun", "float4-misaligned", "failing-assert",
-                           "shared-uninitialized", "shared-overrun-into-next", "too-much-shared"})
+                           "shared-uninitialized", "too-much-shared"})
     EXPECT_EQ(hintsOf(bug(name)), "") << name;
 }
 

@@ -1,9 +1,8 @@
-#include "core/advice/python_hints.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "core/advice/rules/rules.hpp"
 #include "core/directives/python_text.hpp"
 
 namespace gridlens::advice {
@@ -64,7 +63,7 @@ bool staysInBlock(const Finding& finding) {
   return finding.other && finding.other->thread.block == finding.first->block;
 }
 
-std::string numbaHint(const Finding& finding, const Line& line, const Array* array) {
+std::string numbaHint(const Finding& finding, const Line& line, const std::optional<Array>& array) {
   const bool isShared = array && array->isShared();
   switch (finding.kind) {
     case FindingKind::OutOfBounds:
@@ -108,11 +107,12 @@ std::string tritonHint(const Finding& finding, const Line& line) {
 
 }  // namespace
 
-std::string pythonHint(const Finding& finding, const LaunchPlan& plan) {
-  const Line line(finding, plan);
-  if (plan.language == Language::Triton) return tritonHint(finding, line);
-  const bool isNamed = finding.array && *finding.array < plan.arrays.size();
-  return numbaHint(finding, line, isNamed ? &plan.arrays[*finding.array] : nullptr);
+Remedies numbaMistake(const Suspect& suspect, const Finding& finding) {
+  return {{.hint = numbaHint(finding, Line(finding, suspect.plan), suspect.arrayOf(finding)), .proof = Proof::Evident}};
+}
+
+Remedies tritonMistake(const Suspect& suspect, const Finding& finding) {
+  return {{.hint = tritonHint(finding, Line(finding, suspect.plan)), .proof = Proof::Evident}};
 }
 
 }  // namespace gridlens::advice

@@ -1,0 +1,74 @@
+#include "core/advice/rules/rules.hpp"
+
+#include <algorithm>
+
+namespace gridlens::advice {
+
+std::span<const Rule> rules() {
+  using enum FindingKind;
+  using Place = Rule::Place;
+  const std::vector misindexing{OutOfBounds, Race, Unwritten, WrongResult};
+  static const std::vector<Rule> kRules{
+      {sharedSizeNotInBytes, Place::Launch, {OutOfBounds}},
+      {argumentsSwapped, Place::Launch, misindexing},
+      {gridRoundedDown, Place::Launch, {InvalidLaunch, Unwritten, WrongResult, UninitializedRead, TruncatedGrid}},
+      {missingAtomic, Place::Kernel, {Race}},
+      {unusedAxis, Place::Kernel, {Race, RedundantWrite, Unwritten, WrongResult}},
+      {unsignedWraparound, Place::Kernel, {OutOfBounds, StepLimit}},
+      {wrongConnective, Place::Kernel, misindexing},
+      {oneTooMany, Place::Kernel, {OutOfBounds, Race, UninitializedRead, WrongResult}},
+      {missingGuard, Place::Kernel, {OutOfBounds, Race}},
+      {sharedIndexedByGrid, Place::Kernel, {OutOfBounds}},
+      {mirroredFromEnd, Place::Kernel, {OutOfBounds}},
+      {offsetInBytes, Place::Kernel, {OutOfBounds}},
+      {missingNeighbour, Place::Kernel, {OutOfBounds}},
+      {overflow, Place::Kernel, {OutOfBounds}},
+      {missingBarrier, Place::Kernel, {Race}},
+      {wrongPosition, Place::Kernel, misindexing},
+      {wrongStride, Place::Kernel, {OutOfBounds, Race, Unwritten, WrongResult, RedundantWrite, StepLimit}},
+      {wrongPitch, Place::Kernel, misindexing},
+      {oneTooFew, Place::Kernel, {Unwritten, WrongResult, UninitializedRead}},
+      {wrongBound, Place::Kernel, misindexing},
+      {axesSwapped, Place::Launch, {OutOfBounds, Race, Unwritten, WrongResult, InvalidLaunch}},
+      {subscriptsSwapped, Place::Kernel, misindexing},
+      {sharedTooSmall, Place::Launch, {OutOfBounds, InvalidLaunch}},
+      {gridAndBlockSwapped, Place::Launch, {OutOfBounds, Race, Unwritten, WrongResult, InvalidLaunch}},
+      {blockTooLarge, Place::Launch, {InvalidLaunch}},
+      {gridTooSmall, Place::Launch, {Unwritten, WrongResult}},
+      {missingFence, Place::Kernel, {Race}},
+      {barrierAcrossBlocks, Place::Kernel, {Race}},
+      {returnBeforeBarrier, Place::Kernel, {BarrierDivergence}},
+      // A guard can hide any wrong index, so it is the last resort.
+      {unguardedAccess, Place::Kernel, {OutOfBounds, Race, WrongResult, UninitializedRead, InputWritten}},
+      {numbaMistake, Place::Numba, {OutOfBounds, Race, UninitializedRead, Unwritten, BarrierDivergence}},
+      {tritonMistake, Place::Triton, {OutOfBounds, Race, Unwritten}},
+  };
+  return kRules;
+}
+
+bool Rule::mayExplain(const Finding& finding, const LanguageTraits& language) const {
+  const Place inPython = language.hasThreads ? Place::Numba : Place::Triton;
+  const Place own = language.isCpp ? Place::Kernel : language.isPython ? inPython : Place::Launch;
+  const bool fits = place == own || (place == Place::Launch && own == Place::Kernel);
+  // Rules for an overrun may count on its elements and its thread.
+  const bool isComplete =
+      finding.kind != FindingKind::OutOfBounds || (finding.elements && finding.first) || language.isPython;
+  return fits && isComplete && std::ranges::count(symptoms, finding.kind) != 0;
+}
+
+Remedies Rule::remediesFor(const Suspect& suspect, const Finding& finding) const {
+  try {
+    return mayExplain(finding, suspect.plan.traits()) ? recognise(suspect, finding) : Remedies();
+  } catch (const Error&) {
+    return {};  // The directives cannot be rewritten that way.
+  }
+}
+
+bool isFault(const Finding& finding) {
+  if (finding.kind == FindingKind::MissedGoal) return false;  // It is about cost, and the kernel is right.
+  return finding.severity == Severity::Error ||
+         (finding.severity == Severity::Warning &&
+          (finding.kind == FindingKind::TruncatedGrid || finding.kind == FindingKind::BarrierDivergence));
+}
+
+}  // namespace gridlens::advice

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/directives/experiment.hpp"
+
+namespace gridlens::advice {
+
+/// A whole number of the directives.
+struct Quantity {
+  std::string words;
+  std::int64_t value = 0;
+  std::int64_t elsewhere = 0;  // With every constant changed, which tells the width from the height of a square.
+
+  bool equals(const Quantity& other) const { return value == other.value && elsewhere == other.elsewhere; }
+  bool isFixed() const { return value == elsewhere; }
+};
+
+/// A kernel's integer parameter, and what one launch gives it.
+struct Parameter {
+  std::string name;
+  Quantity quantity;
+};
+
+/// A part of a directive.
+struct Written {
+  const DirectiveLine* line = nullptr;
+  const Expr* expr = nullptr;
+
+  const Expr* operator->() const { return expr; }
+  Written operator[](std::size_t operand) const { return {line, &expr->operands[operand]}; }
+  std::string text() const { return line->textOf(expr->span); }
+};
+
+/// The sizes of one launch in the user's words, so that a fix holds at other sizes too.
+class Sizes {
+ public:
+  Sizes(const Experiment& experiment, const Experiment& elsewhere, const LaunchPlan& plan, std::size_t launchIndex);
+
+  const LaunchDirective& directive;  // Empty for a launch in host code.
+  const GridArithmetic& quotients;
+  std::vector<Parameter> parameters;
+
+  /// Nothing if the words are no whole number.
+  std::optional<Quantity> of(std::string_view words) const;
+  /// The same number in the kernel's own names, if it has them.
+  std::optional<std::string> inKernel(const Quantity& quantity) const;
+
+  /// An array's axes, the slowest first.
+  std::vector<Quantity> shapeOf(std::size_t array) const;
+  /// An array as `rank` axes of threads would tile it, x first. A flat `w * h` may be either way round. For rank 1,
+  /// the first has all its elements.
+  std::vector<std::vector<Quantity>> extentsOf(std::size_t array, std::size_t rank) const;
+
+  Written grid() const { return {&directive, &directive.grid}; }
+  Written block() const { return {&directive, &directive.block}; }
+  /// How many axes the launch uses.
+  std::size_t rank() const;
+  std::vector<std::string> blockWords() const;
+  /// What the grid is meant to cover on one axis, if `cover` or a division by the block says so.
+  std::optional<Quantity> coveredBy(int axis) const;
+  /// Past casts and the names of constants, to where the value is worked out.
+  Written definitionOf(Written written) const;
+  /// The axes of a tuple or of `cover`, in the directive that spells them. A single value is its own axis.
+  std::vector<Written> axesOf(Written tuple) const;
+
+ private:
+  const BufferDirective* directiveOf(std::size_t array) const;
+  const Parameter* parameterFor(const Quantity& quantity) const;
+
+  const Experiment& m_experiment;
+  const Experiment& m_elsewhere;
+  const LaunchPlan& m_plan;
+  const Launch& m_launch;
+};
+
+/// The experiment with other values for the constants that are written without constants.
+Experiment withOtherConstants(Source source, const Experiment& experiment);
+
+/// "(w + 1) * h"
+std::string productOf(std::vector<std::string> factors);
+/// In parentheses, unless it can be a factor as it is.
+std::string asFactor(std::string_view words);
+/// Without the parentheses around the whole.
+std::string unbracketed(std::string_view words);
+
+}  // namespace gridlens::advice
