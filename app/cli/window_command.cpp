@@ -1,14 +1,13 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/embedded.hpp"
 #include "core/platform/installation.hpp"
+#include "core/platform/process.hpp"
 #include "core/queries/judge/judge.hpp"
 
 namespace gridlens::cli {
@@ -48,11 +47,7 @@ int windowCommand(const Options& options) {
   }
   std::vector<std::string> words = options.words;
   words.insert(words.begin(), besideThisProgram("gridlens-gui"));
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  ::execv(arguments[0], arguments.data());
-  const int cause = errno;
-  if (cause != ENOENT) throw Error("cannot start it: " + std::generic_category().message(cause), words[0]);
+  if (std::error_code missing; std::filesystem::exists(words[0], missing)) handOverTo(words);
   throw Error(
       fmt::format("the window and 'plot' need {}, which was not built; install Qt 6 and build with "
                   "-DGRIDLENS_GUI=ON, or use scripts/run",

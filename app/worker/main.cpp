@@ -1,4 +1,4 @@
-// gridlens-worker: answers the requests of core/platform/worker/protocol.hpp on the socket that is its standard input.
+// gridlens-worker: answers the requests of core/platform/worker/protocol.hpp on the socket that is its descriptor 3.
 
 #include <poll.h>
 #include <sys/socket.h>
@@ -14,7 +14,7 @@
 namespace gridlens::worker {
 namespace {
 
-constexpr int kSocket = STDIN_FILENO;
+constexpr int kSocket = 3;
 
 /// Repeats a partial transfer until it is whole. The only way for it to fail is that the parent has gone.
 template <class Transfer, class Pointer>

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstring>
 #include <new>
 #include <set>
@@ -249,12 +248,11 @@ class LiveDevice {
       finding.message =
           fmt::format("the host code was ended after printing {} MB", commandOf(m_host, m_source).floodBytes() >> 20);
     } else {
-      const bool isBadAddress = outcome.code == SIGSEGV || outcome.code == SIGBUS;
+      const std::string signal = outcome.signalName();
+      const bool isBadAddress = signal == "SIGSEGV" || signal == "SIGBUS";
       finding.kind = isBadAddress ? FindingKind::InvalidPointer : FindingKind::Assert;
       finding.line = m_crash.line;
-      const char* name = sigabbrev_np(outcome.code);
-      finding.message =
-          fmt::format("the host code died of SIG{}{}", name ? name : std::to_string(outcome.code), m_crash.cause);
+      finding.message = fmt::format("the host code died of {}{}", signal, m_crash.cause);
     }
     m_record.addFinding(std::move(finding));
   }

@@ -14,7 +14,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
-#include "core/platform/janitor.hpp"
+#include "core/platform/process.hpp"
 
 namespace gridlens {
 namespace {
@@ -63,7 +63,7 @@ void writeFile(const std::string& path, std::string_view bytes) {
   static std::atomic<unsigned> saves;
   const std::filesystem::path draft =
       target.parent_path() / (".gridlens-" + std::to_string(::getpid()) + "-" + std::to_string(saves++) + ".tmp");
-  const Janitor janitor(draft.string());
+  const auto janitor = Process::removeAtOurDeath(draft);
   const File out(std::fopen(draft.c_str(), "wbxe"), std::fclose);
   if (!out) failWithErrno("write", path);
   if (existed) ::fchmod(::fileno(out.get()), old.st_mode & 07777);

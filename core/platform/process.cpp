@@ -10,9 +10,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <sstream>
 #include <system_error>
 #include <utility>
@@ -26,12 +28,12 @@ namespace {
 using Ending = ProcessOutcome::Ending;
 
 constexpr int kChannel = 3;
-constexpr int kNapMilliseconds = 20;  // How long a cancellation may go unnoticed.
+constexpr int kNapMilliseconds = 4;  // How long a cancellation may go unnoticed.
 constexpr std::size_t kChunkBytes = 1 << 16;
 constexpr std::size_t kLongestLine = 256 << 20;
 
-void closeIfOpen(int& descriptor) {
-  if (descriptor >= 0) close(std::exchange(descriptor, -1));
+Error cannotStart(const std::string& program, int cause) {
+  return Error(fmt::format("cannot start {}: {}", program, std::generic_category().message(cause)));
 }
 
 bool mayRetry() { return errno == EAGAIN || errno == EINTR; }
@@ -51,63 +53,94 @@ std::vector<char*> pointersTo(std::vector<std::string>& texts) {
   return pointers;
 }
 
-/// In the child of a threaded process, so it makes system calls and nothing else.
-[[noreturn]] void become(const Command& command, std::array<int, 3> ends, char** words, char** environment) {
-  setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+/// In the child, which shares our memory until it executes, so it makes system calls and nothing else. Returns errno.
+int become(const Command& command, int group, std::array<int, 3> ends, char** words, char** environment) {
+  setpgid(0, group);
+  if (!command.watchesChannel) prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit noCoreFiles{};
   setrlimit(RLIMIT_CORE, &noCoreFiles);
   const rlimit memory{command.memoryBytes, command.memoryBytes};
   if (command.memoryBytes != 0) setrlimit(RLIMIT_DATA, &memory);
   for (int& end : ends) end = fcntl(end, F_DUPFD_CLOEXEC, kChannel + 1);
-  if (!command.readsInput) dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  if (!command.readsInput) dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(ends[0], STDOUT_FILENO);
   dup2(ends[1], STDERR_FILENO);
   if (command.hasChannel) dup2(ends[2], kChannel);
   if (command.folder.empty() || chdir(command.folder.c_str()) == 0) execve(words[0], words, environment);
-  _exit(127);
+  return errno;
+}
+
+/// fork would copy the page tables of every buffer, and posix_spawn cannot set limits.
+[[gnu::noinline]] int spawn(const Command& command, int group, std::array<int, 3> ends, char** words,
+                            char** environment) {
+  volatile int failure = 0;
+  const pid_t id = vfork();
+  if (id == 0) {
+    failure = become(command, group, ends, words, environment);
+    _exit(127);
+  }
+  if (id < 0) throw cannotStart(words[0], errno);
+  if (failure == 0) return id;
+  waitpid(id, nullptr, 0);
+  throw cannotStart(words[0], failure);
 }
 
 }  // namespace
 
-Process::Process(const Command& command, std::stop_token stop)
-    : m_stop(std::move(stop)),
-      m_patience(command.patience),
-      m_keptBytes(command.keptBytes),
-      m_floodBytes(command.floodBytes()) {
-  const auto program = findProgram(command.words.at(0));
-  if (!program) throw Error(fmt::format("cannot start {}: there is no such program", command.words[0]));
-  std::vector<std::string> words = command.words;
-  words[0] = *program;
-  std::vector<std::string> environment = environmentWith(command.environment);
-  std::vector<char*> wordPointers = pointersTo(words);
-  std::vector<char*> environmentPointers = pointersTo(environment);
-
-  std::array output{-1, -1};
-  std::array errors{-1, -1};
-  std::array channel{-1, -1};
-  const bool isConnected = pipe2(output.data(), O_CLOEXEC) == 0 && pipe2(errors.data(), O_CLOEXEC) == 0 &&
-                           socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel.data()) == 0;
-  m_id = isConnected ? fork() : -1;
-  const int failure = errno;
-  std::array theirs{output[1], errors[1], channel[1]};
-  if (m_id == 0) become(command, theirs, wordPointers.data(), environmentPointers.data());
-  std::ranges::for_each(theirs, closeIfOpen);
-  if (m_id < 0) {
-    for (int ours : {output[0], errors[0], channel[0]}) closeIfOpen(ours);
-    throw Error(fmt::format("cannot start {}: {}", words[0], std::generic_category().message(failure)));
-  }
-  setpgid(m_id, m_id);
-  m_janitor.emplace(m_id);
-  m_streams = {output[0], errors[0]};
-  m_channel = channel[0];
-  for (const int stream : m_streams) fcntl(stream, F_SETFL, O_NONBLOCK);
+std::string ProcessOutcome::signalName() const {
+  if (ending != Ending::Signalled) return {};
+  const char* name = sigabbrev_np(code);
+  return "SIG" + (name != nullptr ? name : std::to_string(code));
 }
 
-Process::~Process() {
-  kill();
-  closeIfOpen(m_channel);
-  std::ranges::for_each(m_streams, closeIfOpen);
+void Process::Descriptor::close() {
+  if (number >= 0) ::close(std::exchange(number, -1));
+}
+
+Process::Process(const Command& command, std::stop_token stop, int group)
+    : m_command(command), m_stop(std::move(stop)) {
+  const auto program = findProgram(command.words.at(0));
+  if (!program) throw Error(fmt::format("cannot start {}: there is no such program", command.words[0]));
+  m_command.words[0] = *program;
+  std::vector<std::string> environment = environmentWith(command.environment);
+
+  std::array<Descriptor, 3> theirs;
+  for (std::size_t at = 0; at < theirs.size(); ++at) {
+    const bool isStream = at < m_streams.size();
+    std::array<int, 2> ends{};
+    if ((isStream ? pipe2(ends.data(), O_CLOEXEC) : socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data())) !=
+        0)
+      throw cannotStart(*program, errno);
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    (isStream ? m_streams[at] : m_channel).number = ends[0];
+    theirs[at].number = ends[1];
+  }
+  m_id = spawn(command, group, {theirs[0].number, theirs[1].number, theirs[2].number},
+               pointersTo(m_command.words).data(), pointersTo(environment).data());
+  // It joins the child's group, so that the group's number cannot pass to other processes.
+  if (!command.watchesChannel) m_janitor = startJanitor("kill -s KILL 0", "", m_id);
+}
+
+/// Outside our own group, the shell does not share our Ctrl-C.
+std::unique_ptr<Process> Process::startJanitor(const std::string& chore, const std::string& argument, int group) try {
+  const std::string script = "trap '' HUP INT TERM PIPE; read -r _ <&3; " + chore;
+  const Command shell{
+      .words = {"/bin/sh", "-c", script, "gridlens-janitor", argument}, .hasChannel = true, .watchesChannel = true};
+  return std::unique_ptr<Process>(new Process(shell, {}, group));
+} catch (const Error&) {
+  return nullptr;
+}
+
+// A child that is being ended may still add a file, so a failure earns a second try.
+std::unique_ptr<Process> Process::removeAtOurDeath(const std::string& path) {
+  return startJanitor(R"(command -p rm -rf -- "$1" || { command -p sleep 1; command -p rm -rf -- "$1"; })", path, 0);
+}
+
+std::uint64_t Process::residentBytes() const {
+  std::uint64_t mapped = 0;
+  std::uint64_t resident = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", m_id)) >> mapped >> resident;
+  return resident * sysconf(_SC_PAGESIZE);
 }
 
 void Process::kill() {
@@ -122,88 +155,78 @@ void Process::kill() {
   m_outcome.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-/// It is not reaped until its group has been ended, so that its number cannot pass to another process.
-bool Process::hasEnded() {
-  siginfo_t info{};
-  if (m_id != 0 && (waitid(P_PID, m_id, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0)) kill();
-  return m_id == 0;
-}
-
 /// Says whether there was anything to read.
 bool Process::drain(std::size_t stream) {
-  if (m_streams[stream] < 0) return false;
+  if (m_streams[stream].number < 0) return false;
   std::array<char, kChunkBytes> chunk;
-  const ssize_t count = read(m_streams[stream], chunk.data(), chunk.size());
-  if (count == 0 || (count < 0 && !mayRetry())) closeIfOpen(m_streams[stream]);
+  const ssize_t count = read(m_streams[stream].number, chunk.data(), chunk.size());
+  if (count == 0 || (count < 0 && !mayRetry())) m_streams[stream].close();
   if (count <= 0) return false;
   std::string& kept = stream == 0 ? m_outcome.output : m_outcome.errors;
-  kept.append(chunk.data(), std::min<std::size_t>(count, m_keptBytes + 1 - kept.size()));
+  kept.append(chunk.data(), std::min<std::size_t>(count, m_command.keptBytes + 1 - kept.size()));
   m_printed[stream] += count;
   return true;
 }
 
-/// Collects output until the channel is ready. False if the child ends first.
-bool Process::await(short channelEvents) {
-  while (m_id != 0) {
-    throwIfCancelled(m_stop);
-    std::array<pollfd, 3> watched{
-        {{m_streams[0], POLLIN, 0}, {m_streams[1], POLLIN, 0}, {m_channel, channelEvents, 0}}};
-    const bool isEnding = std::ranges::all_of(watched, [](const pollfd& each) { return each.fd < 0; });
-    const auto started = std::chrono::steady_clock::now();
-    poll(watched.data(), watched.size(), isEnding ? 1 : kNapMilliseconds);
-    for (std::size_t stream = 0; stream < m_streams.size(); ++stream)
-      if (watched[stream].revents) drain(stream);
-    m_patience -= std::chrono::steady_clock::now() - started;
-    const bool isFlood = m_printed[0] + m_printed[1] > m_floodBytes;
-    if (isFlood || m_patience.count() < 0) {
-      m_outcome.ending = isFlood ? Ending::Flooded : Ending::TimedOut;
-      kill();
-    } else if (watched[2].revents) {
-      return true;
-    }
-    hasEnded();
+/// Waits a moment for the channel, collects output, and holds the child to its limits.
+void Process::nap(short channelEvents) {
+  if (m_id == 0) return;
+  throwIfCancelled(m_stop);
+  std::array<pollfd, 3> watched{
+      {{m_streams[0].number, POLLIN, 0}, {m_streams[1].number, POLLIN, 0}, {m_channel.number, channelEvents, 0}}};
+  const auto started = std::chrono::steady_clock::now();
+  poll(watched.data(), watched.size(), kNapMilliseconds);
+  for (std::size_t stream = 0; stream < m_streams.size(); ++stream)
+    if (watched[stream].revents) drain(stream);
+  m_command.patience -= std::chrono::steady_clock::now() - started;
+  if (const bool isFlood = m_printed[0] + m_printed[1] > m_command.floodBytes();
+      isFlood || m_command.patience.count() < 0) {
+    m_outcome.ending = isFlood ? Ending::Flooded : Ending::TimedOut;
+    kill();
+  } else if (!watched[2].revents) {
+    // It is not reaped until its group has been ended, so that its number cannot pass to another process.
+    siginfo_t info{};
+    if (waitid(P_PID, m_id, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0) kill();
   }
-  return false;
+}
+
+bool Process::exchange(std::string_view& unsent, std::string* received) {
+  nap(static_cast<short>((unsent.empty() ? 0 : POLLOUT) | (received != nullptr ? POLLIN : 0)));
+  if (!unsent.empty()) {
+    const ssize_t count = ::send(m_channel.number, unsent.data(), unsent.size(), MSG_NOSIGNAL);
+    if (count < 0 && !mayRetry()) return false;
+    unsent.remove_prefix(std::max<ssize_t>(count, 0));
+  }
+  if (received == nullptr) return m_id != 0;
+  std::array<char, kChunkBytes> chunk;
+  const ssize_t count = read(m_channel.number, chunk.data(), chunk.size());
+  if (count > 0) received->append(chunk.data(), count);
+  return count > 0 || (count < 0 && mayRetry() && m_id != 0);
 }
 
 bool Process::send(std::span<const std::byte> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::send(m_channel, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-    if (count < 0 && (!mayRetry() || !await(POLLOUT))) return false;
-    bytes = bytes.subspan(std::max<ssize_t>(count, 0));
-  }
+  std::string_view unsent(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  while (!unsent.empty())
+    if (!exchange(unsent, nullptr)) return false;
   return true;
 }
 
-/// 0 at the end of the channel.
-std::size_t Process::receiveSome(std::span<std::byte> bytes) {
-  while (true) {
-    const bool isAlive = await(POLLIN);
-    const ssize_t count = recv(m_channel, bytes.data(), bytes.size(), MSG_DONTWAIT);
-    if (count >= 0 || !mayRetry() || !isAlive) return std::max<ssize_t>(count, 0);
-  }
-}
-
 bool Process::receive(std::span<std::byte> bytes) {
-  std::size_t done = std::min(bytes.size(), m_inbox.size());
-  std::ranges::copy(std::as_bytes(std::span(m_inbox)).first(done), bytes.begin());
-  m_inbox.erase(0, done);
-  while (done < bytes.size()) {
-    const std::size_t count = receiveSome(bytes.subspan(done));
-    if (count == 0) return false;
-    done += count;
+  for (std::string_view nothing; !bytes.empty();) {
+    if (m_inbox.empty() && !exchange(nothing, &m_inbox)) return false;
+    const std::size_t count = m_inbox.copy(reinterpret_cast<char*>(bytes.data()), bytes.size());
+    m_inbox.erase(0, count);
+    bytes = bytes.subspan(count);
   }
   return true;
 }
 
 std::optional<std::string> Process::receiveLine() {
   std::size_t end = m_inbox.find('\n');
-  while (end == std::string::npos) {
-    std::array<char, kChunkBytes> chunk;
-    const std::size_t count = receiveSome(std::as_writable_bytes(std::span(chunk)));
-    if (count == 0 || m_inbox.size() > kLongestLine) return std::nullopt;
-    m_inbox.append(chunk.data(), count);
-    end = m_inbox.find('\n', m_inbox.size() - count);
+  for (std::string_view nothing; end == std::string::npos;) {
+    const std::size_t searched = m_inbox.size();
+    if (searched > kLongestLine || !exchange(nothing, &m_inbox)) return std::nullopt;
+    end = m_inbox.find('\n', searched);
   }
   std::string line = m_inbox.substr(0, end);
   m_inbox.erase(0, end + 1);
@@ -211,17 +234,22 @@ std::optional<std::string> Process::receiveLine() {
 }
 
 ProcessOutcome Process::finish() {
-  closeIfOpen(m_channel);
-  await(0);
+  m_channel.close();
+  while (m_id != 0) nap(0);
   for (std::size_t stream = 0; stream < m_streams.size(); ++stream) {
-    while (m_printed[stream] <= m_keptBytes && drain(stream)) continue;
-    cutOutput(stream == 0 ? m_outcome.output : m_outcome.errors, m_keptBytes);
+    while (m_printed[stream] <= m_command.keptBytes && drain(stream)) continue;
+    cutOutput(stream == 0 ? m_outcome.output : m_outcome.errors, m_command.keptBytes);
   }
   return std::move(m_outcome);
 }
 
 ProcessOutcome runProcess(const Command& command, const std::stop_token& stop) {
   return Process(command, stop).finish();
+}
+
+void handOverTo(std::vector<std::string> words) {
+  execv(words.at(0).c_str(), pointersTo(words).data());
+  throw cannotStart(words[0], errno);
 }
 
 std::optional<std::string> findProgram(const std::string& name) {

@@ -1,18 +1,16 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "core/platform/janitor.hpp"
 
 namespace gridlens {
 
@@ -22,6 +20,8 @@ struct Command {
   std::string folder;                    // Empty: ours.
   bool readsInput = false;               // Ours. Otherwise its input is empty.
   bool hasChannel = false;               // A socket to us, as descriptor 3.
+  /// It ends by itself when the channel closes, as that does when we die. It may outlive the thread that starts it.
+  bool watchesChannel = false;
   /// How long we wait for it, all told. Time in which it waits for us does not count.
   std::chrono::duration<double> patience = std::chrono::minutes(5);
   std::uint64_t memoryBytes = 0;  // For each of its processes. 0: no limit of ours.
@@ -39,6 +39,8 @@ struct ProcessOutcome {
   std::string errors;
 
   bool succeeded() const { return ending == Ending::Exited && code == 0; }
+  /// "SIGSEGV". Empty unless it was Signalled.
+  std::string signalName() const;
 };
 
 /// A child process that cannot outlive this object or this process, block it or fill its memory. Whatever waits throws
@@ -46,35 +48,51 @@ struct ProcessOutcome {
 class Process {
  public:
   /// Throws an Error if it cannot be started.
-  Process(const Command& command, std::stop_token stop);
-  ~Process();
+  explicit Process(const Command& command, std::stop_token stop = {}) : Process(command, std::move(stop), 0) {}
+  ~Process() { kill(); }
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
+
+  /// A janitor: it removes the file or folder if we die while it lives, by Ctrl-C, a crash or SIGKILL, none of which
+  /// runs a destructor. Null if it cannot be started.
+  static std::unique_ptr<Process> removeAtOurDeath(const std::string& path);
 
   // The channel. These fail once the child has closed it or has been ended.
   bool send(std::span<const std::byte> bytes);
   bool receive(std::span<std::byte> bytes);
   std::optional<std::string> receiveLine();
+  /// Waits a few milliseconds at most. Drops from `unsent` what the child takes, and adds what it gives to `received`.
+  bool exchange(std::string_view& unsent, std::string* received);
 
+  /// 0 once it has ended.
+  int id() const { return m_id; }
+  std::uint64_t residentBytes() const;
   /// Ends the child and whatever it started.
   void kill();
   /// Waits for the end.
   ProcessOutcome finish();
 
  private:
-  bool await(short channelEvents);
-  bool drain(std::size_t stream);
-  std::size_t receiveSome(std::span<std::byte> bytes);
-  bool hasEnded();
+  struct Descriptor {
+    int number = -1;
 
+    ~Descriptor() { close(); }
+    Descriptor& operator=(const Descriptor&) = delete;
+    void close();
+  };
+
+  /// It joins `group`, or for 0 leads a new one.
+  Process(const Command& command, std::stop_token stop, int group);
+  static std::unique_ptr<Process> startJanitor(const std::string& chore, const std::string& argument, int group);
+  void nap(short channelEvents);
+  bool drain(std::size_t stream);
+
+  Command m_command;  // Its patience runs down.
   std::stop_token m_stop;
-  std::chrono::duration<double> m_patience;
-  std::uint64_t m_keptBytes;
-  std::uint64_t m_floodBytes;
-  pid_t m_id = 0;
-  std::optional<Janitor> m_janitor;
-  int m_channel = -1;
-  std::array<int, 2> m_streams{-1, -1};  // Output and errors.
+  int m_id = 0;
+  std::unique_ptr<Process> m_janitor;
+  Descriptor m_channel;
+  std::array<Descriptor, 2> m_streams;  // Output and errors.
   std::array<std::size_t, 2> m_printed{};
   std::string m_inbox;
   ProcessOutcome m_outcome;
@@ -82,6 +100,8 @@ class Process {
 
 /// Runs a command to its end. Throws Cancelled, or an Error if it cannot be started.
 ProcessOutcome runProcess(const Command& command, const std::stop_token& stop = {});
+/// Goes on as the program whose path is the first word, with our terminal. Throws an Error if it cannot be started.
+[[noreturn]] void handOverTo(std::vector<std::string> words);
 
 /// The path of a program that has this path, or this name on the PATH.
 std::optional<std::string> findProgram(const std::string& name);

@@ -31,7 +31,7 @@ fs::path makeFolderIn(const fs::path& parent) {
 
 TemporaryFolder::TemporaryFolder() : TemporaryFolder(systemFolder()) {}
 
-TemporaryFolder::TemporaryFolder(const fs::path& parent) : m_path(makeFolderIn(parent)), m_janitor(m_path.string()) {}
+TemporaryFolder::TemporaryFolder(const fs::path& parent) : m_path(makeFolderIn(parent)) {}
 
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;

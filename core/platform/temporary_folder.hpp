@@ -1,10 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 
-#include "core/platform/janitor.hpp"
+#include "core/platform/process.hpp"
 
 namespace gridlens {
 
@@ -25,7 +26,7 @@ class TemporaryFolder {
 
  private:
   std::filesystem::path m_path;
-  Janitor m_janitor;
+  std::unique_ptr<Process> m_janitor = Process::removeAtOurDeath(m_path);
 };
 
 }  // namespace gridlens

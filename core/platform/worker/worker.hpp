@@ -1,18 +1,17 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <cstdint>
 #include <mutex>
 #include <optional>
 #include <stop_token>
 #include <string>
-#include <variant>
+#include <string_view>
+#include <utility>
 
 #include "core/base/limits.hpp"
+#include "core/platform/process.hpp"
 #include "core/platform/worker/protocol.hpp"
 
 namespace gridlens::gpu {
@@ -27,9 +26,6 @@ class WorkerTimeout : public Error {
 class Worker {
  public:
   explicit Worker(std::string program) : m_program(std::move(program)) {}
-  ~Worker();
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
 
   /// The gridlens-worker beside the running executable.
   static Worker& shared();
@@ -51,39 +47,32 @@ class Worker {
   void quit();
 
   /// 0 while none is running. Call it between requests.
-  pid_t processId() const { return m_process; }
+  int processId() const { return m_child ? m_child->process.id() : 0; }
   /// How many compiles have been answered. Call it between requests.
   std::uint64_t compiles() const { return m_compiles; }
 
  private:
-  class Turn;
-  using Deadline = std::chrono::steady_clock::time_point;
+  /// A process, and what has been said to it. Requests that were cancelled still get their answers.
+  struct Child {
+    explicit Child(const std::string& program);
+    void post(const std::string& request);
+    std::optional<std::string> takeNewestAnswer();
 
-  enum class Silence { Died, TimedOut, OverMemory, StuckOnOlderRequest };
+    Process process;
+    std::string outbox;
+    std::string_view unsent;  // The end of `outbox`.
+    std::string inbox;
+    std::string newestRequest;
+    unsigned unanswered = 0;
+  };
 
-  /// The answer, or why there is none; the process has then been ended.
-  std::variant<std::string, Silence> ask(const std::string& request, bool isCompile, Deadline deadline,
-                                         const std::stop_token& stop);
-  std::variant<std::string, Silence> awaitAnswer(bool isCompile, Deadline deadline, const std::stop_token& stop);
-  [[noreturn]] void failForDeath(const char* activity) const;
-  std::optional<std::string> takeMessage();
-  bool transfer(short events);
-  void start();
-  void end();
+  std::string ask(const std::string& request, const char* activity, bool isCompile, const std::stop_token& stop,
+                  std::chrono::milliseconds limit);
+  Error errorForDeath(const char* activity, const ProcessOutcome& outcome) const;
 
   std::string m_program;
-  std::mutex m_mutex;
-  std::condition_variable_any m_turnEnded;
-  bool m_busy = false;
-
-  pid_t m_process = 0;
-  int m_lastStatus = 0;  // Of the process that ended last, as waitpid gives it.
-  int m_socket = -1;
-  std::string m_outbox;
-  std::size_t m_sent = 0;
-  std::string m_inbox;
-  unsigned m_unanswered = 0;
-  std::string m_newestRequest;
+  std::timed_mutex m_turn;
+  std::optional<Child> m_child;
   std::atomic<std::uint64_t> m_compiles = 0;
 };
 
