@@ -12,6 +12,7 @@
 
 #include "app/cli/commands.hpp"
 #include "core/platform/files.hpp"
+#include "core/platform/parallel.hpp"
 
 namespace gridlens::cli {
 namespace {
@@ -47,6 +48,7 @@ int runProgram(const std::vector<std::string>& words, const std::function<int(co
   std::signal(SIGXFSZ, [](int) {});
   try {
     const Options options = parseOptions(words);
+    reserveStacks(options.limits.nesting);
     setLimits(options.limits);
     return work(options);
   } catch (const Error& error) {

@@ -31,7 +31,7 @@ struct Limits {
 
 /// Like the system's resource limits, they hold for the whole process.
 const Limits& limits();
-/// Call it while no other thread runs. Throws an Error if the stack cannot hold the nesting.
+/// Call it while no other thread runs. Deeper nesting also needs reserveStacks of core/platform/parallel.hpp.
 void setLimits(const Limits& chosen);
 
 /// "`what` is nested more than 500 deep; --max-nesting raises the limit"

@@ -1,8 +1,6 @@
 #include "core/engine/cpu/checked_launch.hpp"
 
 #include <fmt/core.h>
-#include <pthread.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <chrono>
@@ -34,17 +32,6 @@ constexpr std::uint64_t kJudgedStepsOfAHangWithFences = kJudgedStepsOfAHang / 16
 
 /// The blocks so far suggest a launch that is too long, though the first did not.
 struct NeedsSamples {};
-
-/// Linux may queue a new thread behind its parent, and take longer to move it than a launch lasts.
-void moveOffThisCore(std::jthread& thread) {
-  cpu_set_t cores;
-  const int here = sched_getcpu();
-  if (here < 0 || sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < 2) return;
-  cpu_set_t others = cores;
-  CPU_CLR(here, &others);
-  pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
-  pthread_setaffinity_np(thread.native_handle(), sizeof cores, &cores);
-}
 
 /// Serial block order is the definition. A launch first runs on hopeful terms, with blocks side by side and most
 /// arrays read-only, and starts over on safer ones when a hope fails.
