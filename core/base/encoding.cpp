@@ -1,10 +1,11 @@
 #include "core/base/encoding.hpp"
 
-#include <iconv.h>
+#include <fmt/core.h>
+#include <unicode/ucnv.h>
+#include <unicode/utf8.h>
 
+#include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstdint>
 #include <optional>
 
 #include "core/base/error.hpp"
@@ -12,74 +13,71 @@
 namespace gridlens {
 namespace {
 
-struct Form {
-  Encoding encoding;
-  const char* name;  // iconv's.
-  std::string_view mark;
-};
+/// ICU's name for each Encoding.
+constexpr auto kCharsets =
+    std::to_array<std::string_view>({"UTF-8", "UTF-8", "UTF-16LE", "UTF-16BE", "ISO-8859-1", "windows-1252"});
 
-/// In the order in which they are tried.
-constexpr auto kForms = std::to_array<Form>({{Encoding::Utf8WithBom, "UTF-8", "\xEF\xBB\xBF"},
-                                             {Encoding::Utf16Little, "UTF-16LE", "\xFF\xFE"},
-                                             {Encoding::Utf16Big, "UTF-16BE", "\xFE\xFF"},
-                                             {Encoding::Utf8, "UTF-8", ""},
-                                             {Encoding::Windows1252, "CP1252", ""},
-                                             {Encoding::Latin1, "ISO-8859-1", ""}});
-
-/// Nothing if the bytes are not of the one encoding, or do not fit the other.
-std::optional<std::string> convert(std::string_view bytes, const char* from, const char* to) {
-  iconv_t converter = iconv_open(to, from);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+/// Nothing if the bytes are not of the one charset, or do not fit the other.
+std::optional<std::string> convert(std::string_view bytes, std::string_view from, std::string_view to) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUConverterPointer reader(ucnv_open(std::string(from).c_str(), &status));
+  const icu::LocalUConverterPointer writer(ucnv_open(std::string(to).c_str(), &status));
+  const auto keepFailure = [](auto...) {};  // ICU's own callbacks replace or drop some characters.
+  ucnv_setToUCallBack(reader.getAlias(), keepFailure, nullptr, nullptr, nullptr, &status);
+  ucnv_setFromUCallBack(writer.getAlias(), keepFailure, nullptr, nullptr, nullptr, &status);
   std::string converted;
-  char* input = const_cast<char*>(bytes.data());
-  std::size_t left = bytes.size();
-  while (left > 0) {
-    std::array<char, 16384> piece;
+  std::array<UChar, 4096> pivot{};
+  UChar* pivotStart = pivot.data();
+  UChar* pivotEnd = pivot.data();
+  for (std::array<char, 4 * pivot.size()> piece; !bytes.empty() && U_SUCCESS(status);) {
+    const std::string_view part = bytes.substr(0, pivot.size());
+    const char* input = part.data();
     char* output = piece.data();
-    std::size_t room = piece.size();
-    if (iconv(converter, &input, &left, &output, &room) == SIZE_MAX && errno != E2BIG) break;
+    bytes.remove_prefix(part.size());
+    ucnv_convertEx(writer.getAlias(), reader.getAlias(), &output, piece.end(), &input, part.end(), pivot.data(),
+                   &pivotStart, &pivotEnd, pivot.end(), false, bytes.empty(), &status);
     converted.append(piece.data(), output);
   }
-  iconv_close(converter);
-  return left == 0 ? std::optional(std::move(converted)) : std::nullopt;
+  return U_SUCCESS(status) ? std::optional(std::move(converted)) : std::nullopt;
 }
 
 }  // namespace
 
+// ICU's guess at a charset is of no use here: it takes UTF-8 with a comment in Spanish or German for Latin-1.
 TextFile decodeText(std::string_view bytes, const std::string& path) {
-  for (const Form& form : kForms) {
-    if (!bytes.starts_with(form.mark)) continue;
-    std::optional<std::string> text = convert(bytes.substr(form.mark.size()), form.name, "UTF-8");
-    if (!text && form.mark.empty()) continue;
-    if (!text)
-      throw Error(std::string("this file has the mark of ") + form.name + " but is not valid " + form.name, path);
-    if (text->find('\0') != std::string::npos)
-      throw Error("this is not a text file: it holds zero bytes. If it is UTF-16 or UTF-32, save it as UTF-8", path);
-    return {std::move(*text), form.encoding};
+  if (bytes.empty()) return {};
+  UErrorCode status = U_ZERO_ERROR;
+  std::int32_t markBytes = 0;
+  const char* mark =
+      ucnv_detectUnicodeSignature(bytes.data(), std::min<std::size_t>(bytes.size(), 4), &markBytes, &status);
+  const auto* marked = std::find(kCharsets.begin() + 1, kCharsets.end(), mark != nullptr ? mark : "");
+  TextFile file;
+  if (marked != kCharsets.end()) {
+    auto text = convert(bytes.substr(markBytes), mark, "UTF-8");
+    if (!text) throw Error(fmt::format("this file has the mark of {0} but is not valid {0}", mark), path);
+    file = {std::move(*text), static_cast<Encoding>(marked - kCharsets.begin())};
+  } else if (auto text = convert(bytes, "UTF-8", "UTF-8")) {
+    file = {std::move(*text)};
+  } else {
+    file = {convert(bytes, "windows-1252", "UTF-8").value(), Encoding::Windows1252};
   }
-  throw Error("this file is not UTF-8, and this system has no converter for it; save it as UTF-8", path);
+  if (file.text.find('\0') != std::string::npos)
+    throw Error("this is not a text file: it holds zero bytes. If it is UTF-16 or UTF-32, save it as UTF-8", path);
+  return file;
 }
 
 std::string encodeText(const TextFile& file) {
-  for (const Form& form : kForms)
-    if (form.encoding == file.encoding)
-      if (const auto bytes = convert(file.text, "UTF-8", form.name)) return std::string(form.mark) + *bytes;
-  return file.text;
+  const auto number = static_cast<std::size_t>(file.encoding);
+  if (file.encoding == Encoding::Utf8 || number >= kCharsets.size()) return file.text;
+  const std::string mark = kCharsets[number].starts_with("UTF") ? "\uFEFF" : "";
+  return convert(mark + file.text, "UTF-8", kCharsets[number]).value_or(file.text);
 }
 
 std::size_t utf8Length(std::string_view text) {
-  if (text.empty()) return 0;
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  const std::size_t length = lead < 0xC0 || lead > 0xF4 ? 0 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  if (length == 0 || text.size() < length) return 0;
-  char32_t code = lead & (0x7F >> length);
-  for (const char c : text.substr(1, length - 1)) {
-    if ((c & 0xC0) != 0x80) return 0;
-    code = code << 6 | (c & 0x3F);
-  }
-  const char32_t least = length == 2 ? 0x80 : length == 3 ? 0x800 : 0x10000;
-  return code < least || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000) ? 0 : length;
+  std::size_t length = 0;
+  UChar32 character = U_SENTINEL;
+  if (!text.empty()) U8_NEXT(text, length, text.size(), character);
+  return character < 0 ? 0 : length;
 }
 
 }  // namespace gridlens

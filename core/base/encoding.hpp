@@ -13,8 +13,8 @@ struct TextFile {
   Encoding encoding = Encoding::Utf8;
 };
 
-/// Bytes that are neither UTF-16 with a mark nor valid UTF-8 are Windows-1252, or Latin-1 if that has no meaning for
-/// one of them. Throws an Error for binary data.
+/// Bytes that have no byte-order mark and are not valid UTF-8 are Windows-1252, which has all the letters of Latin-1.
+/// Throws an Error for binary data.
 TextFile decodeText(std::string_view bytes, const std::string& path = {});
 /// The reverse of decodeText. Text that its encoding cannot hold is written as UTF-8, so that none is lost.
 std::string encodeText(const TextFile& file);

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
+
 #include "core/base/error.hpp"
 #include "core/platform/temporary_folder.hpp"
 #include "tests/support/full_disk.hpp"
@@ -37,6 +39,31 @@ TEST(TextFiles, KeepEveryByteOfALegacyEncoding) {
     const std::string bytes{'a', static_cast<char>(byte), 'b'};
     EXPECT_EQ(encodeText(decodeText(bytes)), bytes) << byte;
   }
+}
+
+TEST(TextFiles, AreReadRightHoweverLongOrShort) {
+  std::string lengthy;
+  for (int count = 0; count < 9000; ++count) lengthy += "a😀€";
+  for (const Encoding encoding : {Encoding::Utf8, Encoding::Utf8WithBom, Encoding::Utf16Little, Encoding::Utf16Big}) {
+    for (const std::string& text : {lengthy, ""s, "// Für die Summe der Werte in der Liste und die anderen Daten\n"s}) {
+      const TextFile file = decodeText(encodeText({text, encoding}));
+      EXPECT_EQ(file.text, text);
+      EXPECT_EQ(file.encoding, encoding);
+    }
+  }
+  EXPECT_EQ(decodeText("Ma\xDF\n1\n2\n3\n").text, "Maß\n1\n2\n3\n");
+  EXPECT_EQ(decodeText("caf\xC3").text, "cafÃ");
+  EXPECT_EQ(decodeText(std::string(9000, '\x80')).text.size(), 27000U);
+}
+
+TEST(TextFiles, LoseNoInvisibleCharacter) { EXPECT_EQ(encodeText({"é\u200B", Encoding::Windows1252}), "é\u200B"); }
+
+TEST(TextFiles, KeepTheNumbersThatRecoveryCopiesHold) {
+  const std::array bytes{"é"s, "\xEF\xBB\xBFé"s, "\xFF\xFE\xE9\0"s, "\xFE\xFF\0\xE9"s, "\xE9"s, "\xE9"s};
+  for (std::size_t number = 0; number < bytes.size(); ++number)
+    EXPECT_EQ(encodeText({"é", static_cast<Encoding>(number)}), bytes[number]) << number;
+  EXPECT_EQ(encodeText({"\u0093", static_cast<Encoding>(4)}), "\x93");
+  EXPECT_EQ(encodeText({"“", static_cast<Encoding>(5)}), "\x93");
 }
 
 TEST(TextFiles, AreRefusedWhereTheyBelieTheirMark) {

@@ -198,6 +198,17 @@ TEST_F(Desktop, UnsavedTextOutlivesAWindowThatNeverClosed) {
   EXPECT_TRUE(recoveryCopies().isEmpty());
 }
 
+TEST_F(Desktop, AStoredCopyKeepsItsEncoding) {
+  ASSERT_TRUE(recoveryFolder().mkpath("."));
+  writeFile(recoveryFolder().filePath("stored.json").toStdString(),
+            R"({"encoding": 4, "name": "test.cu", "text": "// Größe\n", "path": ")" + path().toStdString() + "\"}");
+  m_window.reset();
+  start();
+  click("Restore");
+  press(QKeySequence("Ctrl+S"));
+  EXPECT_EQ(bytesOf(path()), QString("// Größe\n").toLatin1());
+}
+
 TEST_F(Desktop, ALivingWindowsTextIsNotOfferedToAnother) {
   makeOld(leaveUnsavedEdit() + ".lock");
   const auto living = std::move(m_window);
