@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <optional>
 
 #include "core/base/limits.hpp"
 #include "core/base/words.hpp"
@@ -72,6 +73,13 @@ std::vector<fs::path> prerequisitesIn(std::string_view rule) {
   return files;
 }
 
+/// Nothing for an empty folder, which stands for a build that fails.
+std::optional<Build> buildIn(const Folder& folder) {
+  if (std::error_code missing; !fs::exists(*folder / "program", missing)) return std::nullopt;
+  return Build{folder, *folder / "program", readFile(*folder / "ptx", kLargestProduct),
+               readFile(*folder / "log", kLargestProduct)};
+}
+
 /// One try, with one standard of C++.
 class Builder {
  public:
@@ -84,23 +92,32 @@ class Builder {
         m_standard(standard),
         m_stop(std::move(stop)) {}
 
-  /// A folder with the "program", or only with the "log" of the mistakes that nvcc found.
-  Folder build() {
+  /// Nothing if nvcc finds mistakes, or if their presence was remembered.
+  std::optional<Build> build() {
     ProcessOutcome compiled = preprocess();
-    if (Folder kept = compiled.succeeded() ? findFolder(key()) : nullptr) return kept;
-    const bool hasKey = compiled.succeeded();
-    if (hasKey) compiled = runNvcc({"-c", "-o", m_work / "program.o"});
+    if (compiled.succeeded()) {
+      m_key = key();
+      if (const Folder kept = findFolder(m_key)) return buildIn(kept);
+      compiled = runNvcc({"-c", "-o", m_work / "program.o"});
+    }
     const std::string log = compiled.output + compiled.errors;
-    if (compiled.succeeded())
-      link();
-    else
-      requireMistake("nvcc", compiled, readCompilerLog(log, m_path, m_source.file));
+    if (!compiled.succeeded()) {
+      m_mistakes = readCompilerLog(log, m_path, m_source.file);
+      requireMistake("nvcc", compiled, m_mistakes);
+      return std::nullopt;
+    }
+    link();
     writeFile(*m_folder / "log", log);
-    // Of the texts that were compiled, in case a header was saved meanwhile.
-    const std::string builtKey = hasKey ? key() : "";
+    m_key = key();  // Of the texts that were compiled, in case a header was saved meanwhile.
     std::error_code ignored;
     fs::remove_all(m_work, ignored);
-    return hasKey ? keepFolder(m_folder, builtKey) : m_folder;
+    return buildIn(keepFolder(m_folder, m_key));
+  }
+
+  const std::vector<Diagnostic>& mistakes() const { return m_mistakes; }
+
+  void rememberMistakes() const {
+    if (!m_key.empty() && !m_mistakes.empty()) keepFolder(newFolder(), m_key);
   }
 
  private:
@@ -253,19 +270,21 @@ class Builder {
   Folder m_folder = newFolder();
   fs::path m_work = *m_folder / "work";
   std::map<std::string, TextFile> m_files;  // The source and the user's headers that are known so far, by path.
+  std::string m_key;                        // Empty if the source cannot be preprocessed.
+  std::vector<Diagnostic> m_mistakes;
 };
 
 }  // namespace
 
 Build build(const Source& source, const syntax::Tree& tree, const std::stop_token& stop) {
-  std::string log;
-  for (const char* standard : {"-std=c++17", "-std=c++20"}) {  // The first is nvcc's default, and quicker.
-    const Folder folder = Builder(source, tree, standard, stop).build();
-    log = readFile(*folder / "log", kLargestProduct);
-    if (std::error_code missing; fs::exists(*folder / "program", missing))
-      return {folder, *folder / "program", readFile(*folder / "ptx", kLargestProduct), log};
-  }
-  throw Error(readCompilerLog(log, tree.files.front().path, source.file));
+  Builder older(source, tree, "-std=c++17", stop);  // nvcc's default, and quicker.
+  if (auto built = older.build()) return std::move(*built);
+  Builder newer(source, tree, "-std=c++20", stop);
+  auto built = newer.build();
+  // A full disk or a killed compiler looks like a mistake too, so a failure of both is never kept.
+  if (!built) throw Error(newer.mistakes());
+  older.rememberMistakes();
+  return std::move(*built);
 }
 
 }  // namespace gridlens::program

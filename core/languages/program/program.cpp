@@ -131,9 +131,9 @@ bool isWholeProgram(const Source& source) try {
 }
 
 Host makeHost(const Source& source, const std::stop_token& stop) {
-  const std::string path = syntax::parse(compilerInput(source), stop)->files.front().path;
-  const Build built =
-      build(source, *syntax::parse({source.file, source.text, source.includeFolders, source.defines}, stop), stop);
+  const auto tree = syntax::parse(compilerInput(source), stop);
+  const std::string& path = tree->files.front().path;
+  const Build built = build(source, *tree, stop);
   Host host{.command = {.words = {built.executable}},
             .plan = {.file = source.file, .source = source.text},
             .modules = {Describer(source, stop).describe(built)},

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 # The compiler waits at the pipe "gate" until a test opens it.
 GATED_KERNEL = '//@ out int c[1]\n//@ k<<<1, 1>>>(c)\n#include "gate"\n__global__ void k(int* c) { *c = 1; }\n'
-GATED_PROGRAM = '#include "gate"\nint main() {}\n'
+GATED_PROGRAM = '#ifndef __CUDA_ARCH__\n#include "gate"\n#endif\nint main() {}\n'  # Only nvcc reads the host's side.
 FORKING_PROGRAM = """#include <cstdio>
 #include <unistd.h>
 int main(int, char** words) {

@@ -220,6 +220,11 @@ class Cache(Case):
             self.file(f"#define S {status}", f"{folder}/status.h")
             self.assertEqual(self.status(source, *folders), status)
 
+    def test_a_failed_build_is_not_kept(self) -> None:
+        done = run(self.file("int main() { return x; }"), XDG_CACHE_HOME=str(self.folder))
+        self.assertIn('"x" is undefined', done.stderr)
+        self.assertEqual(list(self.folder.glob("gridlens/programs/*")), [])
+
     def test_a_program_that_needs_cpp20_is_reused_too(self) -> None:
         source = self.file("template <class T> concept Any = true;\nint main() { return Any<int> + 2; }")
         built = []
