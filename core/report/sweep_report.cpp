@@ -170,19 +170,4 @@ std::string toString(Outcome outcome) {
   return "cannot run";
 }
 
-std::string listedByName(std::span<const Setting> settings) {
-  std::string text;
-  while (!settings.empty()) {
-    const std::string name = settings.front().name;
-    std::vector<Value> values;
-    for (; !settings.empty() && settings.front().name == name; settings = settings.subspan(1))
-      values.push_back(settings.front().value);
-    std::ranges::sort(values);
-    appendListed(text, name + " = ", "; ");
-    for (std::size_t at = 0; at < values.size(); ++at)
-      text += (at == 0 ? "" : at + 1 == values.size() ? " and " : ", ") + sweepValueText(values[at]);
-  }
-  return text;
-}
-
 }  // namespace gridlens

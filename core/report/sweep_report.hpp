@@ -20,7 +20,5 @@ std::string verdictText(const Sweep& sweep);
 std::string verdictText(const BoundaryCheck& check);
 /// "passes", "out-of-bounds", "cannot run"
 std::string toString(Outcome outcome);
-/// "n = 999, 1001 and 1024; m = 7"
-std::string listedByName(std::span<const Setting> settings);
 
 }  // namespace gridlens

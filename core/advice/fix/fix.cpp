@@ -8,7 +8,6 @@
 #include "core/advice/rules/rules.hpp"
 #include "core/advice/sweep/boundaries.hpp"
 #include "core/device/hosted_run.hpp"
-#include "core/report/sweep_report.hpp"
 
 namespace gridlens {
 namespace {

@@ -171,16 +171,21 @@ std::optional<Findings> racesDespite(const Suspect& suspect, const std::vector<G
 /// they order every access to the race's array.
 std::vector<Gap> fewestBarriers(const Suspect& suspect, const Finding& race, Gap::Way way) {
   GapFinder finder(suspect, way);
-  std::optional<Findings> left(std::in_place);
-  std::ranges::copy_if(suspect.findings, std::back_inserter(*left), isOrderable);
-  while (left && finder.addFor(*left)) left = racesDespite(suspect, finder.gaps);
-  if (!left || std::ranges::count(*left, race.buffer, &Finding::buffer) != 0) return {};
-  std::vector<Gap> gaps = std::move(finder.gaps);
+  Findings left;
+  std::ranges::copy_if(suspect.findings, std::back_inserter(left), isOrderable);
+  std::vector<Gap> gaps;
+  while (finder.addFor(left)) {
+    const auto races = racesDespite(suspect, finder.gaps);
+    if (!races) break;
+    left = *races;
+    gaps = finder.gaps;
+  }
+  if (std::ranges::count(left, race.buffer, &Finding::buffer) != 0) return {};
   std::ranges::stable_sort(gaps, std::greater(), &Gap::way);
   for (std::size_t at = 0; at < gaps.size();) {
     std::vector<Gap> fewer = gaps;
     fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(at));
-    if (const auto races = racesDespite(suspect, fewer); races && races->size() <= left->size())
+    if (const auto races = racesDespite(suspect, fewer); races && races->size() <= left.size())
       gaps = std::move(fewer);
     else
       ++at;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/base/notation.hpp"
+#include "core/base/words.hpp"
 #include "core/directives/rewrite.hpp"
 #include "core/languages/frontend.hpp"
 #include "core/languages/host.hpp"
@@ -195,6 +196,21 @@ Source withDirectives(Source source, const std::stop_token& stop) {
   const std::string proposal = makePlan(plain, stop)->proposal;
   if (!proposal.empty()) source.text += "\n" + proposal;
   return source;
+}
+
+std::string listedByName(std::span<const Setting> settings) {
+  std::string text;
+  while (!settings.empty()) {
+    const std::string name = settings.front().name;
+    std::vector<Value> values;
+    for (; !settings.empty() && settings.front().name == name; settings = settings.subspan(1))
+      values.push_back(settings.front().value);
+    std::ranges::sort(values);
+    appendListed(text, name + " = ", "; ");
+    for (std::size_t at = 0; at < values.size(); ++at)
+      text += (at == 0 ? "" : at + 1 == values.size() ? " and " : ", ") + sweepValueText(values[at]);
+  }
+  return text;
 }
 
 }  // namespace gridlens

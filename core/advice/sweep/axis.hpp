@@ -41,6 +41,8 @@ double magnitudeOf(const Value& value);
 std::string sweepValueText(const Value& value);
 /// "n = 1000, block = 16x8"
 std::string toString(std::span<const Setting> settings);
+/// "n = 999, 1001 and 1024; m = 7"
+std::string listedByName(std::span<const Setting> settings);
 
 /// The source as it runs with these settings. Throws Error.
 Source withSettings(Source source, std::span<const Setting> settings);
