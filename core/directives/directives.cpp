@@ -291,6 +291,14 @@ std::vector<std::string> Directives::kernels() const {
   return names;
 }
 
+Directives Directives::withoutLines() const {
+  Directives moved = *this;
+  for (DirectiveLine& constant : moved.constants) constant.line = 0;
+  for (DirectiveLine& buffer : moved.buffers) buffer.line = 0;
+  for (DirectiveLine& launch : moved.launches) launch.line = 0;
+  return moved;
+}
+
 Directives parseDirectives(std::string_view text, const std::string& file, const std::vector<std::string>& launches) {
   Directives all;
   std::vector<Diagnostic> faults;

@@ -74,6 +74,8 @@ struct Directives {
   bool empty() const;
   /// The kernels launched, each once, in the order of their first launch.
   std::vector<std::string> kernels() const;
+  /// For proposed directives, which are on no line of the file.
+  Directives withoutLines() const;
 };
 
 /// Reads every `//@` line (`#@` in Python, `;@` in ASR), and `launches` (--launch) in place of the text's own. Throws

@@ -5,7 +5,9 @@
 #include <optional>
 #include <utility>
 
+#include "core/base/words.hpp"
 #include "core/compiler/cpp_tokens.hpp"
+#include "core/directives/python_text.hpp"
 
 namespace gridlens {
 namespace {
@@ -56,8 +58,40 @@ bool looksLikeCuda(std::string_view text) {
 
 }  // namespace
 
+bool isLaunchAlone(std::string_view text) {
+  const auto has = [&](std::string_view part) { return contains(text, part); };
+  if (has("__global__ ") || has("__kernel") || has("(global)") || has("(GLOBAL)") || has("#include \"") ||
+      has(".cuh") || startsAsAsr(text))
+    return false;
+  std::string code;
+  for (const Span line : splitLines(text))
+    if (!trimmed(line.in(text)).starts_with("//@")) code.append(line.in(text)) += '\n';
+  const bool isC = contains(code, "<<<") || has("clEnqueueNDRangeKernel") || has("CUDAFunctionLoad");
+  if (!isC && (!contains(code, "](") || has("#include") || has("import *"))) return false;
+  const std::vector<CppToken> tokens = isC ? tokenizeCpp(code) : tokenizePython(code);
+  const auto word = [&](std::size_t at) { return at < tokens.size() ? tokens[at].text : ""; };
+  const auto showsKernel = [](const CppToken& token) {
+    return isAmong(token.text, "__global__ threadIdx blockIdx jit");
+  };
+  if (std::ranges::any_of(tokens, showsKernel)) return false;
+  // The kernel is what nothing before its launch defines.
+  const auto isNew = [&](std::size_t at) {
+    return at < tokens.size() && tokens[at].kind == CppToken::Kind::Identifier && word(at - 1) != "." &&
+           std::ranges::find(tokens, word(at), &CppToken::text) == tokens.begin() + at;
+  };
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (word(at) == "main" && isC && word(at + 1) == "(") return false;
+    if (word(at) == "clEnqueueNDRangeKernel") return true;
+    if (word(at) == "CUDAFunctionLoad") return isNew(at + 2) && word(at + 3) == ",";
+    if (word(at) == "<<<") return isAmong(word(at - 1), "> >>") || isNew(at - 1);
+    if (!isC && word(at) == "[" && word(closingToken(tokens, at) + 1) == "(") return isNew(at - 1);
+  }
+  return false;
+}
+
 Language languageOf(std::string_view file, std::string_view text) {
   if (startsAsAsr(text)) return Language::Asr;
+  if (isLaunchAlone(text)) return Language::Cuda;  // That of its directives, and of the kernel that runs.
   if (const auto language = languageOfWords(text)) return *language;
   return looksLikeCuda(text) ? Language::Cuda : languageOfExtension(file).value_or(Language::Cuda);
 }

@@ -7,6 +7,9 @@
 
 namespace gridlens {
 
+/// Whether it holds a launch, in any notation that `translate` knows, and no kernel.
+bool isLaunchAlone(std::string_view text);
+
 /// What the text shows decides, since it may have been pasted over another file's. Otherwise the file's extension does.
 Language languageOf(std::string_view file, std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "core/languages/frontend.hpp"
 
 #include "core/directives/language.hpp"
+#include "core/languages/launch_alone.hpp"
 #include "core/languages/program/program.hpp"
 
 namespace gridlens {
@@ -21,10 +22,14 @@ const Frontend& frontendOf(Language language, bool isOfProgram) {
 
 const Frontend& frontendOf(const Source& source) {
   if (source.captured) return frontendOf(*source.captured);
+  if (isLaunchAlone(source.text)) return launchAloneFrontend();
   const Language language = languageOf(source.file, source.text);
   return frontendOf(language, traitsOf(language).isCpp && program::isWholeProgram(source));
 }
 
-const Frontend& frontendOf(const LaunchPlan& plan) { return frontendOf(plan.language, plan.resumed != nullptr); }
+const Frontend& frontendOf(const LaunchPlan& plan) {
+  if (!plan.resumed && isLaunchAlone(plan.source)) return launchAloneFrontend();
+  return frontendOf(plan.language, plan.resumed != nullptr);
+}
 
 }  // namespace gridlens

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/languages/launch_alone.hpp"
 #include "core/report/json.hpp"
 
 namespace gridlens {
@@ -70,6 +71,7 @@ std::string jsonReport(const Run& run, std::optional<double> compileSeconds) {
   if (run.findingsOmitted > 0) json["findingsOmitted"] = run.findingsOmitted;
   for (const Diagnostic& warning : run.plan->warnings) json["compilerWarnings"].push_back(toString(warning));
   if (!run.plan->proposal.empty()) json["proposal"] = run.plan->proposal;
+  if (const auto lines = explainNotation(*run.plan, 0); !lines.empty()) json["notation"] = lines;
   if (run.host) {
     json["stdout"] = run.host->text;
     if (!run.host->errors.empty()) json["stderr"] = run.host->errors;

@@ -11,6 +11,7 @@
 #include "core/base/text_edit.hpp"
 #include "core/base/words.hpp"
 #include "core/engine/checks/wording.hpp"
+#include "core/languages/launch_alone.hpp"
 #include "core/report/launch_spelling.hpp"
 
 namespace gridlens {
@@ -208,6 +209,9 @@ std::string textReport(const Run& run, TextStyle style) {
   if (!plan.proposal.empty())
     text += fmt::format("The file has no directives, so these were proposed; paste them in to change them:\n{}\n\n",
                         safeForTerminal(trimmed(plan.proposal)));
+  for (std::size_t launch = 0; launch < plan.launches.size(); ++launch)
+    if (const auto lines = explainNotation(plan, launch); !lines.empty())
+      text += "This launch has no kernel. Its parts are:\n  " + safeForTerminal(joined(lines, "\n  ")) + "\n\n";
   for (const Diagnostic& warning : plan.warnings) text += textReport(warning, plan.file, plan.source, style);
   text += plan.launches.empty() ? "No kernel was launched.\n" : launchesText(run, style);
   if (run.host) text += hostText(*run.host, style);

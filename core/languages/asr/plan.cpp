@@ -137,12 +137,8 @@ class Planner {
     }
     if (!isBare) return given;
     // With the text, so that the language is known whatever the file is called.
-    Directives proposed =
-        parseDirectives(m_source.text + "\n" + m_proposal.directives, m_source.file, m_source.launches);
-    for (DirectiveLine& constant : proposed.constants) constant.line = 0;
-    for (DirectiveLine& buffer : proposed.buffers) buffer.line = 0;
-    for (DirectiveLine& launch : proposed.launches) launch.line = 0;
-    return proposed;
+    return parseDirectives(m_source.text + "\n" + m_proposal.directives, m_source.file, m_source.launches)
+        .withoutLines();
   }
 
   std::optional<std::int64_t> integerOf(const std::optional<std::string>& text) const {

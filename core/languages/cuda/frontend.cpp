@@ -1,6 +1,7 @@
 #include "core/languages/frontend.hpp"
 
 #include "core/languages/cuda/plan.hpp"
+#include "core/languages/cuda/proposal/proposal.hpp"
 
 namespace gridlens {
 namespace {
@@ -11,6 +12,8 @@ class CudaFrontend : public Frontend {
   LaunchPlan plan(const Source& source, const std::stop_token& stop, std::vector<cuda::Note>* notes) const override {
     return cuda::makePlan(source, stop, notes);
   }
+
+  void conclude(Run& run, const Source& source) const override { cuda::markGuesses(run, source); }
 };
 
 }  // namespace

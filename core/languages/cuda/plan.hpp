@@ -2,6 +2,7 @@
 
 #include <stop_token>
 
+#include "core/languages/cuda/compiled.hpp"
 #include "core/languages/cuda/notes/notes.hpp"
 #include "core/model/plan.hpp"
 
@@ -9,5 +10,14 @@ namespace gridlens::cuda {
 
 /// With `notes`, the kernels report to `explain`, in as many places as will compile. Throws Error or Cancelled.
 LaunchPlan makePlan(const Source& source, const std::stop_token& stop, std::vector<Note>* notes = nullptr);
+
+/// The plan of directives that need not be the text's own. Throws Error or Cancelled.
+LaunchPlan planOf(const Source& source, Experiment experiment, const std::stop_token& stop,
+                  const HeaderTexts& headers = {});
+
+/// As compile, but a failure is an Error. `lines` has the directive that asks for each instance.
+std::shared_ptr<const Compiled> compileOrThrow(const Source& source, const std::vector<std::string>& instances,
+                                               const std::vector<int>& lines, const std::stop_token& stop,
+                                               const HeaderTexts& headers = {});
 
 }  // namespace gridlens::cuda

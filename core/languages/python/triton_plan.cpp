@@ -134,11 +134,7 @@ Directives directivesOf(const Source& source, std::string& proposal) {
     return parseDirectives(source.text, source.file, source.launches);
   proposal = proposeTritonDirectives(source.text);
   // The import tells the language.
-  Directives proposed = parseDirectives(proposal + "import triton\n", source.file, source.launches);
-  for (DirectiveLine& constant : proposed.constants) constant.line = 0;
-  for (DirectiveLine& buffer : proposed.buffers) buffer.line = 0;
-  for (DirectiveLine& launch : proposed.launches) launch.line = 0;
-  return proposed;
+  return parseDirectives(proposal + "import triton\n", source.file, source.launches).withoutLines();
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+add<<<(n + threads - 1) / threads, threads>>>(a, b, c, n);
