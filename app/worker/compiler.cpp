@@ -20,12 +20,12 @@ std::string textOf(nvrtcProgram program, GetSize getSize, GetText getText) {
 
 }  // namespace
 
-gpu::CompileAnswer compile(const gpu::CompileRequest& request, bool (*isStale)()) {
+CompileAnswer compile(const CompileRequest& request, bool (*isStale)()) {
   if (isStale()) return {};
   std::vector<const char*> names;
   std::vector<const char*> texts;
   for (const auto* headers : {&request.headers, &standIns()}) {
-    for (const gpu::Header& header : *headers) {
+    for (const Header& header : *headers) {
       names.push_back(header.name.c_str());
       texts.push_back(header.text.c_str());
     }
@@ -49,7 +49,7 @@ gpu::CompileAnswer compile(const gpu::CompileRequest& request, bool (*isStale)()
   options.push_back(libraries.c_str());
   result = nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
 
-  gpu::CompileAnswer answer{.log = textOf(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog)};
+  CompileAnswer answer{.log = textOf(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog)};
   if (result != NVRTC_SUCCESS) {
     if (answer.log.empty()) answer.log = nvrtcGetErrorString(result);
     return answer;

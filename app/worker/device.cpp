@@ -157,8 +157,7 @@ class Context {
     std::vector<void*> arguments;
     arguments.reserve(launch.arguments.size());
     for (gpu::KernelArgument& argument : launch.arguments) {
-      if (argument.bytes.empty())
-        argument.bytes = gpu::packed(reinterpret_cast<std::uintptr_t>(at(0, 1)) + argument.offset);
+      if (argument.bytes.empty()) argument.bytes = packed(reinterpret_cast<std::uintptr_t>(at(0, 1)) + argument.offset);
       arguments.push_back(argument.bytes.data());
     }
     if (launch.block.volume() > static_cast<unsigned>(attributes.maxThreadsPerBlock))

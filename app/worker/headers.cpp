@@ -10,9 +10,9 @@
 namespace gridlens::worker {
 namespace {
 
-std::vector<gpu::Header> readStandIns() {
+std::vector<Header> readStandIns() {
   constexpr std::string_view kFolder = "resources/headers/";
-  std::vector<gpu::Header> headers;
+  std::vector<Header> headers;
   for (const EmbeddedFile& file : embeddedFiles()) {
     if (!file.path.starts_with(kFolder)) continue;
     const std::string name(file.path.substr(kFolder.size()));
@@ -34,8 +34,8 @@ std::vector<gpu::Header> readStandIns() {
 
 }  // namespace
 
-const std::vector<gpu::Header>& standIns() {
-  static const std::vector<gpu::Header> headers = readStandIns();
+const std::vector<Header>& standIns() {
+  static const std::vector<Header> headers = readStandIns();
   return headers;
 }
 

@@ -8,7 +8,7 @@
 namespace gridlens::worker {
 
 /// The files of resources/headers, which take the place of the host's headers.
-const std::vector<gpu::Header>& standIns();
+const std::vector<Header>& standIns();
 
 /// The include folder of the toolkit whose NVRTC was loaded.
 std::string toolkitHeaders();

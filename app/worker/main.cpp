@@ -37,7 +37,7 @@ std::string receiveMessage() {
 }
 
 void sendMessage(std::string message) {
-  const std::string framed = gpu::packed(std::move(message));
+  const std::string framed = packed(std::move(message));
   transferAll(send, framed.data(), framed.size(), MSG_NOSIGNAL);
 }
 
@@ -56,14 +56,13 @@ bool newerRequestWaits() {
 }
 
 std::string answer(std::string_view request) {
-  switch (gpu::unpack<gpu::Task>(request)) {
-    case gpu::Task::Compile: return gpu::packed(compile(gpu::unpack<gpu::CompileRequest>(request), newerRequestWaits));
-    case gpu::Task::Parse:
-      return newerRequestWaits() ? "" : gpu::packed(parseSource(gpu::unpack<syntax::ParseRequest>(request)));
-    case gpu::Task::FindDevice: return gpu::packed(findGpus());
-    case gpu::Task::UseDevice: return gpu::packed(useDevice(gpu::unpack<gpu::DeviceRequest>(request)));
-    case gpu::Task::Occupancy: return gpu::packed(calculateOccupancy(gpu::unpack<gpu::OccupancyRequest>(request)));
-    case gpu::Task::DescribeDevice: return gpu::packed(describeDevice());
+  switch (unpack<Task>(request)) {
+    case Task::Compile: return packed(compile(unpack<CompileRequest>(request), newerRequestWaits));
+    case Task::Parse: return newerRequestWaits() ? "" : packed(parseSource(unpack<syntax::ParseRequest>(request)));
+    case Task::FindDevice: return packed(findGpus());
+    case Task::UseDevice: return packed(useDevice(unpack<gpu::DeviceRequest>(request)));
+    case Task::Occupancy: return packed(calculateOccupancy(unpack<gpu::OccupancyRequest>(request)));
+    case Task::DescribeDevice: return packed(describeDevice());
   }
   throw Error("unknown request");
 }

@@ -6,7 +6,7 @@
 namespace gridlens::worker {
 
 /// Gives up, with no PTX, once `isStale` returns true.
-gpu::CompileAnswer compile(const gpu::CompileRequest& request, bool (*isStale)());
+CompileAnswer compile(const CompileRequest& request, bool (*isStale)());
 
 syntax::ParseAnswer parseSource(const syntax::ParseRequest& request);
 

@@ -39,12 +39,13 @@ TextEdits absoluteIncludes(const Tree& tree, const File& file, std::string_view 
 
 }  // namespace
 
-gpu::CompileAnswer compileDeviceCode(const Input& input, const Tree& tree, const CompileJob& job,
-                                     const std::stop_token& stop) {
+worker::CompileAnswer compileDeviceCode(const Input& input, const Tree& tree, const CompileJob& job,
+                                        const std::stop_token& stop) {
   std::vector<std::string> used = job.instances;
   used.push_back(job.epilogue);
   const DeviceCode device = deviceCodeOf(tree, used);
-  gpu::CompileRequest request{.options = compilerOptions(input, job.debug, device), .nameExpressions = job.instances};
+  worker::CompileRequest request{.options = compilerOptions(input, job.debug, device),
+                                 .nameExpressions = job.instances};
   request.headers.push_back({"command-line.h", ownDefines(input)});
   for (std::size_t i = 0; i < tree.files.size(); ++i) {
     TextEdits edits = absoluteIncludes(tree, tree.files[i], device.texts[i]);
@@ -60,7 +61,7 @@ gpu::CompileAnswer compileDeviceCode(const Input& input, const Tree& tree, const
       if (!include.file && isHostLibrary(include.name)) request.headers.push_back({include.name, ""});
   }
   try {
-    return gpu::Worker::shared().compile(std::move(request), stop);
+    return worker::Worker::shared().compile(std::move(request), stop);
   } catch (const Error& error) {
     throw Error(error.diagnostics().front().message, input.file);
   }

@@ -14,7 +14,7 @@ struct CompileJob {
 };
 
 /// Compiles the device code of the tree that `input` gave. Throws Cancelled, or an Error if the worker fails.
-gpu::CompileAnswer compileDeviceCode(const Input& input, const Tree& tree, const CompileJob& job,
-                                     const std::stop_token& stop);
+worker::CompileAnswer compileDeviceCode(const Input& input, const Tree& tree, const CompileJob& job,
+                                        const std::stop_token& stop);
 
 }  // namespace gridlens::syntax

@@ -73,8 +73,8 @@ bool addStandardHeaders(const Tree& tree, ParseRequest& request) {
 }
 
 /// The headers whose decoded text on disk is not what Clang saw.
-std::vector<gpu::Header> differingHeaders(const std::vector<File>& files, const Input& input) {
-  std::vector<gpu::Header> headers;
+std::vector<worker::Header> differingHeaders(const std::vector<File>& files, const Input& input) {
+  std::vector<worker::Header> headers;
   for (std::size_t i = 1; i < files.size(); ++i) {
     if (input.headers.contains(files[i].path)) continue;
     std::string text = forCompiler(readTextFile(files[i].path).text);
@@ -103,9 +103,9 @@ bool isCurrent(const Tree& tree, const Input& input) {
 
 ParseAnswer ask(const ParseRequest& request, const std::string& file, const std::stop_token& stop) {
   try {
-    const std::string message = gpu::Worker::shared().read(gpu::packed(gpu::Task::Parse, request), stop);
+    const std::string message = worker::Worker::shared().read(worker::packed(worker::Task::Parse, request), stop);
     std::string_view rest = message;
-    auto answer = gpu::unpack<ParseAnswer>(rest);
+    auto answer = worker::unpack<ParseAnswer>(rest);
     if (!answer.failure.empty()) throw Error(answer.failure);
     return answer;
   } catch (const Error& error) {
@@ -150,16 +150,16 @@ std::string ownDefines(const Input& input) {
 std::shared_ptr<const Tree> parse(const Input& input, const std::stop_token& stop) {
   static RecentCache<Tree> cache;
   ParseRequest request = requestFor(input);
-  std::string key = gpu::packed(request);
+  std::string key = worker::packed(request);
   if (auto cached = cache.find(key); cached && isCurrent(*cached, input)) return cached;
 
   readAhead(request, input.file);
   // Clang reads headers as UTF-8, so it gets those in any other encoding from us, and may then find more.
   for (;;) {
     ParseAnswer answer = ask(request, input.file, stop);
-    std::vector<gpu::Header> decoded = differingHeaders(answer.files, input);
-    std::erase_if(decoded, [&](const gpu::Header& header) {
-      return std::ranges::count(request.files, header.name, &gpu::Header::name) > 0;
+    std::vector<worker::Header> decoded = differingHeaders(answer.files, input);
+    std::erase_if(decoded, [&](const worker::Header& header) {
+      return std::ranges::count(request.files, header.name, &worker::Header::name) > 0;
     });
     if (decoded.empty()) {
       auto tree = treeOf(std::move(answer));

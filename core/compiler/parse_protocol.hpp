@@ -8,7 +8,7 @@
 namespace gridlens::syntax {
 
 struct ParseRequest {
-  std::vector<gpu::Header> files;  // By absolute path: the source, then texts to take in place of headers.
+  std::vector<worker::Header> files;  // By absolute path: the source, then texts to take in place of headers.
   std::vector<std::string> options;
   std::string defines;                       // #define lines that come after the built-in headers.
   std::vector<std::string> standardHeaders;  // See DeviceCode.

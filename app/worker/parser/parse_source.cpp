@@ -36,14 +36,13 @@ std::vector<std::string> optionsFor(const syntax::ParseRequest& request) {
 }  // namespace
 
 syntax::ParseAnswer parseSource(const syntax::ParseRequest& request) {
-  std::vector<gpu::Header> texts = request.files;
+  std::vector<Header> texts = request.files;
   texts.push_back({std::string(kDefinesFile), request.defines});
-  for (const gpu::Header& header : standIns())
-    texts.push_back({std::string(kStandInFolder) + header.name, header.text});
+  for (const Header& header : standIns()) texts.push_back({std::string(kStandInFolder) + header.name, header.text});
   for (const std::string& header : request.emptyHeaders) texts.push_back({std::string(kStandInFolder) + header, ""});
   std::vector<CXUnsavedFile> unsaved;
   unsaved.reserve(texts.size());
-  for (const gpu::Header& file : texts) unsaved.push_back({file.name.c_str(), file.text.data(), file.text.size()});
+  for (const Header& file : texts) unsaved.push_back({file.name.c_str(), file.text.data(), file.text.size()});
 
   const std::vector<std::string> options = optionsFor(request);
   std::vector<const char*> arguments;

@@ -189,7 +189,7 @@ void CheckedRun::runLaunch(const Prepared& launch) {
   DeviceReply reply;
   try {
     reply = m_device->launch(requestFor(launch), limit);
-  } catch (const WorkerTimeout&) {
+  } catch (const worker::WorkerTimeout&) {
     m_isLost = m_run.endedEarly = m_run.launches[launch.number].ran = true;
     endWith(FindingKind::StepLimit, launch.number,
             fmt::format("the GPU had not finished after {} s: a deadlock, or more work than --max-steps allows",

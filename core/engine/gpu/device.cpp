@@ -25,9 +25,10 @@ std::timed_mutex& turns() {
 const GpuSearch& searchForGpus() {
   static const GpuSearch search = [] {
     try {
-      const std::string answer = Worker::forGpu().query(packed(Task::FindDevice), "the search for a GPU", {});
+      const std::string answer =
+          worker::Worker::forGpu().query(worker::packed(worker::Task::FindDevice), "the search for a GPU", {});
       std::string_view rest = answer;
-      return unpack<GpuSearch>(rest);
+      return worker::unpack<GpuSearch>(rest);
     } catch (const Error& error) {
       return GpuSearch{.problem = error.diagnostics().front().message};
     }
@@ -56,12 +57,12 @@ Device::Device(std::uint64_t bytes, std::string file, std::stop_token stop)
 }
 
 Device::~Device() {
-  if (m_bytes < kBytesWorthReturning || Worker::forGpu().processId() == 0) return;
+  if (m_bytes < kBytesWorthReturning || worker::Worker::forGpu().processId() == 0) return;
   try {
     m_stop = {};
     ask({.operation = Operation::Reserve});
   } catch (const Error&) {
-    Worker::forGpu().quit();
+    worker::Worker::forGpu().quit();
   }
 }
 
@@ -91,16 +92,17 @@ DeviceReply Device::launch(KernelLaunch launch, std::chrono::seconds limit) {
   try {
     return ask({.operation = Operation::Launch, .launch = std::move(launch)}, limit);
   } catch (const Cancelled&) {
-    Worker::forGpu().quit();
+    worker::Worker::forGpu().quit();
     throw;
   }
 }
 
 DeviceReply Device::ask(DeviceRequest request, std::chrono::seconds limit) {
-  Worker& worker = Worker::forGpu();
-  const std::string answer = worker.query(packed(Task::UseDevice, std::move(request)), "the GPU", m_stop, limit);
+  worker::Worker& worker = worker::Worker::forGpu();
+  const std::string answer =
+      worker.query(worker::packed(worker::Task::UseDevice, std::move(request)), "the GPU", m_stop, limit);
   std::string_view rest = answer;
-  auto reply = unpack<DeviceReply>(rest);
+  auto reply = worker::unpack<DeviceReply>(rest);
   // An error may stay with the CUDA context for as long as its process lives.
   if (reply.status == Status::Faulted || reply.status == Status::Failed) worker.quit();
   if (reply.status == Status::Failed) throw Error(reply.text, m_file);

@@ -57,7 +57,7 @@ KernelText kernelText(const ptx::Module& module, const std::string& entry) {
 
 /// NVRTC holds the assembler but reads only C++. It copies inline assembly unread, so the module can stand between the
 /// end of one empty kernel and the start of another.
-CompileRequest assemblyRequest(const KernelText& kernel, const DeviceProfile& device) {
+worker::CompileRequest assemblyRequest(const KernelText& kernel, const DeviceProfile& device) {
   return {.file = "resources.cu",
           .text = "extern \"C\" __global__ void gridlensBefore() { asm volatile(R\"gridlens(}\n" +
                   portableText(kernel.ptx) + ".entry gridlensAfter() {)gridlens\"); }\n",
@@ -84,7 +84,7 @@ std::string complaintIn(std::string_view log) {
 }
 
 KernelResources assemble(const KernelText& kernel, const DeviceProfile& device, const std::stop_token& stop) {
-  const CompileAnswer answer = Worker::shared().compile(assemblyRequest(kernel, device), stop);
+  const worker::CompileAnswer answer = worker::Worker::shared().compile(assemblyRequest(kernel, device), stop);
   const std::size_t start = answer.log.find("Function properties for " + kernel.entry + '\n');
   if (answer.ptx.empty() || start == std::string::npos)
     throw Error(fmt::format("the kernel cannot be assembled for the {}: {}", device.name, complaintIn(answer.log)));
@@ -98,16 +98,17 @@ KernelResources assemble(const KernelText& kernel, const DeviceProfile& device, 
 }
 
 template <class Answer>
-Answer ask(Worker& worker, const std::string& request, const char* activity, const std::stop_token& stop) {
+Answer ask(worker::Worker& worker, const std::string& request, const char* activity, const std::stop_token& stop) {
   const std::string answer = worker.query(request, activity, stop);
   std::string_view rest = answer;
-  return unpack<Answer>(rest);
+  return worker::unpack<Answer>(rest);
 }
 
 DeviceProfile describePresentDevice() {
   std::optional<std::string> problem = whyUnavailable();
   if (!problem) {
-    auto answer = ask<DeviceAnswer>(Worker::forGpu(), packed(Task::DescribeDevice), "the search for a GPU", {});
+    auto answer = ask<DeviceAnswer>(worker::Worker::forGpu(), worker::packed(worker::Task::DescribeDevice),
+                                    "the search for a GPU", {});
     answer.device.id = kPresentDevice;
     if (answer.error.empty()) return static_cast<DeviceProfile>(answer.device);
     problem = answer.error;
@@ -138,9 +139,9 @@ std::vector<Occupancy> occupancyOf(const DeviceProfile& device, std::vector<Bloc
                                    const std::stop_token& stop) {
   if (std::ranges::count(demands, 0, &BlockDemand::threads) != 0) throw Error("a block needs at least one thread");
   const std::size_t count = demands.size();
-  auto answer =
-      ask<OccupancyAnswer>(Worker::shared(), packed(Task::Occupancy, OccupancyRequest{{device}, std::move(demands)}),
-                           "the occupancy calculator", stop);
+  auto answer = ask<OccupancyAnswer>(
+      worker::Worker::shared(), worker::packed(worker::Task::Occupancy, OccupancyRequest{{device}, std::move(demands)}),
+      "the occupancy calculator", stop);
   if (answer.results.size() != count)
     throw Error(fmt::format("this toolkit's occupancy calculator does not know the {}", device.name));
   return std::move(answer.results);

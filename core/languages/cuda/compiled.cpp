@@ -33,12 +33,12 @@ std::shared_ptr<const Compiled> compile(const Source& source, const std::vector<
   auto tree = syntax::parse(input, stop);
   static RecentCache<Compiled> cache;
   std::string key =
-      gpu::packed(input.file, input.includeFolders, input.defines, input.architecture, source.debug, instances);
-  for (const syntax::File& file : tree->files) key += gpu::packed(file.path, file.text);
+      worker::packed(input.file, input.includeFolders, input.defines, input.architecture, source.debug, instances);
+  for (const syntax::File& file : tree->files) key += worker::packed(file.path, file.text);
   if (auto cached = cache.find(key)) return cached;
 
   const Probes probes(*tree);
-  gpu::CompileAnswer answer = compileDeviceCode(input, *tree, {source.debug, instances, probes.edits()}, stop);
+  worker::CompileAnswer answer = compileDeviceCode(input, *tree, {source.debug, instances, probes.edits()}, stop);
   const bool blamesProbe = answer.ptx.empty() && answer.log.find("__gridlens") != std::string::npos;
   if (blamesProbe) answer = compileDeviceCode(input, *tree, {source.debug, instances}, stop);
 

@@ -12,7 +12,7 @@
 // What gridlens and gridlens-worker say to each other. A message is its length in eight bytes and then its body.
 // A request's body starts with its Task, and every request gets one answer, in order.
 
-namespace gridlens::gpu {
+namespace gridlens::worker {
 
 enum class Task : std::uint8_t { Compile, Parse, FindDevice, UseDevice, Occupancy, DescribeDevice };
 
@@ -92,4 +92,4 @@ T unpack(std::string_view& in) {
   return value;
 }
 
-}  // namespace gridlens::gpu
+}  // namespace gridlens::worker

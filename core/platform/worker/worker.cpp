@@ -7,7 +7,7 @@
 #include "core/base/text_edit.hpp"
 #include "core/platform/installation.hpp"
 
-namespace gridlens::gpu {
+namespace gridlens::worker {
 namespace {
 
 // NVRTC gives a stale compile up only between its phases, and one of them may never end.
@@ -130,4 +130,4 @@ Error Worker::errorForDeath(const char* activity, const ProcessOutcome& outcome)
                            hasExited ? "status" : "signal", outcome.code, said));
 }
 
-}  // namespace gridlens::gpu
+}  // namespace gridlens::worker

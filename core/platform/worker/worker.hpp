@@ -14,7 +14,7 @@
 #include "core/platform/process.hpp"
 #include "core/platform/worker/protocol.hpp"
 
-namespace gridlens::gpu {
+namespace gridlens::worker {
 
 class WorkerTimeout : public Error {
  public:
@@ -76,4 +76,4 @@ class Worker {
   std::atomic<std::uint64_t> m_compiles = 0;
 };
 
-}  // namespace gridlens::gpu
+}  // namespace gridlens::worker

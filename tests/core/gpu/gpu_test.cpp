@@ -6,7 +6,7 @@
 #include "core/platform/temporary_folder.hpp"
 #include "core/platform/worker/worker.hpp"
 
-namespace gridlens::gpu {
+namespace gridlens::worker {
 namespace {
 
 using ::testing::ElementsAre;
@@ -53,4 +53,4 @@ TEST(Protocol, RefusesATruncatedMessage) {
 }
 
 }  // namespace
-}  // namespace gridlens::gpu
+}  // namespace gridlens::worker

@@ -177,9 +177,9 @@ MAKE(made, 6)
 TEST(MakePlan, CompilesOnceWhateverTheDirectivesSay) {
   const std::string kernel = "\n__global__ void cached(int n) {}";
   const auto first = makePlan({"test.cu", "//@ cached<<<1, 1>>>(1)" + kernel});
-  const std::uint64_t compiles = gpu::Worker::shared().compiles();
+  const std::uint64_t compiles = worker::Worker::shared().compiles();
   const auto second = makePlan({"test.cu", "//@ cached<<<cover(1000), 256>>>(25)" + kernel});
-  EXPECT_EQ(gpu::Worker::shared().compiles(), compiles);
+  EXPECT_EQ(worker::Worker::shared().compiles(), compiles);
   EXPECT_EQ(second->module, first->module);
   EXPECT_EQ(second->launches[0].grid.x, 4);
 }

@@ -37,7 +37,7 @@ std::string byNvrtc(const std::string& ptx, int architecture) {
     if (first != ".version" && first != ".target" && first != ".address_size" && first != ".file" && first != ".loc")
       body += line + '\n';
   }
-  const gpu::CompileAnswer answer = worker::compile(
+  const worker::CompileAnswer answer = worker::compile(
       {.file = "assemble.cu",
        .text = R"(__global__ void before() { asm volatile(R"ptx(})" + body + ".entry after() {)ptx\"); }\n",
        .options = {fmt::format("-arch=sm_{}", architecture), "--minimal"}},

@@ -82,10 +82,10 @@ class Bench : public QObject {
       editor->findFirst(R"([0-9]+;$)", true, true, false, true);
       edits.push_back(untilRepainted([&] { editor->replace(QString("%1;").arg(addend)); }));
       settle();
-      const gpu::CompileRequest request{
+      const worker::CompileRequest request{
           "add.cu", addOf(1000, -addend), {}, {"-arch=compute_90", "-std=c++20", "-lineinfo"}};
       compiles.push_back(millisecondsOf([&] {
-        if (gpu::Worker::shared().compile(request).ptx.empty()) throw Error("the kernel did not compile");
+        if (worker::Worker::shared().compile(request).ptx.empty()) throw Error("the kernel did not compile");
       }));
     }
     report("source edited to heatmap repainted, 1000 threads", edits);

@@ -173,8 +173,8 @@ TEST_F(Desktop, AFullDiskCostsNeitherTheFileNorTheEdits) {
 
 TEST_F(Desktop, ARunOutlivesItsWorker) {
   open(kAdd);
-  ASSERT_GT(gpu::Worker::shared().processId(), 0);
-  kill(gpu::Worker::shared().processId(), SIGKILL);
+  ASSERT_GT(worker::Worker::shared().processId(), 0);
+  kill(worker::Worker::shared().processId(), SIGKILL);
   typeOver("if (i < n)", "if (i <= n + 0)");
   settle();
   EXPECT_TRUE(holds(findingsText(), "out-of-bounds"));
