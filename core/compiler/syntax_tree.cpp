@@ -5,6 +5,20 @@
 #include <algorithm>
 
 namespace gridlens::syntax {
+namespace {
+
+/// A Python expression without the comments and backslashes that end its lines.
+std::string onOneLine(std::string_view text) {
+  std::string joined;
+  for (const Span span : splitLines(text)) {
+    std::string_view line = span.in(text);
+    if (span.end < text.size()) line = line.substr(0, line.find_first_of("#\\"));
+    if (!trimmed(line).empty()) joined.append(joined.empty() ? "" : " ").append(trimmed(line));
+  }
+  return joined;
+}
+
+}  // namespace
 
 const Node* Node::part(Role wanted) const {
   const auto found = std::ranges::find(children, wanted, &Node::role);
@@ -78,6 +92,7 @@ Span Tree::statementSpan(const Node& node) const {
 }
 
 std::string Tree::spell(const Node& node) const {
+  if (isPython) return onOneLine(textOf(node));
   const auto child = [&](std::size_t i) { return i < node.children.size() ? spell(node[i]) : std::string(); };
   const auto listFrom = [&](std::size_t first) {
     std::string list;

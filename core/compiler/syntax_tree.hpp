@@ -58,12 +58,25 @@ enum class Kind : std::uint8_t {
   Parentheses,
   List,  // `{1, 2}`, or a constructor's arguments.
   Lambda,
-  Sizeof,  // Its operand is not evaluated, so it has no children.
+  Keyword,  // Python's `name=children[0]` among a call's arguments.
+  Sizeof,   // Its operand is not evaluated, so it has no children.
   Unknown,
 };
 
 /// What a node is to its parent.
-enum class Role : std::uint8_t { None, Init, Condition, Step, Body, Else, Initializer, Grid, Block, SharedBytes };
+enum class Role : std::uint8_t {
+  None,
+  Init,
+  Condition,
+  Step,
+  Body,
+  Else,
+  Initializer,
+  Grid,
+  Block,
+  SharedBytes,
+  Decorator
+};
 
 /// What is written on a declaration.
 enum Attribute : std::uint16_t {
@@ -201,6 +214,7 @@ struct Tree {
   std::vector<Node> nodes;                           // Each before its children. The first is the root, a Namespace.
   std::map<std::string, Macro, std::less<>> macros;  // Those defined at the end of the source.
   std::vector<Macro> macroDefinitions;               // All, in their order.
+  bool isPython = false;                             // See python_tree.hpp.
 
   const Node& root() const { return nodes.front(); }
   /// The text at its span.

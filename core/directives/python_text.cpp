@@ -4,6 +4,9 @@
 #include <array>
 #include <utility>
 
+#include "core/base/error.hpp"
+#include "core/compiler/python_tree.hpp"
+
 namespace gridlens {
 namespace {
 
@@ -128,16 +131,24 @@ std::string textOf(std::span<const CppToken> tokens) {
   return text;
 }
 
-SourceConstants findPythonConstants(std::string_view text) {
+SourceConstants findPythonConstants(std::string_view text) try {
+  const auto tree = syntax::parsePython({}, text);
   SourceConstants found;
-  for (const auto& [tokens, indent] : splitPythonStatements(text)) {
-    if (indent != 0 || tokens.size() < 3 || tokens[0].kind != CppToken::Kind::Identifier) continue;
-    const auto equals = std::ranges::find(tokens, "=", &CppToken::text);
-    if ((tokens[1].text != "=" && tokens[1].text != ":") || tokens.end() - equals < 2) continue;
-    const Span span{std::next(equals)->offset, tokens.back().end()};
-    found[std::string(tokens[0].text)] = {false, "", std::string(span.in(text)), span, tokens[0].line};
+  for (const syntax::Node* assignment : tree->root().childrenOf(syntax::Kind::Assignment)) {
+    if (assignment->name != "=") continue;
+    const syntax::Node* value = assignment->children.back();
+    for (const syntax::Node* target : std::span(assignment->children).first(assignment->children.size() - 1)) {
+      const auto names = syntax::itemsOf(*target);
+      const auto values = target->is(syntax::Kind::List) ? syntax::itemsOf(*value) : std::vector{value};
+      for (std::size_t at = 0; at < names.size() && names.size() == values.size(); ++at) {
+        if (!names[at]->is(syntax::Kind::Name)) continue;
+        found[names[at]->name] = {.text = tree->spell(*values[at]), .span = values[at]->span, .line = names[at]->line};
+      }
+    }
   }
   return found;
+} catch (const Error&) {
+  return {};
 }
 
 }  // namespace gridlens

@@ -35,7 +35,7 @@ std::size_t closingBracket(std::span<const CppToken> tokens, std::size_t open);
 /// As they are written, but on one line.
 std::string textOf(std::span<const CppToken> tokens);
 
-/// The names that a Python file assigns at its top level.
+/// The names that a Python file assigns at its top level. None while it has a syntax error.
 SourceConstants findPythonConstants(std::string_view text);
 
 }  // namespace gridlens

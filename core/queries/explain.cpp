@@ -12,7 +12,8 @@
 #include "core/engine/cpu/runtime/stray_address.hpp"
 #include "core/engine/replay.hpp"
 #include "core/languages/make_plan.hpp"
-#include "core/queries/explain/derivation.hpp"
+#include "core/queries/explain/cuda_derivation.hpp"
+#include "core/queries/explain/phrase.hpp"
 #include "core/queries/explain/python_derivation.hpp"
 #include "core/queries/explain/thread_trace.hpp"
 
@@ -149,9 +150,9 @@ class ThreadFinder : public Listener {
 class ThreadFollower : public Listener {
  public:
   ThreadFollower(const LaunchPlan& plan, const Question& question, const std::vector<cuda::Note>& notes,
-                 const Quotas& quotas)
+                 const Quotas& quotas, const std::stop_token& stop)
       : Listener(plan, question), m_notes(notes) {
-    if (dialectOf(plan.language) == Dialect::Python) m_python.emplace(plan);
+    if (dialectOf(plan.language) == Dialect::Python) m_python.emplace(plan, stop);
     for (const auto& [thread, quota] : quotas) {
       m_threads[thread].quota = quota;
       m_unfinished.emplace(thread.first, thread.second.block);
@@ -240,10 +241,12 @@ class ThreadFollower : public Listener {
 
   ExplainedAccess describe(const Thread& thread, const WarpAccess& access, unsigned lane, std::int64_t element) {
     const Array array = arrayInLaunch(m_plan, access.array, m_launch);
-    const auto path = thread.trace ? thread.trace->pathTo(thread.address) : nullptr;
-    std::string index =
-        path ? explaining::deriveIndex(m_notes, *path, element, array.type.bytes) : std::to_string(element);
-    if (m_python) index = m_python->index(m_launch, access.warp.thread(lane), access.line, access.array, element);
+    Derivation index = explaining::derivationOfNumber(element);
+    if (m_python) {
+      index = m_python->index(m_launch, access.warp.thread(lane), access.line, access.array, element);
+    } else if (const auto path = thread.trace ? thread.trace->pathTo(thread.address) : nullptr) {
+      index = explaining::deriveIndex(m_notes, *path, element, array.type.bytes);
+    }
     return {.launch = m_launch,
             .block = launch().grid.indexOf(access.warp.block),
             .thread = launch().block.indexOf(access.warp.firstThread + lane),
@@ -335,7 +338,7 @@ Explanation explain(const Source& source, const RunOptions& options, const Quest
     quotas = std::move(finder.quotas);
   }
 
-  ThreadFollower follower(*plan, question, notes, quotas);
+  ThreadFollower follower(*plan, question, notes, quotas, stop);
   if (!quotas.empty()) follower.listen(needed, stop);
   Explanation explanation = std::move(follower).explanation();
   if (!question.thread) explanation.omitted = finder.omitted;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/directives/experiment.hpp"
+#include "core/model/derivation.hpp"
 #include "core/model/run.hpp"
 
 namespace gridlens {
@@ -37,14 +38,14 @@ struct ExplainedAccess {
   std::string subscript;  // "img[12][40]"
   bool outOfBounds = false;
   int line = 0;
-  std::string index;  // "blockIdx.x * blockDim.x + threadIdx.x = 3 * 256 + 232 = 1000"
+  Derivation index;  // "blockIdx.x * blockDim.x + threadIdx.x = 3 * 256 + 232 = 1000"
 };
 
 /// The test that turned away a thread that touched nothing.
 struct FailedGuard {
   std::size_t launch = 0;
   int line = 0;
-  std::string text;  // "i < n is false: 1000 < 1000"
+  Derivation test;  // "i < n is false: 1000 < 1000"
 };
 
 struct Explanation {

@@ -100,7 +100,7 @@ std::string jsonReport(const Explanation& explanation) {
     row["subscript"] = access.subscript;
     row["outOfBounds"] = access.outOfBounds;
     row["line"] = access.line;
-    row["index"] = access.index;
+    row["index"] = toString(access.index);
   }
   json["omitted"] = explanation.omitted;
   json["guards"] = Json::array();
@@ -108,7 +108,7 @@ std::string jsonReport(const Explanation& explanation) {
     Json& row = json["guards"].emplace_back();
     row["launch"] = guard.launch;
     row["line"] = guard.line;
-    row["text"] = guard.text;
+    row["text"] = toString(guard.test);
   }
   return dump(json);
 }

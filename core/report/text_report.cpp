@@ -234,12 +234,12 @@ std::string textReport(const Explanation& explanation, const Question& question,
                         safeForTerminal(access.subscript),
                         access.outOfBounds ? style.paint(Severity::Error, ", which is out of bounds") : "");
     if (access.line != quoted) text += quotedLine(plan.source, quoted = access.line, 0, style);
-    text += fmt::format("        {}\n", safeForTerminal(access.index));
+    text += fmt::format("        {}\n", safeForTerminal(toString(access.index)));
   }
   if (explanation.omitted > 0) text += fmt::format("… and {} more; --max-accesses shows them.\n", explanation.omitted);
   for (const FailedGuard& guard : explanation.guards)
-    text += fmt::format("{} it is turned away: {}\n{}", place(guard.line, guard.launch), safeForTerminal(guard.text),
-                        quotedLine(plan.source, guard.line, 0, style));
+    text += fmt::format("{} it is turned away: {}\n{}", place(guard.line, guard.launch),
+                        safeForTerminal(toString(guard.test)), quotedLine(plan.source, guard.line, 0, style));
   return text;
 }
 

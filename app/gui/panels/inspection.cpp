@@ -28,11 +28,12 @@ QString code(const std::string& text) {
 }
 
 /// A long derivation gets a line for the index and one for each variable in it.
-QString derivation(const std::string& text) {
+QString derivation(const Derivation& derivation) {
   constexpr std::size_t kLongestLine = 80;
-  QString html = code(text);
-  if (text.size() > kLongestLine) html.replace(", where ", "<br>&nbsp;where ").replace(" and ", "<br>&nbsp;and ");
-  return html;
+  if (const std::string text = toString(derivation); text.size() <= kLongestLine) return code(text);
+  QStringList lines;
+  for (const std::string& clause : clausesOf(derivation)) lines << code(clause);
+  return lines.join("<br>&nbsp;&nbsp;&nbsp;&nbsp;");
 }
 
 QString aside(const QString& html) { return colored(Tone::Muted, " &nbsp;·&nbsp; " + html); }
@@ -159,12 +160,12 @@ QString accountOf(const Run& run, std::size_t launch, const Target& target, cons
     else
       lines << sentence;
     if (!sharesLine) lines.back() += " on " + lineLink(access.line);
-    if (!sharesIndex && !access.index.empty()) lines << "&nbsp;&nbsp;" + derivation(access.index);
+    if (!sharesIndex) lines << "&nbsp;&nbsp;" + derivation(access.index);
   }
   if (total > accesses.size()) lines << colored(Tone::Muted, QString("and %1 more").arg(total - accesses.size()));
   if (total == 0) lines << (ofElement ? "No thread of this launch touches it." : "It touches no element.");
   for (const FailedGuard& guard : explanation.guards)
-    lines << "On " + lineLink(guard.line) + ", " + derivation(guard.text);
+    lines << "On " + lineLink(guard.line) + ", " + derivation(guard.test);
   return lines.join("<br>");
 }
 

@@ -1,8 +1,8 @@
 #include "core/languages/frontend.hpp"
 
 #include "core/languages/python/interpreter.hpp"
-#include "core/languages/python/outline.hpp"
 #include "core/languages/python/triton_plan.hpp"
+#include "core/languages/python/triton_proposal.hpp"
 
 namespace gridlens {
 namespace {
@@ -33,10 +33,10 @@ class TritonFrontend : public Frontend {
   HostCode hostCodeOf(const Source& source) const override try {
     if (source.captured) return HostCode::None;
     const bool isScript = source.launches.empty() && parseDirectives(source.text, source.file).empty() &&
-                          python::launchesKernel(source.text);
+                          python::launchesKernel(*syntax::parsePython(source.file, source.text));
     return isScript ? HostCode::Launches : HostCode::WhileCompiling;
   } catch (const Error&) {
-    return HostCode::WhileCompiling;  // It has directives, if bad ones.
+    return HostCode::WhileCompiling;  // Planning will name the bad directive or the syntax error.
   }
 
   LaunchPlan plan(const Source& source, const std::stop_token& stop,

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "core/base/embedded.hpp"
+#include "core/compiler/python_tree.hpp"
 #include "core/directives/language.hpp"
 #include "core/platform/installation.hpp"
 #include "core/platform/temporary_folder.hpp"
@@ -29,12 +30,6 @@ std::string withPlainLineEnds(std::string_view text) {
 Host hostFor(const Source& source, const std::string& job) {
   const char* chosen = std::getenv("GRIDLENS_PYTHON");
   const bool isChosen = chosen != nullptr && *chosen != '\0';
-  const auto python = findProgram(isChosen ? chosen : "python3");
-  if (!python)
-    throw Error(isChosen ? fmt::format("GRIDLENS_PYTHON is {}, which is no program", chosen)
-                         : "this file needs Python. Install it with: sudo apt-get install python3 python3-pip",
-                source.file);
-
   const auto folder = std::make_shared<TemporaryFolder>();
   for (const EmbeddedFile& file : embeddedFiles())
     if (file.path.starts_with(kResources)) folder->write(file.path.substr(kResources.size()), file.text);
@@ -44,7 +39,7 @@ Host hostFor(const Source& source, const std::string& job) {
   const fs::path file = fs::absolute(source.file.empty() ? "untitled.py" : source.file, ignored).lexically_normal();
   Host host{.plan = {.file = source.file, .source = source.text, .language = languageOf(source.file, source.text)},
             .files = folder};
-  host.command.words = {*python, folder->path() / "gridlens_host", job, file};
+  host.command.words = {syntax::pythonProgram(source.file), folder->path() / "gridlens_host", job, file};
   host.command.environment = {
       "GRIDLENS_PYTHON_PACKAGES=" + (isChosen ? "" : findDownload("python").value_or("").string()),
       "GRIDLENS_PYTHON_DOWNLOAD=" + (isChosen ? "" : downloadCommand("python")),

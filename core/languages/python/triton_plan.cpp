@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "core/directives/numbers.hpp"
-#include "core/languages/python/outline.hpp"
 #include "core/languages/python/triton_compiler.hpp"
+#include "core/languages/python/triton_proposal.hpp"
 
 namespace gridlens::python {
 namespace {
@@ -129,10 +129,10 @@ void bindLaunch(Experiment& experiment, std::size_t index, const TritonKernel& k
   launch.arguments.insert(launch.arguments.end(), kernel.hiddenParameters, scratch);
 }
 
-Directives directivesOf(const Source& source, std::string& proposal) {
+Directives directivesOf(const Source& source, const syntax::Tree& tree, std::string& proposal) {
   if (!parseDirectives(source.text, source.file).empty())
     return parseDirectives(source.text, source.file, source.launches);
-  proposal = proposeTritonDirectives(source.text);
+  proposal = proposeTritonDirectives(tree);
   // The import tells the language.
   return parseDirectives(proposal + "import triton\n", source.file, source.launches).withoutLines();
 }
@@ -141,7 +141,8 @@ Directives directivesOf(const Source& source, std::string& proposal) {
 
 LaunchPlan planTriton(const Source& source, const std::stop_token& stop) {
   LaunchPlan plan{.file = source.file, .source = source.text};
-  Experiment experiment = evaluateExperiment(source, directivesOf(source, plan.proposal));
+  const auto tree = syntax::parsePython(source.file, source.text, stop);
+  Experiment experiment = evaluateExperiment(source, directivesOf(source, *tree, plan.proposal));
   if (experiment.launches.empty())
     throw Error("no directive launches a @triton.jit function: add a line like #@ kernel[(4,)](…)", source.file);
   Linker linker(source.file);

@@ -3,72 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
+#include <limits>
 
 #include "core/base/words.hpp"
-#include "core/model/run.hpp"
+#include "core/queries/explain/python_thread.hpp"
 
 namespace gridlens::explaining {
 namespace {
 
-using Tokens = PythonReader::Tokens;
-using Parts = PythonReader::Parts;
-using Terms = std::vector<PythonTerm>;
-
-constexpr std::int64_t kTriesForOne = 400'000;  // Terms worked out, for one access.
-
-/// Tries every choice among the terms.
-class Search {
- public:
-  Search(Terms& terms, std::function<bool()> fits, std::int64_t& triesLeft)
-      : m_terms(terms),
-        m_fits(std::move(fits)),
-        m_triesLeft(triesLeft),
-        m_end(std::max<std::int64_t>(0, triesLeft - kTriesForOne)) {}
-
-  /// If exactly one fits, the terms are left with its values.
-  bool findsOne() {
-    tryFrom(0);
-    if (m_found != 1 || m_triesLeft <= m_end) return false;
-    m_terms = m_solution;
-    return true;
-  }
-
- private:
-  void tryFrom(std::size_t at) {
-    for (; at < m_terms.size(); ++at) {
-      PythonTerm& term = m_terms[at];
-      if (term.parts.empty()) continue;
-      --m_triesLeft;
-      const auto value = evaluate(term.parts, m_terms);
-      if (!value) return;
-      term.value = *value;
-      if (!term.isChoice) continue;
-      for (term.value = 0; term.value < *value && m_found < 2 && --m_triesLeft > m_end; ++term.value) tryFrom(at + 1);
-      return;
-    }
-    if (m_fits() && ++m_found == 1) m_solution = m_terms;
-  }
-
-  Terms& m_terms;
-  std::function<bool()> m_fits;
-  std::int64_t& m_triesLeft;
-  std::int64_t m_end;
-  int m_found = 0;
-  Terms m_solution;
-};
-
-/// What stands between the commas in the bracket at `open`.
-std::vector<Tokens> listAt(Tokens tokens, std::size_t open) {
-  return splitAt(",", tokens.subspan(open + 1, closingBracket(tokens, open) - open - 1));
-}
-
-/// A lone variable gives way to its formula.
-std::string storyOf(Parts parts, const Terms& terms) {
-  while (parts.size() == 1 && !terms[*parts[0].term].isChoice && terms[*parts[0].term].parts.size() > 1)
-    parts = terms[*parts[0].term].parts;
-  return equationOf(parts, terms) + clausesOf(parts, terms);
-}
+using syntax::Node;
+using syntax::Role;
+using Syntax = syntax::Kind;
 
 /// Where a Numba array, or the view of it that the kernel was given, has its elements.
 struct View {
@@ -77,227 +22,170 @@ struct View {
   std::int64_t start = 0;
 };
 
-std::optional<View> viewNamed(const std::string& name, const PythonFunction& function, std::size_t number,
-                              const Array& array) {
-  const Launch& launch = *function.launch;
-  View view;
-  if (array.isShared()) {
-    if (name != array.name) return std::nullopt;
-    view.shape.assign(array.shape.begin(), array.shape.end());
-    view.strides.assign(view.shape.size(), array.type.bytes);
-    for (std::size_t axis = view.shape.size(); axis-- > 1;)
-      view.strides[axis - 1] = view.strides[axis] * view.shape[axis];
-    return view;
-  }
-  const auto pointer = std::ranges::find(launch.arguments, name, &Argument::name);
-  if (!function.isKernel || pointer == launch.arguments.end() || pointer->array != number) return std::nullopt;
-  view.start = pointer->byteOffset;
-  while (const auto size = integerArgument(launch, fmt::format("{}.shape[{}]", name, view.shape.size()))) {
-    view.strides.push_back(integerArgument(launch, fmt::format("{}.strides[{}]", name, view.shape.size())).value_or(0));
-    view.shape.push_back(*size);
-  }
-  return view;
-}
-
 /// The mask among the arguments of tl.load, tl.store or an atomic.
-Tokens maskOf(std::string_view function, const std::vector<Tokens>& arguments) {
-  for (std::size_t at = 0; at < arguments.size(); ++at) {
-    const bool isNamed = arguments[at].size() > 2 && arguments[at][1].text == "=";
-    if (isNamed && arguments[at][0].text == "mask") return arguments[at].subspan(2);
-    if (!isNamed && at == (function == "load" ? 1 : 2) && function != "atomic_cas") return arguments[at];
-  }
-  return {};
+const Node* maskOf(const Node& call) {
+  return call.name == "atomic_cas" ? nullptr : syntax::argumentOf(call, call.name == "load" ? 1 : 2, "mask");
 }
 
-bool callsMemory(Tokens tokens, std::size_t open) {
-  const std::string_view function = tokens[open - 1].text;
-  return tokens[open].text == "(" && (function == "load" || function == "store" || function.starts_with("atomic_"));
-}
+/// One thread's access to one element. Each function tries one place of the source as its cause.
+struct PythonAccess {
+  const syntax::Tree& tree;
+  const Launch& launch;
+  ThreadId threadId;
+  std::size_t arrayNumber;
+  Array array;
+  std::int64_t element;
+  std::int64_t& tries;
+  std::vector<std::string> unknownSubscripts;  // Those of this array that depend on data.
 
-/// One thread's access to one element, and the statement that made it.
-class Site {
- public:
-  Site(const PythonFunction& function, std::size_t statement, ThreadId thread, std::size_t number, Array array,
-       std::int64_t element, std::int64_t& triesLeft)
-      : m_function(function),
-        m_statement(statement),
-        m_thread(thread),
-        m_number(number),
-        m_array(std::move(array)),
-        m_element(element),
-        m_triesLeft(triesLeft) {}
-
-  std::optional<std::string> story() {
-    const Tokens tokens = m_function.body[m_statement].tokens;
-    for (std::size_t open = 1; open < tokens.size(); ++open) {
-      std::optional<std::string> found;
-      if (m_function.launch->language == Language::Triton) {
-        if (callsMemory(tokens, open)) found = ofPointer(tokens[open - 1].text, listAt(tokens, open));
-      } else if (tokens[open].text == "[") {
-        found = ofSubscript(std::string(tokens[open - 1].text), listAt(tokens, open));
-      } else if (open > 2 && tokens[open].text == "(" && tokens[open - 3].text == "atomic") {
-        found = ofAtomic(listAt(tokens, open));
-      }
-      if (found) return found;
+  std::optional<Derivation> madeBy(const Node& site) {
+    if (launch.language == Language::Triton) {
+      const bool touchesMemory = isAmong(site.name, "load store") || site.name.starts_with("atomic_");
+      return touchesMemory ? ofPointer(site) : std::nullopt;
     }
-    return m_withoutFormula;
+    if (site.is(Syntax::Subscript)) return ofSubscript(site[0], site[1]);
+    const bool isAtomic = site[0].is(Syntax::Member) && site[0][0].name == "atomic" && site.children.size() > 3;
+    return isAtomic ? ofSubscript(site[1], site[2]) : std::nullopt;
   }
 
- private:
-  std::optional<std::string> ofPointer(std::string_view function, const std::vector<Tokens>& arguments) {
-    if (arguments.empty()) return std::nullopt;
-    PythonReader reader(m_function, m_thread);
-    const auto offset = reader.read(arguments[0], m_statement);
-    if (!offset || reader.pointee != m_number) return std::nullopt;
-    Terms terms = reader.terms;
-    const auto mask = reader.read(maskOf(function, arguments), m_statement);
+  std::optional<Derivation> ofPointer(const Node& call) {
+    PythonThread thread(tree, launch, threadId);
+    const Node* pointer = syntax::argumentOf(call, 0, "pointer");
+    const auto offset = pointer ? thread.termOf(*pointer) : std::nullopt;
+    if (!offset || thread.pointee != arrayNumber) return std::nullopt;
+    PythonThread masked = thread;
+    const auto mask = maskOf(call) ? masked.termOf(*maskOf(call)) : std::nullopt;
     // A mask with choices of its own would make every answer come several times.
-    const bool tests =
-        mask && std::ranges::none_of(std::span(reader.terms).subspan(terms.size()), &PythonTerm::isChoice);
-    if (tests) terms = reader.terms;
-    const auto fits = [&] { return evaluate(*offset, terms) == m_element && (!tests || evaluate(*mask, terms) != 0); };
-    return Search(terms, fits, m_triesLeft).findsOne() ? std::optional(storyOf(*offset, terms)) : std::nullopt;
+    const bool tests = mask && masked.terms.choices() == thread.terms.choices();
+    PythonTerms& terms = tests ? masked.terms : thread.terms;
+    const auto fits = [&] { return terms.valueOf(*offset) == element && (!tests || terms.valueOf(*mask) != 0); };
+    if (!terms.solve(fits, tries)) return std::nullopt;
+    return derive(terms.phraseOf(terms.resolved(*offset)), std::to_string(element));
   }
 
-  std::optional<std::string> ofAtomic(const std::vector<Tokens>& arguments) {
-    if (arguments.size() < 3 || arguments[1].empty()) return std::nullopt;
-    const bool isTuple = arguments[1][0].text == "(" && closingBracket(arguments[1], 0) + 1 == arguments[1].size();
-    return ofSubscript(textOf(arguments[0]), isTuple ? listAt(arguments[1], 0) : std::vector{arguments[1]});
-  }
-
-  std::optional<std::string> ofSubscript(const std::string& name, const std::vector<Tokens>& subscripts) {
-    const auto view = viewNamed(name, m_function, m_number, m_array);
+  std::optional<Derivation> ofSubscript(const Node& name, const Node& index) {
+    const auto view = viewNamed(name);
+    const std::vector<const Node*> subscripts = syntax::itemsOf(index);
     if (!view || view->shape.size() != subscripts.size() || subscripts.empty()) return std::nullopt;
-    PythonReader reader(m_function, m_thread);
-    std::vector<Parts> axes;
-    for (const Tokens subscript : subscripts) {
-      const auto parts = reader.read(subscript, m_statement);
-      if (!parts) {
-        tellWithoutFormula(name, subscripts);
-        return std::nullopt;
-      }
-      axes.push_back(*parts);
+    PythonThread thread(tree, launch, threadId);
+    std::vector<PythonTerms::Id> axes;
+    std::string written;
+    for (const Node* subscript : subscripts) {
+      if (const auto term = thread.termOf(*subscript)) axes.push_back(*term);
+      appendListed(written, tree.spell(*subscript));
     }
+    if (axes.size() < subscripts.size()) {
+      unknownSubscripts.push_back(fmt::format("{}[{}]", name.name, written));
+      return std::nullopt;
+    }
+
+    PythonTerms& terms = thread.terms;
     const auto fits = [&] {
       auto byte = static_cast<std::uint64_t>(view->start);
       for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-        const auto index = evaluate(axes[axis], reader.terms);
-        if (!index) return false;
-        byte += static_cast<std::uint64_t>(*index < 0 ? *index + view->shape[axis] : *index) * view->strides[axis];
+        const std::int64_t value = terms.valueOf(axes[axis]);
+        byte += static_cast<std::uint64_t>(value < 0 ? value + view->shape[axis] : value) * view->strides[axis];
       }
-      return byte == static_cast<std::uint64_t>(m_element) * m_array.type.bytes;
+      return byte == static_cast<std::uint64_t>(element) * array.type.bytes;
     };
-    if (!Search(reader.terms, fits, m_triesLeft).findsOne()) return std::nullopt;
-    if (axes.size() == 1 && evaluate(axes[0], reader.terms) == m_element) return storyOf(axes[0], reader.terms);
-    return subscriptStory(name, axes, reader.terms);
-  }
-
-  static std::string subscriptStory(const std::string& name, const std::vector<Parts>& axes, const Terms& terms) {
-    Parts all;
+    if (!terms.solve(fits, tries)) return std::nullopt;
+    if (axes.size() == 1 && terms.valueOf(axes[0]) == element)
+      return derive(terms.phraseOf(terms.resolved(axes[0])), std::to_string(element));
+    Phrase phrase(name.name + '[');
     std::string results;
-    for (const Parts& axis : axes) {
-      if (!all.empty()) all.push_back({", "});
-      all.insert(all.end(), axis.begin(), axis.end());
-      results += fmt::format("{}{}", results.empty() ? "" : ", ", evaluate(axis, terms).value_or(0));
+    for (const PythonTerms::Id axis : axes) {
+      (phrase += results.empty() ? "" : ", ") += terms.phraseOf(axis);
+      appendListed(results, std::to_string(terms.valueOf(axis)));
     }
-    std::vector<std::string> steps;
-    for (const std::string& inside : {namesOf(all), valuesOf(all, terms), results})
-      steps.push_back(fmt::format("{}[{}]", name, inside));
-    const auto repeats = std::ranges::unique(steps);
-    steps.erase(repeats.begin(), repeats.end());
-    std::string story = steps[0];
-    for (std::size_t step = 1; step < steps.size(); ++step) story += " = " + steps[step];
-    return story + clausesOf(all, terms);
+    return derive(phrase += "]", fmt::format("{}[{}]", name.name, results));
   }
 
-  /// An index that comes from data. With two such on a line, there is no telling which it was.
-  void tellWithoutFormula(const std::string& name, const std::vector<Tokens>& subscripts) {
-    std::string written;
-    for (const Tokens subscript : subscripts) appendListed(written, textOf(subscript));
-    const std::string story = fmt::format("{}[{}] = {}", name, written, m_array.subscript(m_element));
-    m_withoutFormula = m_withoutFormula.value_or(story) == story ? story : std::to_string(m_element);
+  std::optional<View> viewNamed(const Node& node) const {
+    const std::string& name = node.name;
+    if (!node.is(Syntax::Name)) return std::nullopt;
+    View view;
+    if (array.isShared()) {
+      if (name != array.name) return std::nullopt;
+      view.shape.assign(array.shape.begin(), array.shape.end());
+      view.strides.assign(view.shape.size(), array.type.bytes);
+      for (std::size_t axis = view.shape.size(); axis-- > 1;)
+        view.strides[axis - 1] = view.strides[axis] * view.shape[axis];
+      return view;
+    }
+    const auto pointer = std::ranges::find(launch.arguments, name, &Argument::name);
+    if (!isInKernel(node, launch) || pointer == launch.arguments.end() || pointer->array != arrayNumber)
+      return std::nullopt;
+    view.start = pointer->byteOffset;
+    while (const auto size = integerArgument(launch, fmt::format("{}.shape[{}]", name, view.shape.size()))) {
+      view.strides.push_back(
+          integerArgument(launch, fmt::format("{}.strides[{}]", name, view.shape.size())).value_or(0));
+      view.shape.push_back(*size);
+    }
+    return view;
   }
-
-  const PythonFunction& m_function;
-  std::size_t m_statement;
-  ThreadId m_thread;
-  std::size_t m_number;
-  Array m_array;
-  std::int64_t m_element;
-  std::int64_t& m_triesLeft;
-  std::optional<std::string> m_withoutFormula;
 };
 
-/// The `if` at this statement, if it surely sends the thread past the rest of the kernel.
-std::optional<std::string> failedTest(const PythonFunction& function, std::size_t at, ThreadId thread) {
-  const auto& body = function.body;
-  if (body[at].keyword() != "if" || at + 1 == body.size()) return std::nullopt;
-  const bool returns = body[at + 1].keyword() == "return";
-  PythonReader reader(function, thread);
-  const auto test = reader.read(Tokens(body[at].tokens).subspan(1), at);
-  if (!test) return std::nullopt;
-  const auto fits = [&] {
-    const auto value = evaluate(*test, reader.terms);
-    return value && (*value != 0) == returns;
-  };
-  std::int64_t tries = kTriesForOne;
-  if (std::ranges::any_of(reader.terms, &PythonTerm::isChoice) || !Search(reader.terms, fits, tries).findsOne())
+bool returnsAtOnce(const Node& statement) {
+  return statement.is(Syntax::If) && (*statement.part(Role::Body))[0].is(Syntax::Jump, "return");
+}
+
+/// The test of an `if`, if it surely makes the thread return or keeps it from the body.
+std::optional<Derivation> failedTest(const Node& statement, PythonThread thread) {
+  const auto test = thread.termOf(*statement.part(Role::Condition));
+  const bool returns = returnsAtOnce(statement);
+  std::int64_t tries = std::numeric_limits<std::int64_t>::max();
+  if (!test || thread.terms.choices() > 0 ||
+      !thread.terms.solve([&] { return (thread.terms.valueOf(*test) != 0) == returns; }, tries))
     return std::nullopt;
-  return fmt::format("{} is {}: {}{}", namesOf(*test), returns ? "True" : "False", valuesOf(*test, reader.terms),
-                     clausesOf(*test, reader.terms));
+  return derive(thread.terms.phraseOf(*test), returns ? "True" : "False", Derivation::Kind::Test);
 }
 
 /// Every thread takes part in a load of a tile, so an idle one was masked.
-std::optional<std::string> failedMask(Tokens tokens) {
-  for (std::size_t open = 1; open < tokens.size(); ++open) {
-    if (!callsMemory(tokens, open) || tokens[open - 1].text != "load") continue;
-    if (const Tokens mask = maskOf("load", listAt(tokens, open)); !mask.empty())
-      return fmt::format("mask={} is False for all of this thread's part of the tile", textOf(mask));
-  }
+std::optional<Derivation> failedMask(const syntax::Tree& tree, const Node& statement) {
+  for (const Node* call : statement.all(Syntax::Call))
+    if (call->name == "load" && maskOf(*call))
+      return Derivation{.kind = Derivation::Kind::Mask, .formula = tree.spell(*maskOf(*call)), .result = "False"};
   return std::nullopt;
 }
 
 }  // namespace
 
-PythonDerivation::PythonDerivation(const LaunchPlan& plan)
-    : m_plan(plan), m_statements(splitPythonStatements(plan.source)) {}
-
-PythonFunction PythonDerivation::functionAt(std::size_t header, std::size_t launch) const {
-  const PythonStatement& def = m_statements[header];
-  const auto rest = std::span(m_statements).subspan(header + 1);
-  const auto end = std::ranges::find_if(rest, [&](const PythonStatement& each) { return each.indent <= def.indent; });
-  const bool isKernel = def.tokens.size() > 1 && def.tokens[1].text == m_plan.launches[launch].kernel;
-  return {{rest.begin(), end}, &m_plan.launches[launch], isKernel};
-}
-
-std::string PythonDerivation::index(std::size_t launch, ThreadId thread, int line, std::size_t array,
-                                    std::int64_t element) {
-  for (std::size_t header = m_statements.size(); header-- > 0;) {
-    if (m_statements[header].keyword() != "def" || m_statements[header].tokens[0].line > line) continue;
-    const PythonFunction function = functionAt(header, launch);
-    for (std::size_t at = 0; at < function.body.size(); ++at) {
-      const Tokens tokens = function.body[at].tokens;
-      if (line < tokens.front().line || line > tokens.back().line) continue;
-      Site site(function, at, thread, array, arrayInLaunch(m_plan, array, launch), element, m_triesLeft);
-      if (const auto story = site.story()) return *story;
-    }
+PythonDerivation::PythonDerivation(const LaunchPlan& plan, const std::stop_token& stop)
+    : m_plan(plan), m_tree(syntax::parsePython(plan.file, plan.source, stop)) {
+  for (const Node& node : m_tree->nodes) {
+    if (!node.is(Syntax::Subscript) && !node.is(Syntax::Call)) continue;
+    const Node* whole = &node;
+    while (whole->parent->isExpression()) whole = whole->parent;
+    const int lines = static_cast<int>(splitLines(m_tree->textOf(*whole)).size());
+    for (int line = whole->line; line < whole->line + lines; ++line) m_sites[line].push_back(&node);
   }
-  return std::to_string(element);
 }
 
-std::optional<FailedGuard> PythonDerivation::refusal(std::size_t launch, ThreadId thread) const {
-  const auto returns = [](const PythonStatement& statement) { return statement.keyword() == "return"; };
-  for (std::size_t header = 0; header < m_statements.size(); ++header) {
-    if (m_statements[header].keyword() != "def") continue;
-    const PythonFunction function = functionAt(header, launch);
-    // After a `return` or in a branch, there is no telling whether the thread came that far.
-    for (std::size_t at = 0; function.isKernel && at < function.body.size() && !returns(function.body[at]); ++at) {
-      const PythonStatement& statement = function.body[at];
-      if (statement.indent > function.body[0].indent) continue;
-      auto text = failedTest(function, at, thread);
-      if (!text && m_plan.language == Language::Triton) text = failedMask(statement.tokens);
-      if (text) return FailedGuard{launch, statement.tokens[0].line, *text};
-      if (at + 1 < function.body.size() && returns(function.body[at + 1])) ++at;
+Derivation PythonDerivation::index(std::size_t launch, ThreadId thread, int line, std::size_t array,
+                                   std::int64_t element) {
+  PythonAccess access{*m_tree, m_plan.launches[launch], thread, array, arrayInLaunch(m_plan, array, launch), element,
+                      m_tries};
+  for (const Node* site : m_sites[line])
+    if (auto derivation = access.madeBy(*site)) return std::move(*derivation);
+  // With two different ones on a line, there is no telling which it was.
+  const std::vector<std::string>& unknown = access.unknownSubscripts;
+  if (unknown.empty() || std::ranges::count(unknown, unknown.front()) != std::ssize(unknown))
+    return derivationOfNumber(element);
+  return derive(Phrase(unknown.front()), access.array.subscript(element));
+}
+
+std::optional<FailedGuard> PythonDerivation::refusal(std::size_t number, ThreadId thread) const {
+  const Launch& launch = m_plan.launches[number];
+  for (const Node* function : m_tree->functions()) {
+    if (function->name != launch.kernel) continue;
+    for (const Node* statement : function->part(Role::Body)->children) {
+      std::optional<Derivation> test;
+      if (statement->is(Syntax::If)) test = failedTest(*statement, {*m_tree, launch, thread});
+      if (statement->isExpression() && launch.language == Language::Triton) test = failedMask(*m_tree, *statement);
+      if (test) return FailedGuard{number, statement->line, std::move(*test)};
+      // After a `return` in a branch, there is no telling whether the thread came any further.
+      if (!returnsAtOnce(*statement) && std::ranges::count(statement->all(Syntax::Jump), "return", &Node::name) != 0)
+        break;
     }
   }
   return std::nullopt;

@@ -42,9 +42,11 @@ inline std::string outlineText(const Node& node) {
                                      "Parentheses",
                                      "List",
                                      "Lambda",
+                                     "Keyword",
                                      "Sizeof",
                                      "Unknown"};
-  static constexpr std::array kRoles{"", "init:", "if:", "step:", "body:", "else:", "=", "grid:", "block:", "bytes:"};
+  static constexpr std::array kRoles{
+      "", "init:", "if:", "step:", "body:", "else:", "=", "grid:", "block:", "bytes:", "@"};
   std::string text = std::string(kRoles.at(static_cast<int>(node.role))) + '(' + kKinds.at(static_cast<int>(node.kind));
   if (!node.name.empty()) text += ' ' + node.name;
   for (const Node* child : node.children) text += ' ' + outlineText(*child);

@@ -19,6 +19,11 @@ TEST(PythonDirectives, ArithmeticIsPythons) {
   EXPECT_EQ(experiment.valueOf("triton.next_power_of_2(TILE + 1)"), Value(std::int64_t{2048}));
 }
 
+TEST(PythonDirectives, SeeEveryFormOfTopLevelAssignment) {
+  const Experiment experiment = filled(triton("A = B = 2\nC, D = 3, (A +  # two\n  2)\nE: int = 5\ns = '''\nE = 0'''"));
+  EXPECT_EQ(experiment.valueOf("A * B * C * D * E"), Value(std::int64_t{240}));
+}
+
 TEST(PythonDirectives, GridsAreTuplesOrLambdas) {
   const auto gridOf = [](const std::string& text) { return filled(triton(text)).launches.at(0).grid; };
   EXPECT_EQ(gridOf("#@ k[(4,)]()"), Dim3{4});

@@ -82,7 +82,7 @@ TEST(Asr, IndicesCountFromZeroAndArraysFromOne) {
   EXPECT_THAT(run.findings[0].hint, HasSubstr("`a(i) = 7`"));
   const Explanation found = explain(source, {}, {.element = Question::Element{"a", -1}});
   ASSERT_EQ(found.accesses.size(), 1);
-  EXPECT_EQ(found.accesses[0].index,
+  EXPECT_EQ(toString(found.accesses[0].index),
             "i - 1 = 0 - 1 = -1, where i = block_index(0) * block_size(0) + thread_index(0) = 0 * 2 + 0 = 0");
 }
 
@@ -151,7 +151,7 @@ TEST(Asr, HostCodeGivesTheLaunchAndTheContents) {
   EXPECT_THAT(contentsOf(source), ElementsAre(11, 21, 31));
   const Explanation idle = explain(source, {}, {.thread = Question::Thread{{1, 0, 0}, {1, 0, 0}}});
   ASSERT_EQ(idle.guards.size(), 1);
-  EXPECT_THAT(idle.guards[0].text, HasSubstr(">= n is true: 1 * 2 + 1 >= 3"));
+  EXPECT_THAT(toString(idle.guards[0].test), HasSubstr(">= n is true: 1 * 2 + 1 >= 3"));
 }
 
 TEST(Asr, ReadsMemberNamesTagsAndTheNewerSchema) {

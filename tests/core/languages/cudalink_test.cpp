@@ -67,7 +67,7 @@ TEST(CudaLink, ExplainsOnTheSnippetsLines) {
   const Explanation found = explain(snippet("f[Range[20], 20];"), {}, {.element = Question::Element{"a", 11}});
   ASSERT_EQ(found.accesses.size(), 2);
   EXPECT_EQ(found.accesses[1].line, 3);
-  EXPECT_EQ(found.accesses[1].index, "threadIdx.x + blockIdx.x * blockDim.x = 3 + 1 * 8 = 11");
+  EXPECT_EQ(toString(found.accesses[1].index), "threadIdx.x + blockIdx.x * blockDim.x = 3 + 1 * 8 = 11");
 }
 
 TEST(CudaLink, ThreadsPastTheListAreBlamedOnTheTiling) {

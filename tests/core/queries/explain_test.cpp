@@ -28,14 +28,14 @@ Explanation ofThread(const Source& source, std::uint64_t block, std::uint64_t th
 /// The indices of thread 3 of block 1.
 std::vector<std::string> indices(const Source& source) {
   std::vector<std::string> found;
-  for (const ExplainedAccess& access : ofThread(source, 1, 3).accesses) found.push_back(access.index);
+  for (const ExplainedAccess& access : ofThread(source, 1, 3).accesses) found.push_back(toString(access.index));
   return found;
 }
 
 std::vector<std::string> guards(const Source& source) {
   std::vector<std::string> found;
   for (const FailedGuard& guard : ofThread(source, 1, 3).guards) {
-    found.push_back(std::to_string(guard.line) + ": " + guard.text);
+    found.push_back(std::to_string(guard.line) + ": " + toString(guard.test));
   }
   return found;
 }
@@ -51,13 +51,24 @@ TEST(Explain, TracesAnElementPastTheEndToItsThread) {
   EXPECT_EQ(access.subscript, "a[40][0]");
   EXPECT_EQ(access.line, 7);
   EXPECT_TRUE(access.outOfBounds);
-  EXPECT_EQ(access.index, "blockIdx.x * blockDim.x + threadIdx.x + 1560 = 1 * 32 + 8 + 1560 = 1600");
+  EXPECT_EQ(toString(access.index), "blockIdx.x * blockDim.x + threadIdx.x + 1560 = 1 * 32 + 8 + 1560 = 1600");
 }
 
 TEST(Explain, SaysWhereEachVariableCameFrom) {
   EXPECT_THAT(indices(kernel("int y = blockIdx.x + 1, x = threadIdx.x, two = 2;\na[y * n + x + two] = 1;")),
               ElementsAre("y * n + x + two = 2 * 40 + 3 + 2 = 85, where y = blockIdx.x + 1 = 1 + 1 = 2 and "
                           "x = threadIdx.x = 3"));
+}
+
+TEST(Explain, GivesATreeOfVariables) {
+  const Derivation index =
+      ofThread(kernel("int x = threadIdx.x, y = x + 1, z = n / 8;\na[y * z] = 1;"), 1, 3).accesses.at(0).index;
+  const Derivation x{.name = "x", .formula = "threadIdx.x", .values = "3", .result = "3"};
+  const Derivation y{.name = "y", .formula = "x + 1", .values = "3 + 1", .result = "4", .variables = {x}};
+  const Derivation z{.name = "z", .formula = "n / 8", .values = "40 / 8", .result = "5"};
+  EXPECT_EQ(index, (Derivation{.formula = "y * z", .values = "4 * 5", .result = "20", .variables = {y, z}}));
+  EXPECT_THAT(clausesOf(index), ElementsAre("y * z = 4 * 5 = 20,", "where y = x + 1 = 3 + 1 = 4,",
+                                            "z = n / 8 = 40 / 8 = 5", "and x = threadIdx.x = 3"));
 }
 
 TEST(Explain, CountsTheStepsOfALoop) {
@@ -210,7 +221,7 @@ TEST(Explain, AnswersForAKernelThatNeverEnds) {
 
 TEST(Explain, ServesABareKernel) {
   const Source bare{"test.cu", "__global__ void k(int* data) { data[threadIdx.x] = 1; }"};
-  EXPECT_EQ(explain(bare, {}, {.element = {{"data", 9}}}).accesses.at(0).index, "threadIdx.x = 9");
+  EXPECT_EQ(toString(explain(bare, {}, {.element = {{"data", 9}}}).accesses.at(0).index), "threadIdx.x = 9");
 }
 
 TEST(Explain, RefusesWhatDoesNotExist) {

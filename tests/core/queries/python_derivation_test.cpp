@@ -30,7 +30,7 @@ LaunchPlan planOf(Language language, const std::string& body, const std::vector<
 
 /// For thread 5 of block 3.
 std::string indexOf(const LaunchPlan& plan, int line, std::int64_t element) {
-  return PythonDerivation(plan).index(0, {3, 5}, line, 0, element);
+  return toString(PythonDerivation(plan).index(0, {3, 5}, line, 0, element));
 }
 
 TEST(PythonDerivation, SpellsOutNumbasGrid) {
@@ -70,7 +70,8 @@ TEST(PythonDerivation, FindsThePlaceInATile) {
 TEST(PythonDerivation, NamesTheGuardOrMask) {
   const auto refusalOf = [](Language language, const std::string& body) {
     const LaunchPlan plan = planOf(language, body);
-    return PythonDerivation(plan).refusal(0, {3, 7}).value_or(FailedGuard{}).text;
+    const auto guard = PythonDerivation(plan).refusal(0, {3, 7});
+    return guard ? toString(guard->test) : "";
   };
   EXPECT_EQ(refusalOf(Language::Numba, " if n > 99: return\n if 0 < cuda.threadIdx.x < 7:\n  a[0] = 1"),
             "0 < cuda.threadIdx.x < 7 is False: 0 < 7 < 7");
@@ -81,13 +82,31 @@ TEST(PythonDerivation, NamesTheGuardOrMask) {
             "mask=at < n is False for all of this thread's part of the tile");
 }
 
-TEST(PythonDerivation, TakesAnyText) {
+TEST(PythonDerivation, SeesConstantsOfTheFileThatAreAssignedOnce) {
+  const std::string body = " a[cuda.threadIdx.x * TILE] = 1\nHALF = 2\nTILE = 2 * HALF\n";
+  EXPECT_EQ(indexOf(planOf(Language::Numba, body), 2, 20),
+            "cuda.threadIdx.x * TILE = 5 * 4 = 20, where TILE = 2 * HALF = 2 * 2 = 4");
+  EXPECT_EQ(indexOf(planOf(Language::Numba, body + "TILE = 4"), 2, 20), "a[cuda.threadIdx.x * TILE] = a[20]");
+}
+
+TEST(PythonDerivation, KeepsTheMeaningOfSteps) {
+  EXPECT_EQ(indexOf(planOf(Language::Numba, " i = n << 1\n while i > 0:\n  a[i] = 1\n  i -= B - 1"), 4, 46),
+            "(n << 1) - 2 * (B - 1) = (30 << 1) - 2 * (8 - 1) = 46");
+  EXPECT_EQ(
+      indexOf(planOf(Language::Numba, " for i in range(n - 1, -1, -2):\n  a[(i  # wrapped\n     % 0x10)] = 1\n"), 3, 2),
+      "2");
+  EXPECT_EQ(indexOf(planOf(Language::Numba, " for i in range(n - 1, -1, -2):\n  a[i] = 1"), 3, 25),
+            "n - 1 + 2 * -2 = 30 - 1 + 2 * -2 = 25");
+}
+
+TEST(PythonDerivation, GivesTheElementForWhatItCannotWorkOut) {
   const std::string body =
-      " i, j = cuda.grid(2)\n for m in range(i, len(a), 2):\n  a[(m + j).to(x)[:, None]] += tl.load(a + min(i, 2), "
-      "mask=-m)";
-  for (std::size_t cut = 0; cut < body.size(); ++cut)
-    for (const Language language : {Language::Numba, Language::Triton})
-      EXPECT_NE(indexOf(planOf(language, body.substr(0, cut) + body.substr(cut + 1)), 4, 3), "");
+      " i, j, *k, (l, m) = cuda.grid(2)\n while n:\n  n += n\n  for q in a:\n"
+      "   a[n] = a[q] + a[m] + a[()] + a[1:] + a[min()] + a[len(*a)] + a[1 // 0] + a[1 << 99] + a[~1] + a[2 ** 70]"
+      " + tl.load() + tl.load(a + j[None, None].to(x), mask=-m) + tl.load(a + tl.arange(0, 1 << 60) * 0)"
+      " + cuda.atomic.add(a) + tl.load(a + tl.program_id(3)) + tl.load(a + to(1))";
+  for (const Language language : {Language::Numba, Language::Triton})
+    EXPECT_EQ(indexOf(planOf(language, body), 6, 3), "3");
 }
 
 }  // namespace

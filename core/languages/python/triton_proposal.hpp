@@ -1,15 +1,16 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
-// What can be told from the text of a Triton file without running Python.
+#include "core/compiler/python_tree.hpp"
+
+// What can be told of a Triton file without running it.
 namespace gridlens::python {
 
 /// Whether it holds something like kernel[grid](…).
-bool launchesKernel(std::string_view text);
+bool launchesKernel(const syntax::Tree& tree);
 
 /// `#@` lines that launch each @triton.jit function that no other calls. Empty if there is none.
-std::string proposeTritonDirectives(std::string_view text);
+std::string proposeTritonDirectives(const syntax::Tree& tree);
 
 }  // namespace gridlens::python

@@ -1,21 +1,16 @@
-#include "core/queries/explain/derivation.hpp"
+#include "core/queries/explain/cuda_derivation.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
-#include <deque>
-#include <set>
+
+#include "core/queries/explain/phrase.hpp"
 
 namespace gridlens::explaining {
 namespace {
 
 using Kind = cuda::Note::Kind;
-
-constexpr std::size_t kMaxClauses = 6;
-constexpr std::string_view kLooserThanSum = "<>=&|^?";
-constexpr std::string_view kLooserThanProduct = "<>=&|^?+-";
-constexpr std::string_view kLooserThanOperand = "<>=&|^?+-*/%";
 
 std::string textOf(const NotedValue& value) {
   switch (value.kind) {
@@ -28,56 +23,6 @@ std::string textOf(const NotedValue& value) {
     default: return std::to_string(value.bits);
   }
 }
-
-/// One expression twice over: in the source's names, and in a thread's values.
-struct Phrase {
-  std::string names;
-  std::string values;
-
-  Phrase() = default;
-  Phrase(std::string names, std::string values) : names(std::move(names)), values(std::move(values)) {}
-  explicit Phrase(const std::string& both) : names(both), values(both) {}
-
-  Phrase& operator+=(const Phrase& other) {
-    names += other.names;
-    values += other.values;
-    return *this;
-  }
-  Phrase& operator+=(const std::string& text) { return *this += Phrase(text); }
-
-  /// In parentheses if a binary operator of its top level starts with one of these.
-  Phrase shieldedFrom(std::string_view operators) const {
-    int depth = 0;
-    for (std::size_t at = 1; at < names.size(); ++at) {
-      const char before = names[at - 1];
-      depth += (before == '(' || before == '[') - (before == ')' || before == ']');
-      if (depth == 0 && before == ' ' && operators.find(names[at]) != std::string_view::npos) {
-        return {'(' + names + ')', '(' + values + ')'};
-      }
-    }
-    return *this;
-  }
-
-  Phrase times(std::uint64_t factor) const {
-    if (factor == 1) return *this;
-    return shieldedFrom(kLooserThanProduct) += " * " + std::to_string(factor);
-  }
-
-  /// `term` may start with a minus sign.
-  void add(const Phrase& term) {
-    const auto join = [](std::string& sum, const std::string& text) {
-      sum += sum.empty() ? text : text.starts_with('-') ? " - " + text.substr(1) : " + " + text;
-    };
-    join(names, term.names);
-    join(values, term.values);
-  }
-
-  /// "names = values = result", without repeats.
-  std::string equalTo(const std::string& result) const {
-    const std::string text = values == names ? names : names + " = " + values;
-    return values == result ? text : text + " = " + result;
-  }
-};
 
 /// Whether there is more to say of a value than a number that the source spells out.
 bool isWorthTelling(const EvaluationPtr& origin) {
@@ -114,11 +59,11 @@ bool addsToPointer(const Evaluation& formula) {
          formula.note->text.find('?') == std::string::npos;
 }
 
-class Derivation {
+class Deriver {
  public:
-  explicit Derivation(const std::vector<cuda::Note>& notes) : m_notes(notes) {}
+  explicit Deriver(const std::vector<cuda::Note>& notes) : m_notes(notes) {}
 
-  std::string index(const Evaluation& path, std::int64_t element, std::uint32_t elementBytes) {
+  Derivation index(const Evaluation& path, std::int64_t element, std::uint32_t elementBytes) {
     collectTerms(path);
     const bool isWhole = std::ranges::all_of(m_terms, [&](const Term& term) { return term.bytes % elementBytes == 0; });
     const std::uint32_t unit = isWhole ? elementBytes : 1;
@@ -131,24 +76,25 @@ class Derivation {
     const bool hasRest = !wraps && (isWhole ? distance != 0 : distance > 0 || -distance >= elementBytes);
     for (const Term& term : m_terms) {
       const bool standsAlone = m_terms.size() == 1 && isWhole && term.bytes == unit && !hasRest;
-      const Phrase phrase = phraseOfTerm(*term.source, standsAlone);
-      sum.add(standsAlone ? phrase : phrase.times(term.bytes / unit).shieldedFrom(kLooserThanSum));
+      Phrase phrase = phraseOfTerm(*term.source, standsAlone);
+      if (term.bytes != unit)
+        phrase = phrase.shieldedFrom(kLooserThanProduct) += " * " + std::to_string(term.bytes / unit);
+      sum.addTerm(standsAlone ? phrase : phrase.shieldedFrom(kLooserThanSum));
     }
-    if (hasRest || m_terms.empty()) sum.add(Phrase(std::to_string(distance / unit)));
+    if (hasRest || m_terms.empty()) sum.addTerm(Phrase(std::to_string(distance / unit)));
     if (!isWhole) sum = sum.shieldedFrom(kLooserThanProduct) += " / " + std::to_string(elementBytes);
-    if (!wraps || m_terms.empty()) return sum.equalTo(std::to_string(element)) + clauses();
-    return sum.equalTo(std::to_string(static_cast<std::int64_t>(bytes) / elementBytes)) +
-           fmt::format(", which a 32-bit address wraps round to {}", element) + clauses();
+    if (!wraps || m_terms.empty()) return derive(sum, std::to_string(element));
+    Derivation wrapped = derive(sum, std::to_string(static_cast<std::int64_t>(bytes) / elementBytes));
+    wrapped.wrapsTo = element;
+    return wrapped;
   }
 
-  std::string refusal(const Evaluation& guard) {
+  Derivation refusal(const Evaluation& guard) const {
     // && and || stop at the operand that decides.
     const Evaluation* decisive = nullptr;
     for (const EvaluationPtr& part : guard.parts) decisive = part ? part.get() : decisive;
-    if (!decisive) return guard.note->text + " is " + textOf(guard.value);
-    const Phrase test = phraseOf(*decisive);
-    const bool valuesTell = test.values != test.names && test.values != textOf(guard.value);
-    return test.names + " is " + textOf(guard.value) + (valuesTell ? ": " + test.values : "") + clauses();
+    return derive(decisive ? phraseOf(*decisive) : Phrase(guard.note->text), textOf(guard.value),
+                  Derivation::Kind::Test);
   }
 
  private:
@@ -175,7 +121,7 @@ class Derivation {
 
   static std::uint64_t changeOf(const Evaluation& step) { return step.note->direction * step.repeats * step.amount(); }
 
-  Phrase phraseOfTerm(const Evaluation& term, bool standsAlone) {
+  Phrase phraseOfTerm(const Evaluation& term, bool standsAlone) const {
     if (term.base) return phraseOf(standsAlone ? resolved(term) : term);
     if (term.is(Kind::Step)) return phraseOfChange(term);
     const bool subtracts = std::get<std::string>(term.note->parts[1]).starts_with(" - ");
@@ -187,20 +133,21 @@ class Derivation {
     return phrase;
   }
 
-  Phrase phraseOf(const Evaluation& value) {
+  Phrase phraseOf(const Evaluation& value) const {
     if (value.is(Kind::Operand)) {
-      if (isWorthTelling(value.origin)) m_untold.push_back(&value);
-      return {value.note->text, value.value.isAddress() ? value.note->text : textOf(value.value)};
+      if (value.value.isAddress()) return Phrase(value.note->text);
+      if (!isWorthTelling(value.origin)) return {value.note->text, textOf(value.value)};
+      return {value.note->text, textOf(value.value), [this, &value] { return phraseOf(resolved(value)); }};
     }
     if (!value.is(Kind::Step)) return phraseOfParts(value, 0);
     NotedValue start = value.value;
     start.bits -= changeOf(value);
     Phrase sum = value.origin ? phraseOf(resolved(*value.origin)).shieldedFrom(kLooserThanSum) : Phrase(textOf(start));
-    sum.add(phraseOfChange(value));
+    sum.addTerm(phraseOfChange(value));
     return sum;
   }
 
-  Phrase phraseOfChange(const Evaluation& step) {
+  Phrase phraseOfChange(const Evaluation& step) const {
     Phrase change(step.note->direction < 0 ? "-" : "");
     if (step.parts.empty()) return change += std::to_string(step.repeats);
     if (step.repeats > 1) change += std::to_string(step.repeats) + " * ";
@@ -208,15 +155,13 @@ class Derivation {
            phraseOf(*step.parts.front()).shieldedFrom(step.repeats > 1 ? kLooserThanOperand : kLooserThanProduct);
   }
 
-  Phrase phraseOfParts(const Evaluation& formula, std::size_t first) {
+  Phrase phraseOfParts(const Evaluation& formula, std::size_t first) const {
     Phrase phrase;
     for (std::size_t i = first; i < formula.parts.size(); ++i) {
       if (const auto* text = std::get_if<std::string>(&formula.note->parts[i])) {
         phrase += *text;
       } else if (formula.parts[i]) {
-        Phrase operand = phraseOf(*formula.parts[i]);
-        if (i > 0 && operand.values.starts_with('-')) operand.values = '(' + operand.values + ')';
-        phrase += operand;
+        phrase.addOperand(phraseOf(*formula.parts[i]));
       } else {
         phrase += m_notes[std::get<std::size_t>(formula.note->parts[i])].text;
       }
@@ -224,38 +169,19 @@ class Derivation {
     return phrase;
   }
 
-  /// ", where y = … and x = …" for the variables met so far, and for those that their formulas mention.
-  std::string clauses() {
-    std::vector<std::string> told;
-    std::set<std::string_view> names;
-    for (; !m_untold.empty() && told.size() < kMaxClauses; m_untold.pop_front()) {
-      const Evaluation& operand = *m_untold.front();
-      const std::string& name = operand.note->text;
-      const Evaluation& origin = resolved(operand);
-      if (origin.note->text == name || !names.insert(name).second) continue;
-      told.push_back(name + " = " + phraseOf(origin).equalTo(textOf(operand.value)));
-    }
-    std::string text;
-    for (std::size_t i = 0; i < told.size(); ++i) {
-      text += (i == 0 ? ", where " : i + 1 == told.size() ? " and " : ", ") + told[i];
-    }
-    return text;
-  }
-
   const std::vector<cuda::Note>& m_notes;
   std::vector<Term> m_terms;
-  std::deque<const Evaluation*> m_untold;
 };
 
 }  // namespace
 
-std::string deriveIndex(const std::vector<cuda::Note>& notes, const Evaluation& path, std::int64_t element,
-                        std::uint32_t elementBytes) {
-  return Derivation(notes).index(path, element, elementBytes);
+Derivation deriveIndex(const std::vector<cuda::Note>& notes, const Evaluation& path, std::int64_t element,
+                       std::uint32_t elementBytes) {
+  return Deriver(notes).index(path, element, elementBytes);
 }
 
-std::string deriveRefusal(const std::vector<cuda::Note>& notes, const Evaluation& guard) {
-  return Derivation(notes).refusal(guard);
+Derivation deriveRefusal(const std::vector<cuda::Note>& notes, const Evaluation& guard) {
+  return Deriver(notes).refusal(guard);
 }
 
 }  // namespace gridlens::explaining
