@@ -1,8 +1,6 @@
 #include "core/directives/python_text.hpp"
 
 #include <algorithm>
-#include <array>
-#include <utility>
 
 #include "core/base/error.hpp"
 #include "core/compiler/python_tree.hpp"
@@ -25,12 +23,6 @@ std::size_t endOfLiteral(std::string_view text, std::size_t begin) {
     if (!isLong && (text[at] == '\n' || text[at] == '\r')) return at;
   }
   return text.size();
-}
-
-bool opensBlock(std::string_view keyword) {
-  constexpr auto kKeywords = std::to_array<std::string_view>(
-      {"def", "class", "if", "elif", "else", "for", "while", "with", "try", "except", "finally"});
-  return std::ranges::count(kKeywords, keyword) != 0;
 }
 
 }  // namespace
@@ -72,33 +64,6 @@ std::vector<CppToken> tokenizePython(std::string_view text, Comments comments) {
   for (CppToken& token : tokens)
     token.line = static_cast<int>(std::ranges::upper_bound(lines, token.offset, {}, &Span::begin) - lines.begin());
   return tokens;
-}
-
-std::vector<PythonStatement> splitPythonStatements(std::string_view text) {
-  std::vector<PythonStatement> statements;
-  std::size_t previousEnd = 0;
-  std::size_t indent = 0;
-  int depth = 0;
-  bool isOpen = false;
-  for (const CppToken& token : tokenizePython(text)) {
-    const std::string_view gap = Span{previousEnd, token.offset}.in(text);
-    const std::size_t lineEnd = gap.find_last_of("\r\n");
-    if (depth <= 0 && lineEnd != std::string_view::npos && !trimmed(gap).starts_with('\\')) {
-      isOpen = false;
-      indent = gap.size() - lineEnd - 1;
-    }
-    previousEnd = token.end();
-    depth = std::max(0, depth + depthChange(token));
-    const bool endsHeader = isOpen && depth == 0 && token.text == ":" && opensBlock(statements.back().keyword());
-    if (endsHeader || token.text == ";") {
-      isOpen = false;
-      indent += endsHeader ? 1 : 0;
-      continue;
-    }
-    if (!std::exchange(isOpen, true)) statements.push_back({{}, indent});
-    statements.back().tokens.push_back(token);
-  }
-  return statements;
 }
 
 std::vector<std::span<const CppToken>> splitAt(std::string_view separator, std::span<const CppToken> tokens) {

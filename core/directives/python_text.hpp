@@ -16,16 +16,6 @@ std::vector<CppToken> tokenizePythonLine(std::string_view line);
 /// The tokens of a Python file. It takes any text.
 std::vector<CppToken> tokenizePython(std::string_view text, Comments comments = Comments::Drop);
 
-/// A simple statement, or the header of a compound one without its colon.
-struct PythonStatement {
-  std::vector<CppToken> tokens;  // At least one.
-  std::size_t indent = 0;        // One that shares its header's line counts as indented.
-
-  std::string_view keyword() const { return tokens.front().text; }
-};
-
-std::vector<PythonStatement> splitPythonStatements(std::string_view text);
-
 /// The runs of tokens between the separators that are in no bracket. An empty last one is left out.
 std::vector<std::span<const CppToken>> splitAt(std::string_view separator, std::span<const CppToken> tokens);
 

@@ -3,7 +3,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "core/languages/cuda/notes/notes.hpp"
+#include "core/languages/cuda/value_taps/value_taps.hpp"
 #include "core/languages/host.hpp"
 #include "core/model/run.hpp"
 #include "core/model/source.hpp"
@@ -18,8 +18,9 @@ class Frontend {
 
   /// Runs and compiles nothing.
   virtual HostCode hostCodeOf(const Source& /*source*/) const { return HostCode::None; }
-  /// With `notes`, the kernels report to `explain`, if this language's can.
-  virtual LaunchPlan plan(const Source& source, const std::stop_token& stop, std::vector<cuda::Note>* notes) const = 0;
+  /// With `taps`, the kernels report to `explain`, if this language's can.
+  virtual LaunchPlan plan(const Source& source, const std::stop_token& stop,
+                          std::vector<cuda::ValueTap>* taps) const = 0;
   /// Adds to a finished run what only the front end knows: printed results, or findings in its language's terms.
   virtual void conclude(Run& /*run*/, const Source& /*source*/) const {}
   /// The kernels as readable text, where the source is not that. Throws Error.

@@ -136,7 +136,7 @@ std::vector<WrittenLaunch> launchesOf(const Source& source) try {
 class LaunchAloneFrontend : public Frontend {
  public:
   LaunchPlan plan(const Source& source, const std::stop_token& stop,
-                  std::vector<cuda::Note>* /*notes*/) const override {
+                  std::vector<cuda::ValueTap>* /*taps*/) const override {
     const std::vector<WrittenLaunch> launches = launchesOf(source);
     const bool isBare = parseDirectives(source.text, source.file).empty();
     const std::string proposal = isBare ? directivesFor(launches, source, stop) : "";

@@ -7,9 +7,9 @@ namespace gridlens {
 namespace {
 
 std::shared_ptr<const LaunchPlan> planOf(const Source& source, const std::stop_token& stop,
-                                         std::vector<cuda::Note>* notes) {
+                                         std::vector<cuda::ValueTap>* taps) {
   throwIfCancelled(stop);
-  LaunchPlan plan = frontendOf(source).plan(source, stop, notes);
+  LaunchPlan plan = frontendOf(source).plan(source, stop, taps);
   if (!source.captured) plan.setLanguage(languageOf(source.file, source.text));
   return std::make_shared<const LaunchPlan>(std::move(plan));
 }
@@ -20,12 +20,12 @@ std::shared_ptr<const LaunchPlan> makePlan(const Source& source, const std::stop
   return planOf(source, stop, nullptr);
 }
 
-cuda::NotedPlan makeNotedPlan(Source source, const std::stop_token& stop) {
-  // Python's kernels have no notes, and are explained as they were compiled.
+cuda::TappedPlan makeTappedPlan(Source source, const std::stop_token& stop) {
+  // Python's kernels have no taps, and are explained as they were compiled.
   source.debug = source.debug || !traitsOf(languageOf(source.file, source.text)).isPython;
-  cuda::NotedPlan noted;
-  noted.plan = planOf(source, stop, &noted.notes);
-  return noted;
+  cuda::TappedPlan tapped;
+  tapped.plan = planOf(source, stop, &tapped.taps);
+  return tapped;
 }
 
 }  // namespace gridlens

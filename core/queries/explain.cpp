@@ -77,7 +77,7 @@ class Listener : public Observer {
   std::size_t m_launch = 0;
 };
 
-/// Finds out, from code without notes, whether the blocks that matter to a question can be run without the rest.
+/// Finds out, from code without taps, whether the blocks that matter to a question can be run without the rest.
 /// They can if no array outside shared memory is both read and written.
 class Survey : public Listener {
  public:
@@ -149,9 +149,9 @@ class ThreadFinder : public Listener {
 /// Follows some threads step by step.
 class ThreadFollower : public Listener {
  public:
-  ThreadFollower(const LaunchPlan& plan, const Question& question, const std::vector<cuda::Note>& notes,
+  ThreadFollower(const LaunchPlan& plan, const Question& question, const std::vector<cuda::ValueTap>& taps,
                  const Quotas& quotas, const std::stop_token& stop)
-      : Listener(plan, question), m_notes(notes) {
+      : Listener(plan, question), m_taps(taps) {
     if (dialectOf(plan.language) == Dialect::Python) m_python.emplace(plan, stop);
     for (const auto& [thread, quota] : quotas) {
       m_threads[thread].quota = quota;
@@ -185,20 +185,20 @@ class ThreadFollower : public Listener {
     const ptx::Instruction& instruction = step.function->body[step.instruction];
     const auto& operands = instruction.operands;
     const auto address = std::ranges::find(operands, ptx::Operand::Kind::Address, &ptx::Operand::kind);
-    const bool isNote = explaining::isNote(instruction);
-    if (!isNote && address == operands.end()) return;
+    const bool isTap = explaining::isTap(instruction);
+    if (!isTap && address == operands.end()) return;
     for (const unsigned lane : EachLane{step.lanes & tracedLanes(step.warp)}) {
       Thread& thread = m_threads.at({m_launch, step.warp.thread(lane)});
       if (thread.accesses.size() >= thread.quota) continue;
       const auto read = [&](const ptx::Operand& operand) {
         return operand.bits + (operand.name.empty() ? 0 : step.read(operand.name, lane).value_or(0));
       };
-      if (!thread.trace) thread.trace.emplace(m_notes);
-      if (isNote) {
-        thread.trace->noted(read(operands[2]), read(operands[1]));
+      if (!thread.trace) thread.trace.emplace(m_taps);
+      if (isTap) {
+        thread.trace->tapped(read(operands[2]), read(operands[1]));
       } else {
         thread.address = read(*address);
-        // The notes know the address as it was before a subscript outside its axis marked it.
+        // The taps know the address as it was before a subscript outside its axis marked it.
         if (cpu::isMarkedStray(thread.address)) thread.address ^= cpu::address::kStrayMark;
       }
     }
@@ -245,7 +245,7 @@ class ThreadFollower : public Listener {
     if (m_python) {
       index = m_python->index(m_launch, access.warp.thread(lane), access.line, access.array, element);
     } else if (const auto path = thread.trace ? thread.trace->pathTo(thread.address) : nullptr) {
-      index = explaining::deriveIndex(m_notes, *path, element, array.type.bytes);
+      index = explaining::deriveIndex(m_taps, *path, element, array.type.bytes);
     }
     return {.launch = m_launch,
             .block = launch().grid.indexOf(access.warp.block),
@@ -266,14 +266,14 @@ class ThreadFollower : public Listener {
     if (thread.trace && !thread.touchedMemory) {
       for (const explaining::EvaluationPtr& guard : thread.trace->refusals()) {
         if (thread.guards.size() == kMaxGuards) break;
-        thread.guards.push_back({launch, guard->note->line, explaining::deriveRefusal(m_notes, *guard)});
+        thread.guards.push_back({launch, guard->tap->line, explaining::deriveRefusal(m_taps, *guard)});
       }
     }
     thread.trace.reset();
   }
 
-  const std::vector<cuda::Note>& m_notes;
-  std::optional<explaining::PythonDerivation> m_python;  // In place of notes.
+  const std::vector<cuda::ValueTap>& m_taps;
+  std::optional<explaining::PythonDerivation> m_python;  // In place of taps.
   std::map<LaunchThread, Thread> m_threads;
   std::set<std::pair<std::size_t, std::uint64_t>> m_unfinished;  // Launches and blocks.
   std::uint64_t m_listed = 0;
@@ -312,7 +312,7 @@ void checkQuestion(const LaunchPlan& plan, const Question& question) {
   }
 }
 
-/// Code with notes is several times slower, so it pays to leave blocks out.
+/// Code with taps is several times slower, so it pays to leave blocks out.
 RunOptions narrowed(RunOptions options, Source source, const Question& question, const std::stop_token& stop) {
   // The optimiser may have deleted an access to the element.
   source.debug = source.debug || !question.thread;
@@ -328,7 +328,7 @@ RunOptions narrowed(RunOptions options, Source source, const Question& question,
 
 Explanation explain(const Source& source, const RunOptions& options, const Question& question,
                     const std::stop_token& stop) {
-  const auto [plan, notes] = makeNotedPlan(source, stop);
+  const auto [plan, taps] = makeTappedPlan(source, stop);
   checkQuestion(*plan, question);
   Quotas quotas = question.thread ? quotasOfThread(*plan, question) : Quotas();
   const RunOptions needed = narrowed(options, source, question, stop);
@@ -338,7 +338,7 @@ Explanation explain(const Source& source, const RunOptions& options, const Quest
     quotas = std::move(finder.quotas);
   }
 
-  ThreadFollower follower(*plan, question, notes, quotas, stop);
+  ThreadFollower follower(*plan, question, taps, quotas, stop);
   if (!quotas.empty()) follower.listen(needed, stop);
   Explanation explanation = std::move(follower).explanation();
   if (!question.thread) explanation.omitted = finder.omitted;

@@ -109,7 +109,7 @@ bool isnan(double), isinf(double), isfinite(double), signbit(double);
 float __expf(float), __logf(float), __sinf(float), __cosf(float), __powf(float, float), __fdividef(float, float);
 
 namespace __gridlens {
-template <unsigned, class T> constexpr T note(T value) { return value; }
+template <unsigned, class T> constexpr T tap(T value) { return value; }
 }  // namespace __gridlens
 
 namespace std {

@@ -3,54 +3,42 @@
 #include <algorithm>
 
 #include "core/advice/rules/rules.hpp"
-#include "core/directives/python_text.hpp"
+#include "core/compiler/python_tree.hpp"
 
 namespace gridlens::advice {
 namespace {
 
-using Tokens = std::vector<CppToken>;
-
-/// The text of a finding's line, and what is written there.
+/// The nodes that start on a finding's line.
 class Line {
  public:
-  Line(const Finding& finding, const LaunchPlan& plan) {
-    const std::vector<Span> lines = splitLines(plan.source);
-    if (finding.line < 1 || static_cast<std::size_t>(finding.line) > lines.size()) return;
-    m_text = lines[finding.line - 1].in(plan.source);
-    m_tokens = tokenizePythonLine(m_text);
-  }
+  Line(const Finding& finding, const LaunchPlan& plan)
+      : m_tree(syntax::parsePython(plan.file, plan.source)), m_number(finding.line) {}
 
-  bool has(std::string_view word) const { return std::ranges::count(m_tokens, word, &CppToken::text) != 0; }
-
-  /// What stands between the commas of each `name[…]` or `name(…)`.
-  std::vector<std::vector<std::string_view>> listsAfter(std::string_view name, std::string_view opener) const {
-    std::vector<std::vector<std::string_view>> lists;
-    for (std::size_t open = 1; open < m_tokens.size(); ++open) {
-      const std::size_t close = closingToken(m_tokens, open);
-      if (m_tokens[open - 1].text != name || m_tokens[open].text != opener || close == m_tokens.size()) continue;
-      auto& items = lists.emplace_back();
-      for (std::size_t at = open + 1, before = open; at <= close; ++at) {
-        if (m_tokens[at].text == "(" || m_tokens[at].text == "[") at = closingToken(m_tokens, at);
-        if (at != close && m_tokens[at].text != ",") continue;
-        items.push_back(trimmed(Span{m_tokens[before].end(), m_tokens[at].offset}.in(m_text)));
-        before = at;
-      }
-    }
-    return lists;
+  std::vector<const syntax::Node*> find(syntax::Kind kind) const {
+    std::vector<const syntax::Node*> nodes = m_tree->root().all(kind);
+    std::erase_if(nodes, [&](const syntax::Node* node) { return node->line != m_number; });
+    return nodes;
   }
+  bool assignsWith(std::string_view sign) const {
+    return std::ranges::count(find(syntax::Kind::Assignment), sign, &syntax::Node::name) != 0;
+  }
+  std::string spell(const syntax::Node& node) const { return m_tree->spell(node); }
 
  private:
-  std::string_view m_text;
-  Tokens m_tokens;
+  std::shared_ptr<const syntax::Tree> m_tree;
+  int m_number;
 };
 
 std::string numbaGuard(const Finding& finding, const Line& line) {
-  const auto subscripts = line.listsAfter(finding.buffer, "[");
-  if (subscripts.size() != 1 || line.has(":"))
+  auto subscripts = line.find(syntax::Kind::Subscript);
+  std::erase_if(subscripts,
+                [&](const syntax::Node* each) { return !(*each)[0].is(syntax::Kind::Name, finding.buffer); });
+  const auto axes = subscripts.size() == 1 ? syntax::itemsOf((*subscripts[0])[1]) : std::vector<const syntax::Node*>();
+  if (axes.empty() || std::ranges::count(axes, "slice", &syntax::Node::name) != 0)
     return "Numba checks no bounds on a GPU: compare each index with the size of its axis before this line.";
   std::string test;
-  for (std::size_t axis = 0; axis < subscripts[0].size(); ++axis) {
-    const std::string_view index = subscripts[0][axis];
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    const std::string index = line.spell(*axes[axis]);
     if (index.find_first_not_of("-0123456789") == std::string_view::npos) continue;
     test += fmt::format("{}{}{} < {}.shape[{}]", test.empty() ? "" : " and ",
                         index.find('-') == std::string_view::npos ? "" : "0 <= ", index, finding.buffer, axis);
@@ -72,7 +60,7 @@ std::string numbaHint(const Finding& finding, const Line& line, const std::optio
     case FindingKind::Race:
       if (finding.other->line != finding.line && staysInBlock(finding))
         return "Put cuda.syncthreads() between the two lines, where every thread of the block reaches it.";
-      return line.has("+=") && !isShared
+      return line.assignsWith("+=") && !isShared
                  ? fmt::format("+= is a read and then a write: use cuda.atomic.add({}, index, value).", finding.buffer)
                  : "";
     case FindingKind::UninitializedRead:
@@ -88,9 +76,10 @@ std::string tritonHint(const Finding& finding, const Line& line) {
   const bool isRead = finding.access == AccessKind::Read;
   switch (finding.kind) {
     case FindingKind::OutOfBounds: {
-      const auto calls = line.listsAfter(isRead ? "load" : "store", "(");
-      const auto hasNoMask = [&](const auto& arguments) { return arguments.size() == (isRead ? 1 : 2); };
-      if (std::ranges::none_of(calls, hasNoMask))
+      const auto hasNoMask = [&](const syntax::Node* call) {
+        return call->name == (isRead ? "load" : "store") && !syntax::argumentOf(*call, isRead ? 1 : 2, "mask");
+      };
+      if (std::ranges::none_of(line.find(syntax::Kind::Call), hasNoMask))
         return fmt::format("The mask must be false for every offset outside {}.", finding.buffer);
       return fmt::format("This {} has no mask, so a program touches its whole tile: pass mask=offsets < size.",
                          isRead ? "tl.load" : "tl.store");

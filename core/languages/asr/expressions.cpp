@@ -10,7 +10,7 @@
 namespace gridlens::asr {
 namespace {
 
-using cuda::Note;
+using cuda::ValueTap;
 
 struct Operator {
   std::string_view name;
@@ -115,13 +115,13 @@ std::string Expressions::identifier(const Node& symbol) {
   return fmt::format("v{}_{}", m_numbers.try_emplace(&symbol, m_numbers.size()).first->second, name);
 }
 
-std::string Expressions::noted(Note note, const std::string& code) {
-  notes.push_back(std::move(note));
-  return m_isNoted ? fmt::format("::__gridlens::note<{}>({})", notes.size() - 1, code) : code;
+std::string Expressions::tapped(ValueTap tap, const std::string& code) {
+  taps.push_back(std::move(tap));
+  return m_isTapped ? fmt::format("::__gridlens::tap<{}>({})", taps.size() - 1, code) : code;
 }
 
 Phrase Expressions::operand(const std::string& code, const std::string& fortran, const std::string& variable) {
-  return {noted({.text = fortran, .variable = variable}, code), fortran, {notes.size() - 1}};
+  return {tapped({.text = fortran, .variable = variable}, code), fortran, {taps.size() - 1}};
 }
 
 Phrase Expressions::held(const std::string& code, const Phrase& original) {
@@ -130,24 +130,24 @@ Phrase Expressions::held(const std::string& code, const Phrase& original) {
 
 std::string Expressions::definition(const Node& variable, const Phrase& value) {
   if (typeOf(variable).element.isFloating()) return value.cuda;  // Data, not an index.
-  return noted({Note::Kind::Formula, value.fortran, value.parts, identifier(variable)}, value.cuda);
+  return tapped({ValueTap::Kind::Formula, value.fortran, value.parts, identifier(variable)}, value.cuda);
 }
 
 std::string Expressions::step(const Node& variable, const Phrase& amount) {
   const std::string name = identifier(variable);
-  const std::string change = noted({Note::Kind::Formula, amount.fortran, amount.parts}, amount.cuda);
-  return noted({Note::Kind::Step, nameOf(variable), {notes.size() - 1}, name}, name + " += " + change);
+  const std::string change = tapped({ValueTap::Kind::Formula, amount.fortran, amount.parts}, amount.cuda);
+  return tapped({ValueTap::Kind::Step, nameOf(variable), {taps.size() - 1}, name}, name + " += " + change);
 }
 
 std::string Expressions::guard(const Phrase& test, int line, bool skipsWhenFalse, bool skipsWhenTrue) {
-  const std::string truth = noted({Note::Kind::Formula, test.fortran, test.parts}, "(bool)" + test.cuda);
-  return noted({.kind = Note::Kind::Guard,
-                .text = test.fortran,
-                .parts = {notes.size() - 1},
-                .skipsWhenFalse = skipsWhenFalse,
-                .skipsWhenTrue = skipsWhenTrue,
-                .line = line},
-               truth);
+  const std::string truth = tapped({ValueTap::Kind::Formula, test.fortran, test.parts}, "(bool)" + test.cuda);
+  return tapped({.kind = ValueTap::Kind::Guard,
+                 .text = test.fortran,
+                 .parts = {taps.size() - 1},
+                 .skipsWhenFalse = skipsWhenFalse,
+                 .skipsWhenTrue = skipsWhenTrue,
+                 .line = line},
+                truth);
 }
 
 const Node& Expressions::variableOf(const Node& reference) const {
@@ -298,7 +298,7 @@ Phrase Expressions::element(const Node& node) {
   m_highestRank = std::max(m_highestRank, rank);
 
   std::string arguments = operand(identifier(array), nameOf(array)).cuda;
-  const std::size_t base = notes.size() - 1;
+  const std::size_t base = taps.size() - 1;
   std::string written;
   Phrase flat;
   std::vector<Phrase> lengths;
@@ -316,19 +316,19 @@ Phrase Expressions::element(const Node& node) {
     arguments += fmt::format(", {}, {}, {}", index.cuda, lower.cuda, lengths.back().cuda);
     written += (axis == 0 ? "" : ", ") + index.fortran;
   }
-  notes.push_back({.kind = Note::Kind::Formula, .text = flat.fortran, .parts = flat.parts, .base = base});
-  return plain(fmt::format("f_element<{}>({})", m_isNoted ? notes.size() - 1 : 0, arguments),
+  taps.push_back({.kind = ValueTap::Kind::Formula, .text = flat.fortran, .parts = flat.parts, .base = base});
+  return plain(fmt::format("f_element<{}>({})", m_isTapped ? taps.size() - 1 : 0, arguments),
                fmt::format("{}({})", nameOf(array), written));
 }
 
 bool Expressions::isPassedByReference(const Node& dummy, const Node& procedure) const {
   if (!dummy["intent"].is("Unspecified")) return dummy["intent"].is("Out InOut");
   bool mayChange = false;
-  const auto note = [&](const Node& target) { mayChange |= target.is("Var") && &m_unit.symbol(target) == &dummy; };
+  const auto check = [&](const Node& target) { mayChange |= target.is("Var") && &m_unit.symbol(target) == &dummy; };
   procedure.forEach([&](const Node& node) {
-    if (node.is("Assignment")) note(node["target"]);
+    if (node.is("Assignment")) check(node["target"]);
     if (node.is("SubroutineCall"))
-      for (const Node& argument : node["args"].items) note(argument["value"]);
+      for (const Node& argument : node["args"].items) check(argument["value"]);
   });
   return mayChange;
 }
@@ -384,12 +384,11 @@ std::string Expressions::support() const {
       inputs += fmt::format(R"(, "l"(i{0}), "l"(lower{0}), "l"(lower{0} + length{0} - 1))", axis);
     }
     text += fmt::format(
-        "template <int Note, class T> __device__ __forceinline__ T& f_element(T* array{}) {{\n"
+        "template <int Tap, class T> __device__ __forceinline__ T& f_element(T* array{}) {{\n"
         "  T* held;\n"
         R"(  asm("gridlens.subscript %0, %1, {{{}}}, {{{}}}, {{{}}};" : "=l"(held) : "l"(array + {}({})){});)"
         "\n  return *held;\n}}\n",
-        parameters, registers[0], registers[1], registers[2], m_isNoted ? "::__gridlens::note<Note>" : "", flat,
-        inputs);
+        parameters, registers[0], registers[1], registers[2], m_isTapped ? "::__gridlens::tap<Tap>" : "", flat, inputs);
   }
   return text;
 }

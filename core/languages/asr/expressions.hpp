@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/languages/asr/unit.hpp"
-#include "core/languages/cuda/notes/notes.hpp"
+#include "core/languages/cuda/value_taps/value_taps.hpp"
 
 namespace gridlens::asr {
 
@@ -11,17 +11,17 @@ struct Phrase {
 
   std::string cuda;
   std::string fortran;
-  std::vector<cuda::Note::Part> parts;  // `fortran` with notes in the place of its operands.
+  std::vector<cuda::ValueTap::Part> parts;  // `fortran` with taps in the place of its operands.
   Binding binding = Atom;
 };
 
 /// Translates the expressions of a unit's kernels. Throws an Error that names any node that it does not know.
 class Expressions {
  public:
-  /// With `isNoted`, the code reports the values of `notes` to `explain`.
-  Expressions(const Unit& unit, bool isNoted) : m_unit(unit), m_isNoted(isNoted) {}
+  /// With `isTapped`, the code reports the values of `taps` to `explain`.
+  Expressions(const Unit& unit, bool isTapped) : m_unit(unit), m_isTapped(isTapped) {}
 
-  std::vector<cuda::Note> notes;
+  std::vector<cuda::ValueTap> taps;
   std::vector<const Node*> callees;  // Each procedure that has been called, once.
 
   /// Starts another procedure, which sees only the variables that are declared from now on.
@@ -50,7 +50,7 @@ class Expressions {
   std::string support() const;
 
  private:
-  std::string noted(cuda::Note note, const std::string& code);
+  std::string tapped(cuda::ValueTap tap, const std::string& code);
   Phrase operand(const std::string& code, const std::string& fortran, const std::string& variable = {});
   const Node& variableOf(const Node& reference) const;
   Phrase variable(const Node& node);
@@ -62,7 +62,7 @@ class Expressions {
   Phrase element(const Node& node);
 
   const Unit& m_unit;
-  bool m_isNoted;
+  bool m_isTapped;
   std::vector<const Node*> m_declared;
   std::map<const Node*, std::size_t> m_numbers;
   std::size_t m_highestRank = 0;

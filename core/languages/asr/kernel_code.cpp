@@ -24,7 +24,7 @@ std::optional<std::int64_t> constantOf(const Node& expression) {
 /// Writes each statement twice, so that the listing cannot say other than what runs.
 class Writer {
  public:
-  Writer(const Unit& unit, bool isNoted) : m_unit(unit), m_expressions(unit, isNoted) {}
+  Writer(const Unit& unit, bool isTapped) : m_unit(unit), m_expressions(unit, isTapped) {}
 
   KernelCode write(const std::vector<const Node*>& kernels) {
     for (const Node* kernel : kernels) {
@@ -34,7 +34,7 @@ class Writer {
     // The list grows as they call each other.
     for (std::size_t done = 0; done < m_expressions.callees.size();) procedure(*m_expressions.callees[done++], false);
     m_code.cuda = m_expressions.support() + m_prototypes + m_code.cuda;
-    m_code.notes = std::move(m_expressions.notes);
+    m_code.taps = std::move(m_expressions.taps);
     return std::move(m_code);
   }
 
@@ -344,8 +344,8 @@ class Writer {
 
 }  // namespace
 
-KernelCode translateKernels(const Unit& unit, const std::vector<const Node*>& kernels, bool isNoted) {
-  return Writer(unit, isNoted).write(kernels);
+KernelCode translateKernels(const Unit& unit, const std::vector<const Node*>& kernels, bool isTapped) {
+  return Writer(unit, isTapped).write(kernels);
 }
 
 }  // namespace gridlens::asr

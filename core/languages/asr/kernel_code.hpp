@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/languages/asr/unit.hpp"
-#include "core/languages/cuda/notes/notes.hpp"
+#include "core/languages/cuda/value_taps/value_taps.hpp"
 #include "core/model/language.hpp"
 
 namespace gridlens::asr {
@@ -12,11 +12,11 @@ struct KernelCode {
   /// the length of each axis of each array, in 64 bits.
   std::string cuda;
   std::vector<std::string> entries;  // One for each kernel.
-  std::vector<cuda::Note> notes;
+  std::vector<cuda::ValueTap> taps;
   std::vector<ListedLine> listing;
 };
 
-/// With `isNoted`, the code reports to `explain`. Throws an Error that names any node that it cannot translate.
-KernelCode translateKernels(const Unit& unit, const std::vector<const Node*>& kernels, bool isNoted);
+/// With `isTapped`, the code reports to `explain`. Throws an Error that names any node that it cannot translate.
+KernelCode translateKernels(const Unit& unit, const std::vector<const Node*>& kernels, bool isTapped);
 
 }  // namespace gridlens::asr

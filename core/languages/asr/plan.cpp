@@ -62,7 +62,7 @@ class Planner {
  public:
   explicit Planner(const Source& source) : m_source(source), m_unit(source.text) {}
 
-  LaunchPlan plan(const std::stop_token& stop, std::vector<cuda::Note>* notes) {
+  LaunchPlan plan(const std::stop_token& stop, std::vector<cuda::ValueTap>* taps) {
     const bool isBare = parseDirectives(m_source.text, m_source.file).empty();
     m_experiment = evaluateExperiment(m_source, directives(isBare));
     if (m_experiment.launches.empty())
@@ -72,11 +72,11 @@ class Planner {
       if (const Node* kernel = &kernelOf(launch.kernel, launch.line); std::ranges::count(kernels, kernel) == 0)
         kernels.push_back(kernel);
 
-    KernelCode code = translateKernels(m_unit, kernels, notes != nullptr);
+    KernelCode code = translateKernels(m_unit, kernels, taps != nullptr);
     const Source generated{
         .file = m_source.file, .text = code.cuda, .debug = m_source.debug, .architecture = m_source.architecture};
     LaunchPlan plan = cuda::planOfGenerated(m_source, generated, *compile(generated, stop));
-    if (notes) *notes = std::move(code.notes);
+    if (taps) *taps = std::move(code.taps);
 
     m_shaped = m_experiment.buffers;
     for (std::size_t launch = 0; launch < m_experiment.launches.size(); ++launch) {
@@ -254,8 +254,8 @@ std::vector<ListedLine> listKernels(const Source& source) {
 /// LFortran's ASR text. The launched kernels are translated to CUDA C++, and that is compiled.
 class AsrFrontend : public Frontend {
  public:
-  LaunchPlan plan(const Source& source, const std::stop_token& stop, std::vector<cuda::Note>* notes) const override {
-    return inFile(source.file, [&] { return Planner(source).plan(stop, notes); });
+  LaunchPlan plan(const Source& source, const std::stop_token& stop, std::vector<cuda::ValueTap>* taps) const override {
+    return inFile(source.file, [&] { return Planner(source).plan(stop, taps); });
   }
 
   void conclude(Run& run, const Source& source) const override {

@@ -9,8 +9,8 @@ namespace {
 /// CUDA C++ with directives, or a bare kernel.
 class CudaFrontend : public Frontend {
  public:
-  LaunchPlan plan(const Source& source, const std::stop_token& stop, std::vector<cuda::Note>* notes) const override {
-    return cuda::makePlan(source, stop, notes);
+  LaunchPlan plan(const Source& source, const std::stop_token& stop, std::vector<cuda::ValueTap>* taps) const override {
+    return cuda::makePlan(source, stop, taps);
   }
 
   void conclude(Run& run, const Source& source) const override { cuda::markGuesses(run, source); }

@@ -35,14 +35,14 @@ std::shared_ptr<const Compiled> compileGenerated(const Source& generated, const 
   throw Error(std::move(diagnostics));
 }
 
-std::shared_ptr<const Compiled> compileWithNotes(const Source& generated, std::vector<Note>& notes,
-                                                 const std::stop_token& stop) {
-  NotedSource noted = addNotes(generated, NoteReach::OwnFile, stop);
+std::shared_ptr<const Compiled> compileWithTaps(const Source& generated, std::vector<ValueTap>& taps,
+                                                const std::stop_token& stop) {
+  TappedSource tapped = addValueTaps(generated, TapReach::OwnFile, stop);
   const std::vector<int> lines = userLines(generated.text);
-  for (Note& note : noted.notes) note.line = lines.at(note.line);
+  for (ValueTap& tap : tapped.taps) tap.line = lines.at(tap.line);
   try {
-    auto compiled = compileGenerated(noted.source, stop);
-    notes = std::move(noted.notes);
+    auto compiled = compileGenerated(tapped.source, stop);
+    taps = std::move(tapped.taps);
     return compiled;
   } catch (const Error&) {
     return compileGenerated(generated, stop);

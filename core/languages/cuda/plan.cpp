@@ -102,24 +102,24 @@ std::shared_ptr<const Compiled> compileOrThrow(const Source& source, const std::
   throw Error(std::move(diagnostics));
 }
 
-LaunchPlan makePlan(const Source& source, const std::stop_token& stop, std::vector<Note>* notes) {
+LaunchPlan makePlan(const Source& source, const std::stop_token& stop, std::vector<ValueTap>* taps) {
   const auto plain = [&] { return planOfText(source, {}, stop); };
-  if (notes == nullptr) return plain();
+  if (taps == nullptr) return plain();
   // A proposal reads the kernel's text, and must be the one that the user's own text gets.
   const std::string proposal = parseDirectives(source.text).empty() ? plain().proposal : "";
-  // A library among the local headers may hold C++ that notes would break.
-  for (const NoteReach reach : {NoteReach::LocalHeaders, NoteReach::OwnFile}) {
-    NotedSource noted = addNotes(source, reach, stop);
-    noted.source.text += '\n' + proposal;
+  // A library among the local headers may hold C++ that taps would break.
+  for (const TapReach reach : {TapReach::LocalHeaders, TapReach::OwnFile}) {
+    TappedSource tapped = addValueTaps(source, reach, stop);
+    tapped.source.text += '\n' + proposal;
     try {
-      LaunchPlan plan = planOfText(noted.source, noted.headers, stop);
-      *notes = std::move(noted.notes);
+      LaunchPlan plan = planOfText(tapped.source, tapped.headers, stop);
+      *taps = std::move(tapped.taps);
       return plan;
     } catch (const Error&) {
-      if (noted.headers.empty()) break;
+      if (tapped.headers.empty()) break;
     }
   }
-  // Either the source is at fault, and this says how, or the notes are, and the indices go without formulas.
+  // Either the source is at fault, and this says how, or the taps are, and the indices go without formulas.
   return plain();
 }
 

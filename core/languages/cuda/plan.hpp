@@ -3,13 +3,13 @@
 #include <stop_token>
 
 #include "core/languages/cuda/compiled.hpp"
-#include "core/languages/cuda/notes/notes.hpp"
+#include "core/languages/cuda/value_taps/value_taps.hpp"
 #include "core/model/plan.hpp"
 
 namespace gridlens::cuda {
 
-/// With `notes`, the kernels report to `explain`, in as many places as will compile. Throws Error or Cancelled.
-LaunchPlan makePlan(const Source& source, const std::stop_token& stop, std::vector<Note>* notes = nullptr);
+/// With `taps`, the kernels report to `explain`, in as many places as will compile. Throws Error or Cancelled.
+LaunchPlan makePlan(const Source& source, const std::stop_token& stop, std::vector<ValueTap>* taps = nullptr);
 
 /// The plan of directives that need not be the text's own. Throws Error or Cancelled.
 LaunchPlan planOf(const Source& source, Experiment experiment, const std::stop_token& stop,

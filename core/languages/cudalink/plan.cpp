@@ -16,11 +16,12 @@ namespace {
 /// Turns requests into a plan.
 class Planner {
  public:
-  Planner(const Source& source, const Requests& requests, const std::stop_token& stop, std::vector<cuda::Note>* notes)
+  Planner(const Source& source, const Requests& requests, const std::stop_token& stop,
+          std::vector<cuda::ValueTap>* taps)
       : m_source(source), m_requests(requests), m_text(kernelTextOf(source, requests.loads, SourceFiles::Inlined)) {
     try {
       m_compiled =
-          notes ? cuda::compileWithNotes(m_text.source, *notes, stop) : cuda::compileGenerated(m_text.source, stop);
+          taps ? cuda::compileWithTaps(m_text.source, *taps, stop) : cuda::compileGenerated(m_text.source, stop);
     } catch (const Error&) {
       cuda::compileGenerated(kernelTextOf(source, requests.loads, SourceFiles::Included).source, stop);
       throw;
@@ -190,14 +191,14 @@ HostOutput outputOf(const Source& source, const Run& run) {
 /// A Mathematica snippet. Where a call needs the result of another, that one is run while the plan is made.
 class CudaLinkFrontend : public Frontend {
  public:
-  LaunchPlan plan(const Source& source, const std::stop_token& stop, std::vector<cuda::Note>* notes) const override {
+  LaunchPlan plan(const Source& source, const std::stop_token& stop, std::vector<cuda::ValueTap>* taps) const override {
     if (!source.launches.empty())
       throw Error("--launch does not apply to a CUDALink snippet: edit its call, or --set a name that it assigns",
                   source.file);
     const Requests requests = requestsOf(source, stop);
     if (requests.loads.empty())
       throw Error("the snippet never calls CUDAFunctionLoad, so it has no kernel", source.file);
-    LaunchPlan plan = Planner(source, requests, stop, notes).plan();
+    LaunchPlan plan = Planner(source, requests, stop, taps).plan();
     if (plan.launches.empty()) {
       const Load& load = requests.loads.back();
       throw Error(fmt::format("{} is loaded but never called: assign the load to a name, and call that with {}",

@@ -14,9 +14,9 @@ class ProgramFrontend : public Frontend {
     return source.captured ? HostCode::None : HostCode::Launches;
   }
 
-  LaunchPlan plan(const Source& source, const std::stop_token& stop, std::vector<cuda::Note>* notes) const override {
-    if (!source.captured) return cudaFrontend().plan(source, stop, notes);
-    return notes ? *program::notedPlanOfCapture(source, stop, *notes) : *program::planOfCapture(source, stop);
+  LaunchPlan plan(const Source& source, const std::stop_token& stop, std::vector<cuda::ValueTap>* taps) const override {
+    if (!source.captured) return cudaFrontend().plan(source, stop, taps);
+    return taps ? *program::tappedPlanOfCapture(source, stop, *taps) : *program::planOfCapture(source, stop);
   }
 
   void conclude(Run& run, const Source& /*source*/) const override { concludeCapture(run); }

@@ -65,16 +65,16 @@ std::shared_ptr<const LaunchPlan> planOfCapture(const Source& source, const std:
   }
 }
 
-std::shared_ptr<const LaunchPlan> notedPlanOfCapture(const Source& source, const std::stop_token& stop,
-                                                     std::vector<cuda::Note>& notes) {
-  for (const cuda::NoteReach reach : {cuda::NoteReach::LocalHeaders, cuda::NoteReach::OwnFile}) {
-    cuda::NotedSource noted = cuda::addNotes(source, reach, stop);
+std::shared_ptr<const LaunchPlan> tappedPlanOfCapture(const Source& source, const std::stop_token& stop,
+                                                      std::vector<cuda::ValueTap>& taps) {
+  for (const cuda::TapReach reach : {cuda::TapReach::LocalHeaders, cuda::TapReach::OwnFile}) {
+    cuda::TappedSource tapped = cuda::addValueTaps(source, reach, stop);
     try {
-      auto plan = recompile(noted.source, noted.headers, stop);
-      notes = std::move(noted.notes);
+      auto plan = recompile(tapped.source, tapped.headers, stop);
+      taps = std::move(tapped.taps);
       return plan;
     } catch (const Error&) {
-      if (noted.headers.empty()) break;
+      if (tapped.headers.empty()) break;
     }
   }
   return planOfCapture(source, stop);

@@ -4,18 +4,18 @@
 #include <stop_token>
 
 #include "core/languages/cuda/compiled.hpp"
-#include "core/languages/cuda/notes/notes.hpp"
+#include "core/languages/cuda/value_taps/value_taps.hpp"
 
-// A captured launch can run on other code than the program's: unoptimised, with notes, or edited. NVRTC compiles it.
+// A captured launch can run on other code than the program's: unoptimised, with taps, or edited. NVRTC compiles it.
 
 namespace gridlens::program {
 
 /// makePlan for a source that has a captured launch. Throws Error or Cancelled.
 std::shared_ptr<const LaunchPlan> planOfCapture(const Source& source, const std::stop_token& stop);
 
-/// The same for makeNotedPlan.
-std::shared_ptr<const LaunchPlan> notedPlanOfCapture(const Source& source, const std::stop_token& stop,
-                                                     std::vector<cuda::Note>& notes);
+/// The same for makeTappedPlan.
+std::shared_ptr<const LaunchPlan> tappedPlanOfCapture(const Source& source, const std::stop_token& stop,
+                                                      std::vector<cuda::ValueTap>& taps);
 
 /// What is the same in the PTX names that two compilers give one entity.
 std::string identityOf(const std::string& ptxName);

@@ -15,7 +15,7 @@ class NumbaFrontend : public Frontend {
   }
 
   LaunchPlan plan(const Source& source, const std::stop_token& /*stop*/,
-                  std::vector<cuda::Note>* /*notes*/) const override {
+                  std::vector<cuda::ValueTap>* /*taps*/) const override {
     if (!source.captured) throw Error("Numba cannot be read", source.file);
     return *source.captured;
   }
@@ -40,7 +40,7 @@ class TritonFrontend : public Frontend {
   }
 
   LaunchPlan plan(const Source& source, const std::stop_token& stop,
-                  std::vector<cuda::Note>* /*notes*/) const override {
+                  std::vector<cuda::ValueTap>* /*taps*/) const override {
     return source.captured ? *source.captured : python::planTriton(source, stop);
   }
 

@@ -10,13 +10,13 @@
 namespace gridlens::explaining {
 namespace {
 
-using Kind = cuda::Note::Kind;
+using Kind = cuda::ValueTap::Kind;
 
-std::string textOf(const NotedValue& value) {
+std::string textOf(const TappedValue& value) {
   switch (value.kind) {
-    case NotedValue::Kind::Signed: return std::to_string(static_cast<std::int64_t>(value.bits));
-    case NotedValue::Kind::Truth: return value.bits ? "true" : "false";
-    case NotedValue::Kind::Real: {
+    case TappedValue::Kind::Signed: return std::to_string(static_cast<std::int64_t>(value.bits));
+    case TappedValue::Kind::Truth: return value.bits ? "true" : "false";
+    case TappedValue::Kind::Real: {
       const auto real = std::bit_cast<double>(value.bits);
       return value.bytes == sizeof(float) ? fmt::format("{}", static_cast<float>(real)) : fmt::format("{}", real);
     }
@@ -28,7 +28,7 @@ std::string textOf(const NotedValue& value) {
 bool isWorthTelling(const EvaluationPtr& origin) {
   if (!origin || origin->value.isAddress() || origin->base) return false;
   if (!origin->is(Kind::Step)) return std::ranges::any_of(origin->parts, [](const auto& part) { return !!part; });
-  return origin->value.kind != NotedValue::Kind::Real &&
+  return origin->value.kind != TappedValue::Kind::Real &&
          (isWorthTelling(origin->origin) || std::ranges::any_of(origin->parts, isWorthTelling));
 }
 
@@ -54,14 +54,14 @@ struct Term {
 
 bool addsToPointer(const Evaluation& formula) {
   if (!formula.is(Kind::Formula) || formula.parts.size() < 2 || !formula.parts.front()) return false;
-  const auto* sign = std::get_if<std::string>(&formula.note->parts[1]);
+  const auto* sign = std::get_if<std::string>(&formula.tap->parts[1]);
   return formula.parts.front()->value.isAddress() && sign && (sign->starts_with(" + ") || sign->starts_with(" - ")) &&
-         formula.note->text.find('?') == std::string::npos;
+         formula.tap->text.find('?') == std::string::npos;
 }
 
 class Deriver {
  public:
-  explicit Deriver(const std::vector<cuda::Note>& notes) : m_notes(notes) {}
+  explicit Deriver(const std::vector<cuda::ValueTap>& taps) : m_taps(taps) {}
 
   Derivation index(const Evaluation& path, std::int64_t element, std::uint32_t elementBytes) {
     collectTerms(path);
@@ -93,13 +93,13 @@ class Deriver {
     // && and || stop at the operand that decides.
     const Evaluation* decisive = nullptr;
     for (const EvaluationPtr& part : guard.parts) decisive = part ? part.get() : decisive;
-    return derive(decisive ? phraseOf(*decisive) : Phrase(guard.note->text), textOf(guard.value),
+    return derive(decisive ? phraseOf(*decisive) : Phrase(guard.tap->text), textOf(guard.value),
                   Derivation::Kind::Test);
   }
 
  private:
   void collectTerms(const Evaluation& path) {
-    const NotedValue& pointer = path.value;
+    const TappedValue& pointer = path.value;
     if (path.base) {
       collectTerms(*path.base);
       m_terms.push_back({&path, path.value.bits, path.base->value.bytes});
@@ -119,14 +119,14 @@ class Deriver {
     }
   }
 
-  static std::uint64_t changeOf(const Evaluation& step) { return step.note->direction * step.repeats * step.amount(); }
+  static std::uint64_t changeOf(const Evaluation& step) { return step.tap->direction * step.repeats * step.amount(); }
 
   Phrase phraseOfTerm(const Evaluation& term, bool standsAlone) const {
     if (term.base) return phraseOf(standsAlone ? resolved(term) : term);
     if (term.is(Kind::Step)) return phraseOfChange(term);
-    const bool subtracts = std::get<std::string>(term.note->parts[1]).starts_with(" - ");
+    const bool subtracts = std::get<std::string>(term.tap->parts[1]).starts_with(" - ");
     const bool isOneOperand =
-        term.parts.size() == 3 && term.parts[2] && std::get<std::string>(term.note->parts[1]) == " + ";
+        term.parts.size() == 3 && term.parts[2] && std::get<std::string>(term.tap->parts[1]) == " + ";
     if (standsAlone && isOneOperand) return phraseOf(resolved(*term.parts[2]));
     Phrase phrase = phraseOfParts(term, 1);
     for (std::string* text : {&phrase.names, &phrase.values}) text->replace(0, 3, subtracts ? "-" : "");
@@ -135,12 +135,12 @@ class Deriver {
 
   Phrase phraseOf(const Evaluation& value) const {
     if (value.is(Kind::Operand)) {
-      if (value.value.isAddress()) return Phrase(value.note->text);
-      if (!isWorthTelling(value.origin)) return {value.note->text, textOf(value.value)};
-      return {value.note->text, textOf(value.value), [this, &value] { return phraseOf(resolved(value)); }};
+      if (value.value.isAddress()) return Phrase(value.tap->text);
+      if (!isWorthTelling(value.origin)) return {value.tap->text, textOf(value.value)};
+      return {value.tap->text, textOf(value.value), [this, &value] { return phraseOf(resolved(value)); }};
     }
     if (!value.is(Kind::Step)) return phraseOfParts(value, 0);
-    NotedValue start = value.value;
+    TappedValue start = value.value;
     start.bits -= changeOf(value);
     Phrase sum = value.origin ? phraseOf(resolved(*value.origin)).shieldedFrom(kLooserThanSum) : Phrase(textOf(start));
     sum.addTerm(phraseOfChange(value));
@@ -148,7 +148,7 @@ class Deriver {
   }
 
   Phrase phraseOfChange(const Evaluation& step) const {
-    Phrase change(step.note->direction < 0 ? "-" : "");
+    Phrase change(step.tap->direction < 0 ? "-" : "");
     if (step.parts.empty()) return change += std::to_string(step.repeats);
     if (step.repeats > 1) change += std::to_string(step.repeats) + " * ";
     return change +=
@@ -158,30 +158,30 @@ class Deriver {
   Phrase phraseOfParts(const Evaluation& formula, std::size_t first) const {
     Phrase phrase;
     for (std::size_t i = first; i < formula.parts.size(); ++i) {
-      if (const auto* text = std::get_if<std::string>(&formula.note->parts[i])) {
+      if (const auto* text = std::get_if<std::string>(&formula.tap->parts[i])) {
         phrase += *text;
       } else if (formula.parts[i]) {
         phrase.addOperand(phraseOf(*formula.parts[i]));
       } else {
-        phrase += m_notes[std::get<std::size_t>(formula.note->parts[i])].text;
+        phrase += m_taps[std::get<std::size_t>(formula.tap->parts[i])].text;
       }
     }
     return phrase;
   }
 
-  const std::vector<cuda::Note>& m_notes;
+  const std::vector<cuda::ValueTap>& m_taps;
   std::vector<Term> m_terms;
 };
 
 }  // namespace
 
-Derivation deriveIndex(const std::vector<cuda::Note>& notes, const Evaluation& path, std::int64_t element,
+Derivation deriveIndex(const std::vector<cuda::ValueTap>& taps, const Evaluation& path, std::int64_t element,
                        std::uint32_t elementBytes) {
-  return Deriver(notes).index(path, element, elementBytes);
+  return Deriver(taps).index(path, element, elementBytes);
 }
 
-Derivation deriveRefusal(const std::vector<cuda::Note>& notes, const Evaluation& guard) {
-  return Deriver(notes).refusal(guard);
+Derivation deriveRefusal(const std::vector<cuda::ValueTap>& taps, const Evaluation& guard) {
+  return Deriver(taps).refusal(guard);
 }
 
 }  // namespace gridlens::explaining

@@ -12,7 +12,7 @@
 namespace gridlens::explaining {
 
 /// Explains a Numba or Triton kernel from its syntax tree, since a script's kernels cannot be compiled again with
-/// notes. The passes of loops and the places in tiles are found by trying: a formula is told only if exactly one choice
+/// taps. The passes of loops and the places in tiles are found by trying: a formula is told only if exactly one choice
 /// of them leads to the element that the thread really touched.
 class PythonDerivation {
  public:

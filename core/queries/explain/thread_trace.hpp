@@ -10,15 +10,15 @@
 
 namespace gridlens::explaining {
 
-/// Whether a note planted this instruction. Its second operand is then the value, and its third the tag.
-bool isNote(const ptx::Instruction& instruction);
+/// Whether a tap planted this instruction. Its second operand is then the value, and its third the tag.
+bool isTap(const ptx::Instruction& instruction);
 
 /// What one thread has computed so far. Its size follows the source and not the thread's running time.
 class ThreadTrace {
  public:
-  explicit ThreadTrace(const std::vector<cuda::Note>& notes);
+  explicit ThreadTrace(const std::vector<cuda::ValueTap>& taps);
 
-  void noted(std::uint64_t tag, std::uint64_t bits);
+  void tapped(std::uint64_t tag, std::uint64_t bits);
 
   /// The newest subscript or pointer that leads to this address, or null.
   EvaluationPtr pathTo(std::uint64_t address) const;
@@ -27,7 +27,7 @@ class ThreadTrace {
 
  private:
   struct State {
-    EvaluationPtr pending;  // Until the note around it takes it.
+    EvaluationPtr pending;  // Until the tap around it takes it.
     EvaluationPtr path;
     std::uint64_t pathTime = 0;
     bool isBase = false;
@@ -37,14 +37,14 @@ class ThreadTrace {
     bool wavered = false;
   };
 
-  EvaluationPtr take(std::optional<std::size_t> note);
-  EvaluationPtr definitionOf(const cuda::Note& note) const;
+  EvaluationPtr take(std::optional<std::size_t> tap);
+  EvaluationPtr definitionOf(const cuda::ValueTap& tap) const;
   EvaluationPtr originOf(const Evaluation& operand);
   void followStep(Evaluation& step) const;
   void followGuard(const EvaluationPtr& guard);
 
-  const std::vector<cuda::Note>& m_notes;
-  std::vector<State> m_states;  // One for each note.
+  const std::vector<cuda::ValueTap>& m_taps;
+  std::vector<State> m_states;  // One for each tap.
   std::map<std::string_view, EvaluationPtr> m_definitions;
   std::vector<Guard> m_guards;
   std::uint64_t m_time = 0;

@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "core/directives/python_text.hpp"
 #include "core/directives/rewrite.hpp"
 #include "tests/core/directives/experiments.hpp"
 
@@ -50,15 +49,6 @@ TEST(PythonDirectives, AreRewrittenAsPython) {
   EXPECT_EQ(applyEdits(text, setGrid(text, 0, "7, 2")), "#@ k[(7, 2,)](a, B=8)\n" + kImport);
   EXPECT_EQ(applyEdits(text, setBlock(text, 0, "2")), "#@ k[(4,)](a, B=8, num_warps=2)\n" + kImport);
   EXPECT_EQ(applyEdits(text, setArgument(text, 0, 1, "n // 2")), "#@ k[(4,)](a, B=n // 2)\n" + kImport);
-}
-
-TEST(PythonText, SplitsStatements) {
-  std::vector<std::string> found;
-  for (const auto& [tokens, indent] : splitPythonStatements(
-           "def f(a,\n      b):  # (\n    '''one (\ntwo'''\n    if a[1:] // 2: x = '#'; y = \\\n 1\nz"))
-    found.push_back(std::to_string(tokens[0].line) + ' ' + std::to_string(indent) + ' ' + textOf(tokens));
-  EXPECT_THAT(found, ::testing::ElementsAre("1 0 def f(a, b)", "3 4 '''one (\ntwo'''", "5 4 if a[1:] // 2",
-                                            "5 5 x = '#'", "5 5 y = 1", "7 0 z"));
 }
 
 }  // namespace

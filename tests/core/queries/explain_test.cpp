@@ -167,7 +167,7 @@ TEST(Explain, ReachesIntoLocalHeaders) {
   EXPECT_THAT(indices(source), ElementsAre("row * 40 + 1 = 3 * 40 + 1 = 121, where row = threadIdx.x = 3"));
 }
 
-TEST(Explain, StillListsAccessesWhereNotesDoNotCompile) {
+TEST(Explain, StillListsAccessesWhereTapsDoNotCompile) {
   // Only the template's argument shows that the function returns a reference.
   EXPECT_THAT(
       indices(kernel("at<int&>(a, n - 36) = 1;", "template <class R> __device__ R at(int* p, int k) { return p[k]; }")),

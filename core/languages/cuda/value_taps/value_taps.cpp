@@ -1,8 +1,8 @@
-#include "core/languages/cuda/notes/notes.hpp"
+#include "core/languages/cuda/value_taps/value_taps.hpp"
 
 #include "core/engine/gpu/backend.hpp"
-#include "core/languages/cuda/notes/expression_wrapper.hpp"
-#include "core/languages/cuda/notes/macro_uses.hpp"
+#include "core/languages/cuda/value_taps/expression_wrapper.hpp"
+#include "core/languages/cuda/value_taps/macro_uses.hpp"
 
 namespace gridlens::cuda {
 namespace {
@@ -15,12 +15,12 @@ std::vector<const syntax::Node*> deviceFunctionsOf(const syntax::Tree& tree) {
 
 }  // namespace
 
-NotedSource addNotes(const Source& source, NoteReach reach, const std::stop_token& stop) {
+TappedSource addValueTaps(const Source& source, TapReach reach, const std::stop_token& stop) {
   syntax::Input input{source.file, source.text, source.includeFolders, source.defines};
   input.architecture = source.architecture == gpu::kPresentArchitecture ? gpu::presentArchitecture(input.architecture)
                                                                         : source.architecture;
   auto tree = syntax::parse(input, stop);
-  const auto filesInReach = [&] { return reach == NoteReach::OwnFile ? 1 : tree->files.size(); };
+  const auto filesInReach = [&] { return reach == TapReach::OwnFile ? 1 : tree->files.size(); };
   const auto edit = [&](std::size_t file, TextEdits edits) {
     if (edits.empty()) return;
     if (file == 0) {
@@ -34,13 +34,13 @@ NotedSource addNotes(const Source& source, NoteReach reach, const std::stop_toke
   for (std::size_t file = 0; file < filesInReach(); ++file) edit(file, expansions[file]);
   tree = syntax::parse(input, stop);
 
-  NotedSource noted{source};
+  TappedSource tapped{source};
   const std::vector<const syntax::Node*> functions = deviceFunctionsOf(*tree);
   for (std::size_t file = 0; file < filesInReach(); ++file)
-    edit(file, wrapExpressions(*tree, functions, file, noted.notes));
-  noted.source.text = std::move(input.text);
-  noted.headers = std::move(input.headers);
-  return noted;
+    edit(file, wrapExpressions(*tree, functions, file, tapped.taps));
+  tapped.source.text = std::move(input.text);
+  tapped.headers = std::move(input.headers);
+  return tapped;
 }
 
 }  // namespace gridlens::cuda

@@ -11,15 +11,16 @@
 
 namespace gridlens::cuda {
 
-/// An expression of the source that reports its value whenever it is evaluated: see resources/headers/notes.h.
-struct Note {
+/// An expression of the source that hands its value to `explain` whenever it is evaluated, and otherwise acts as
+/// before: `a[i]` is compiled as `a[tap<7>(i)]`. See resources/headers/value_taps.h.
+struct ValueTap {
   enum class Kind {
     Operand,  // A name, a call or an element: it shows as one value.
     Formula,  // Operands and what stands between them.
     Step,     // `i += stride`, `i++`. Its formula, if any, is the amount.
     Guard,    // The whole condition of an `if` or a loop. Its parts are the operands of && and ||.
   };
-  /// Text, or another note by its number.
+  /// Text, or another tap by its number.
   using Part = std::variant<std::string, std::size_t>;
 
   Kind kind = Kind::Operand;
@@ -38,21 +39,21 @@ struct Note {
   int line = 0;  // 0 in a header.
 };
 
-struct NotedSource {
+struct TappedSource {
   Source source;
   std::map<std::string, std::string> headers;  // By absolute path.
-  std::vector<Note> notes;
+  std::vector<ValueTap> taps;
 };
 
-enum class NoteReach { OwnFile, LocalHeaders };
+enum class TapReach { OwnFile, LocalHeaders };
 
-/// The source with notes in its device functions. Every line keeps its number, and every access stays as it is.
+/// The source with taps in its device functions. Every line keeps its number, and every access stays as it is.
 /// A template's types are not known until it is used, so a rare source does not compile afterwards.
-NotedSource addNotes(const Source& source, NoteReach reach, const std::stop_token& stop);
+TappedSource addValueTaps(const Source& source, TapReach reach, const std::stop_token& stop);
 
-struct NotedPlan {
+struct TappedPlan {
   std::shared_ptr<const LaunchPlan> plan;
-  std::vector<Note> notes;
+  std::vector<ValueTap> taps;
 };
 
 }  // namespace gridlens::cuda

@@ -1,4 +1,4 @@
-#include "core/languages/cuda/notes/expression_wrapper.hpp"
+#include "core/languages/cuda/value_taps/expression_wrapper.hpp"
 
 #include <fmt/core.h>
 
@@ -48,17 +48,17 @@ bool canBeArgument(const Node& node) {
 /// Not so a macro that kept its name.
 bool showsOperands(const Node& node) { return std::ranges::all_of(node.children, &Node::isWritten); }
 
-void addText(std::vector<Note::Part>& parts, std::string_view text) {
+void addText(std::vector<ValueTap::Part>& parts, std::string_view text) {
   if (parts.empty() || !std::holds_alternative<std::string>(parts.back())) parts.emplace_back(std::string());
   std::get<std::string>(parts.back()) += text;
 }
 
-/// A note yields a copy, so only what is certainly used as a value is wrapped in one.
+/// A tap yields a copy, so only what is certainly used as a value is wrapped in one.
 class ExpressionWrapper {
  public:
   ExpressionWrapper(const syntax::Tree& tree, const std::vector<const Node*>& functions, std::size_t file,
-                    std::vector<Note>& notes)
-      : m_tree(tree), m_functions(functions), m_file(file), m_notes(notes) {}
+                    std::vector<ValueTap>& taps)
+      : m_tree(tree), m_functions(functions), m_file(file), m_taps(taps) {}
 
   TextEdits edits() {
     for (const Node* function : m_functions)
@@ -69,7 +69,7 @@ class ExpressionWrapper {
   }
 
  private:
-  /// Notes what lies within a statement or an expression. Returns the note that its address was made from, if any.
+  /// Taps what lies within a statement or an expression. Returns the tap that its address was made from, if any.
   std::optional<std::size_t> search(const Node& node) {
     if (node.is(Kind::Variable)) {
       declare(node);
@@ -120,13 +120,13 @@ class ExpressionWrapper {
   std::optional<std::size_t> element(const Node& subscript) {
     const auto base = pointer(subscript[0]);
     const auto index = formula(subscript[1]);
-    if (index) m_notes[*index].base = base;
+    if (index) m_taps[*index].base = base;
     return index;
   }
 
   std::optional<std::size_t> pointer(const Node& expression) {
     const Node& node = expression.unwrapped();
-    // Through a note, a literal zero is no longer a null pointer.
+    // Through a tap, a literal zero is no longer a null pointer.
     if (node.is(Kind::Literal)) return {};
     return isSum(node) || node.is(Kind::Conditional) ? formula(expression)
                                                      : operand(node.isWritten ? node : expression);
@@ -173,10 +173,10 @@ class ExpressionWrapper {
     }
   }
 
-  /// Notes the expression as the new value of a variable, a parameter or a function's result.
+  /// Taps the expression as the new value of a variable, a parameter or a function's result.
   void define(const Node& value, const std::string& variable, const syntax::Type& type) {
     if (value.is(Kind::List) && value.children.size() == 1 && type.isInteger()) {
-      // Braces take only a constant of another type, which a note's value is not.
+      // Braces take only a constant of another type, which a tap's value is not.
       formula(value[0], variable, value[0].isConverted ? type.spelling : "");
     } else if (value.is(Kind::List) && value.children.size() == 1 && type.pointers == 1 && type.shape.empty()) {
       define(value[0], variable, type);
@@ -188,16 +188,16 @@ class ExpressionWrapper {
   }
 
   void step(const Node& node, const std::string& variable) {
-    Note note{.kind = Note::Kind::Step,
-              .variable = variable,
-              .direction = node.name.starts_with('-') ? -1 : 1,
-              .yieldsOldValue = node.is(Kind::Postfix)};
+    ValueTap tap{.kind = ValueTap::Kind::Step,
+                 .variable = variable,
+                 .direction = node.name.starts_with('-') ? -1 : 1,
+                 .yieldsOldValue = node.is(Kind::Postfix)};
     if (node.is(Kind::Assignment)) {
       const auto amount = formula(node[1]);
       if (!amount) return;
-      note.parts = {*amount};
+      tap.parts = {*amount};
     }
-    wrap(node, std::move(note));
+    wrap(node, std::move(tap));
   }
 
   // Conditions
@@ -212,14 +212,14 @@ class ExpressionWrapper {
   void guard(const Node& condition) {
     const Node* body = condition.parent->part(Role::Body);
     const bool leaves = condition.parent->is(Kind::If) && body && !body->all(Kind::Jump).empty();
-    Note note{.kind = Note::Kind::Guard,
-              .skipsWhenFalse = mayTouchMemory(body),
-              .skipsWhenTrue = leaves || mayTouchMemory(condition.parent->part(Role::Else))};
-    addTests(condition.unwrapped(), note.parts);
-    wrap(condition, std::move(note), "bool");
+    ValueTap tap{.kind = ValueTap::Kind::Guard,
+                 .skipsWhenFalse = mayTouchMemory(body),
+                 .skipsWhenTrue = leaves || mayTouchMemory(condition.parent->part(Role::Else))};
+    addTests(condition.unwrapped(), tap.parts);
+    wrap(condition, std::move(tap), "bool");
   }
 
-  void addTests(const Node& node, std::vector<Note::Part>& parts) {
+  void addTests(const Node& node, std::vector<ValueTap::Part>& parts) {
     if (node.is(Kind::Binary) && isAmong(node.name, "&& ||") && showsOperands(node)) {
       for (const Node* child : node.children) addTests(*child, parts);
     } else if (const auto test = formula(node, {}, "bool")) {
@@ -243,17 +243,17 @@ class ExpressionWrapper {
       search(node);
       return {};
     }
-    Note note{.kind = Note::Kind::Formula, .variable = std::move(variable)};
-    addParts(withoutParentheses(node), note.parts);
-    return wrap(node, std::move(note), castTo);
+    ValueTap tap{.kind = ValueTap::Kind::Formula, .variable = std::move(variable)};
+    addParts(withoutParentheses(node), tap.parts);
+    return wrap(node, std::move(tap), castTo);
   }
 
-  void addParts(const Node& node, std::vector<Note::Part>& parts) {
+  void addParts(const Node& node, std::vector<ValueTap::Part>& parts) {
     if (node.is(Kind::Literal) && (m_tree.textOf(node) == node.name || m_tree.textOf(node) == "NULL")) {
       addText(parts, m_tree.textOf(node));
     } else if (!showsOperands(node) || !addOperation(node, parts)) {
-      if (const auto note = operand(node)) {
-        parts.emplace_back(*note);
+      if (const auto tap = operand(node)) {
+        parts.emplace_back(*tap);
       } else {
         addText(parts, m_tree.spell(node));
       }
@@ -261,7 +261,7 @@ class ExpressionWrapper {
   }
 
   /// False for what shows as one value.
-  bool addOperation(const Node& node, std::vector<Note::Part>& parts) {
+  bool addOperation(const Node& node, std::vector<ValueTap::Part>& parts) {
     const auto add = [&](std::string_view before, const Node& inner, std::string_view after = {}) {
       if (!before.empty()) addText(parts, before);
       addParts(inner, parts);
@@ -310,18 +310,18 @@ class ExpressionWrapper {
     return wrap(node, {.variable = function ? keyOf(*function) : variableOf(node), .inner = inner});
   }
 
-  /// Inner notes are added before outer ones.
-  std::size_t wrap(const Node& node, Note note, std::string_view castTo = {}) {
-    note.text = m_tree.spell(node);
-    note.line = node.file == 0 ? node.line : 0;
+  /// Inner taps are added before outer ones.
+  std::size_t wrap(const Node& node, ValueTap tap, std::string_view castTo = {}) {
+    tap.text = m_tree.spell(node);
+    tap.line = node.file == 0 ? node.line : 0;
     if (node.file == m_file) {
       // The inner parentheses hide a comma.
-      m_insertions[node.span.begin].insert(0, fmt::format(" ::__gridlens::note<{}>({}(", m_notes.size(),
+      m_insertions[node.span.begin].insert(0, fmt::format(" ::__gridlens::tap<{}>({}(", m_taps.size(),
                                                           castTo.empty() ? "" : fmt::format("({})", castTo)));
       m_insertions[node.span.end] += "))";
     }
-    m_notes.push_back(std::move(note));
-    return m_notes.size() - 1;
+    m_taps.push_back(std::move(tap));
+    return m_taps.size() - 1;
   }
 
   // What the nodes are
@@ -367,15 +367,15 @@ class ExpressionWrapper {
   const syntax::Tree& m_tree;
   const std::vector<const Node*>& m_functions;
   std::size_t m_file;
-  std::vector<Note>& m_notes;
+  std::vector<ValueTap>& m_taps;
   std::map<std::size_t, std::string> m_insertions;  // By offset.
 };
 
 }  // namespace
 
 TextEdits wrapExpressions(const syntax::Tree& tree, const std::vector<const Node*>& functions, std::size_t file,
-                          std::vector<Note>& notes) {
-  return ExpressionWrapper(tree, functions, file, notes).edits();
+                          std::vector<ValueTap>& taps) {
+  return ExpressionWrapper(tree, functions, file, taps).edits();
 }
 
 }  // namespace gridlens::cuda

@@ -1,4 +1,4 @@
-#include "core/languages/cuda/notes/macro_uses.hpp"
+#include "core/languages/cuda/value_taps/macro_uses.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "core/languages/cuda/notes/notes.hpp"
+#include "core/languages/cuda/value_taps/value_taps.hpp"
 
 #include <gtest/gtest.h>
 
@@ -27,27 +27,27 @@ std::vector<Source> caseSources() {
   return sources;
 }
 
-TEST(Notes, CompileInEveryCaseAndChangeNoResult) {
+TEST(ValueTaps, CompileInEveryCaseAndChangeNoResult) {
   const std::vector<Source> sources = caseSources();
   ASSERT_FALSE(sources.empty());
   for (const Source& source : sources) {
     SCOPED_TRACE(source.file);
-    const NotedPlan noted = makeNotedPlan(source);
-    EXPECT_FALSE(noted.notes.empty());
-    const auto withNotes = runPlan(source, noted.plan);
+    const TappedPlan tapped = makeTappedPlan(source);
+    EXPECT_FALSE(tapped.taps.empty());
+    const auto withTaps = runPlan(source, tapped.plan);
     const auto plain = runSource(source);
-    EXPECT_EQ(withNotes.findings.size(), plain.findings.size());
+    EXPECT_EQ(withTaps.findings.size(), plain.findings.size());
     for (std::size_t i = 0; i < plain.arrays.size(); ++i) {
       const Array& array = plain.plan->arrays[i];
       if (array.kind != ArrayKind::Buffer) continue;
-      EXPECT_TRUE(std::ranges::equal(withNotes.arrays[i].contents->span(), plain.arrays[i].contents->span()))
+      EXPECT_TRUE(std::ranges::equal(withTaps.arrays[i].contents->span(), plain.arrays[i].contents->span()))
           << array.name;
     }
   }
 }
 
 /// The window reads every half-typed text before the compiler does.
-TEST(Notes, KeepTheLinesOfMangledSources) {
+TEST(ValueTaps, KeepTheLinesOfMangledSources) {
   std::mt19937 random(1);
   const std::array<const char*, 14> scraps{"(", ")", "[", "]", "{", "}", "<", "*", ",", ";", "=", " if ", "::", ""};
   for (const Source& original : caseSources()) {
@@ -61,7 +61,8 @@ TEST(Notes, KeepTheLinesOfMangledSources) {
       const auto lineEnds = [](const std::string& text) { return std::ranges::count(text, '\n'); };
       const std::string device = deviceCodeOf(*tree).texts.front();
       ASSERT_EQ(lineEnds(applyEdits(device, Probes(*tree).edits().front())), lineEnds(source.text)) << source.text;
-      ASSERT_EQ(lineEnds(addNotes(source, NoteReach::OwnFile, {}).source.text), lineEnds(source.text)) << source.text;
+      ASSERT_EQ(lineEnds(addValueTaps(source, TapReach::OwnFile, {}).source.text), lineEnds(source.text))
+          << source.text;
     }
   }
 }
