@@ -90,6 +90,12 @@ Remedies offByOne(const Suspect& suspect, const Finding& finding, bool narrows, 
         continue;
       const auto correction = shifted(suspect, guard, limitsAbove, narrows);
       if (!correction || std::ranges::count(corrections, correction->edits, &Correction::edits) != 0) continue;
+      // Cutting a window such as `for (d = -1; d <= 1; ++d)` short hides a missing neighbour; only an `expect` can
+      // tell.
+      const Term& counter = index.plain();
+      const bool isWindow =
+          counter.sign == "loop" && !counter.has(kThread) && (!correction->isUsual || counter[0].value.value_or(0) < 0);
+      if (narrows && isWindow && access->index->has(kThread) && !suspect.hasExpectation()) continue;
       // `i <= n` before `a[i]`, where a[n] is the one element outside.
       if (correction->isUsual && finding.kind == FindingKind::OutOfBounds && finding.elements->count == 1 &&
           guard.upper->value == finding.elements->lowest + guard.isStrict &&

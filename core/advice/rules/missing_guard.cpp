@@ -89,8 +89,15 @@ class AccessGuards {
 
   Remedy remedy() const {
     TextEdits edits = m_reads;
-    for (const auto& [statement, tests] : m_statements)
-      append(edits, Editor::wrap(*statement, fmt::format("if ({}) ", joined(tests, " && "))));
+    for (const auto& [statement, tests] : m_statements) {
+      const std::string guard = fmt::format("if ({}) ", joined(tests, " && "));
+      // An `if` put in before an `else` would take that for its own.
+      if (statement->role == Part::Body && statement->parent->part(Part::Else) != nullptr)
+        append(edits, m_suspect.editor.replaceStatement(*statement,
+                                                        {"{ " + guard + m_suspect.kernel.spell(*statement) + "; }"}));
+      else
+        append(edits, Editor::wrap(*statement, guard));
+    }
     Remedy remedy =
         guarding(m_speller, m_reads.empty() ? "Guard the accesses" : "Guard the accesses, and read 0 outside the data",
                  m_firstCondition, m_isGuess ? TextEdits() : edits);
@@ -124,9 +131,7 @@ class AccessGuards {
       });
     };
     if (statement.isExpression() && (storesTo(false) || (statement.is(Kind::Call) && !storesTo(true)))) {
-      // An `if` put in before an `else` would take that for its own.
-      const bool takesElse = statement.role == Part::Body && statement.parent->part(Part::Else) != nullptr;
-      if (takesElse || (m_suspect.synchronises() && std::ranges::any_of(m_suspect.kernel.waits, isWithin))) return;
+      if (m_suspect.synchronises() && std::ranges::any_of(m_suspect.kernel.waits, isWithin)) return;
       if (!m_prefersReads || access.kind != AccessKind::Read) {
         std::vector<std::string>& all = m_statements[&statement];
         std::ranges::copy_if(tests, std::back_inserter(all),
@@ -245,7 +250,7 @@ Remedies unguardedAccess(const Suspect& suspect, const Finding& finding) {
   const std::vector<const Access*> accesses = accessesToGuard(suspect);
   Remedies remedies;
   const auto add = [&](Remedies more) { std::ranges::move(more, std::back_inserter(remedies)); };
-  for (const Reading& reading : limitsOnPosition(suspect, accesses)) add(guardsFor(suspect, untested(reading)));
+
   Reading reading = untested(limitsOnIndex(suspect, accesses));
   // Without demands, nothing would notice that a wrong index was hidden rather than mended.
   for (LimitedAccess& each : reading)
@@ -253,6 +258,7 @@ Remedies unguardedAccess(const Suspect& suspect, const Finding& finding) {
       return !suspect.hasDemands() && (limit.term->variable == nullptr || limit.term->uses("- /"));
     });
   add(suspect.hasDemands() ? guardsFor(suspect, reading) : turnAway(suspect, reading));
+  for (const Reading& other : limitsOnPosition(suspect, accesses)) add(guardsFor(suspect, untested(other)));
   if (suspect.hasDemands()) add({AccessGuards(suspect, reading, true).remedy()});
   for (Remedy& remedy : remedies) {
     remedy.proof = Proof::Clean;

@@ -69,6 +69,13 @@ TEST(Fix, DoesNotHideAWrongIndexOrOfferHalfAFix) {
   EXPECT_FALSE(fixOf(vector("cover(n), 32", "  if (i < n) c[i] = a[i];\n")));
 }
 
+TEST(Fix, DoesNotCutAWindowShort) {
+  for (const std::string window : {"int d = 0; d <= 2; ++d", "int d = -1; d <= 1; ++d"})
+    EXPECT_FALSE(fixOf(vector(
+        "cover(n), 32", "  if (i >= n) return;\n  int s = 0;\n  for (" + window + ") s += a[i + d];\n  c[i] = s;\n")))
+        << window;
+}
+
 TEST(Fix, KeepsLineEndsIndentationAndComments) {
   const auto dos = [](const std::string& guard) {
     return "//@ n = 50\r\n//@ out int c[n]\r\n//@ k<<<cover(n), 32>>>(c, n)\r\n__global__ void k(int* c, int size)\r\n"

@@ -72,6 +72,12 @@ std::vector<Mistake> missingGuards() {
       {"ElementFromHelper",
        line("__device__ int& at(int* p, int j) { return p[j]; }\nKERNEL { int i = PLACE; at(c, i) = i + 1; }"),
        "runs to 127", "if (i < n) at(c, i)"},
+      {"BeforeElse", line("KERNEL { int i = PLACE; __syncthreads(); if (i % 2) c[i] = i + 1; else c[i] = 1 + i; }"),
+       guard, "{ if (i < n) c[i] = i + 1; } else if (i < n) c[i]"},
+      {"BlockForEachRow",
+       "//@ w = 20\n//@ out int c[5][w]\n//@ k<<<5, 32>>>(c, w)\n__global__ void k(int* c, int w) { int at = "
+       "blockIdx.x * w + threadIdx.x; c[at] = at; }",
+       "if (threadIdx.x < w)", "if (threadIdx.x < w) c[at]"},
       {"OutParameter", line("__device__ void me(int& j) { j = PLACE; }\nKERNEL { int i; me(i); c[i] = i + 1; }"), guard,
        "if (i < n) c[i]"},
       {"NoVariable", line("#define ME (PLACE)\nKERNEL { c[ME] = a[ME] + 1; }"), "if (ME < n)", "if (ME < n) c[ME]"},
