@@ -7,7 +7,7 @@ target_link_libraries(gridlens_options PUBLIC gridlens_core PRIVATE CLI11::CLI11
 set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 file(GLOB commands CONFIGURE_DEPENDS *_command.cpp)
-add_executable(gridlens main.cpp grading.cpp ${commands})
+add_executable(gridlens main.cpp ${commands})
 target_link_libraries(gridlens PRIVATE gridlens_options)
 if(TARGET gridlens-worker)
   add_dependencies(gridlens gridlens-worker)

@@ -17,6 +17,9 @@ int fixCommand(const Options& options);
 int occupancyCommand(const Options& options);
 int trafficCommand(const Options& options);
 int shapesCommand(const Options& options);
+int compareCommand(const Options& options);
+int timeCommand(const Options& options);
+int gpusCommand(const Options& options);
 /// Becomes gridlens-gui, for the window and for `plot`.
 int windowCommand(const Options& options);
 

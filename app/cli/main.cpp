@@ -1,12 +1,10 @@
 #include "app/cli/commands.hpp"
-#include "app/cli/gpu_command.hpp"
 #include "app/cli/terminal.hpp"
 
 namespace gridlens::cli {
 namespace {
 
 int dispatch(const Options& options) {
-  [[maybe_unused]] const std::future<void> gpu = startGpuIfNeeded(options);
   switch (options.command) {
     case Command::Run: return runCommand(options);
     case Command::Map: return mapCommand(options);

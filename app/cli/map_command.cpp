@@ -3,11 +3,9 @@
 #include <algorithm>
 
 #include "app/cli/commands.hpp"
-#include "app/cli/gpu_command.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/notation.hpp"
-#include "core/queries/thread_map.hpp"
-#include "core/report/report.hpp"
+#include "core/session/devices.hpp"
 
 namespace gridlens::cli {
 namespace {
@@ -53,7 +51,7 @@ void printCsv(const Tiling& tiling, const RunOptions& options) {
   for (std::uint64_t z = 0; z < reach.z; z += step.z) {
     for (std::uint64_t y = 0; y < reach.y; y += step.y) {
       for (std::uint64_t x = 0; x < reach.x; x += step.x) {
-        appendRows(text, mapThreads(tiling, {{x, y, z}, step}, options));
+        appendRows(text, session::threadMapOf(tiling, {{x, y, z}, step}, options));
         print(text);
         text.clear();
       }
@@ -95,7 +93,7 @@ class Picture {
   }
 
   std::string slice(const Box& view, bool wraps) {
-    m_map = within(view.origin, m_reach) ? mapThreads(m_tiling, view, m_options) : ThreadMap{};
+    m_map = within(view.origin, m_reach) ? session::threadMapOf(m_tiling, view, m_options) : ThreadMap{};
     const Dim3& first = view.origin;
     const Dim3 end{first.x + view.size.x, first.y + view.size.y};
     std::string text = fmt::format("\nx = {} to {}", first.x, end.x - 1);
@@ -165,11 +163,11 @@ int mapCommand(const Options& options) {
                 refusal->reason);
   }
   if (options.placement)
-    printPlacement(tiling, options);
+    print(session::placementReport(tiling, options.run, formatOf(options), options.csv));
   else if (options.csv)
     printCsv(tiling, options.run);
   else
-    print(options.json ? jsonReport(tiling) : mapText(tiling, options.run));
+    print(options.json ? session::tilingJson(tiling) : mapText(tiling, options.run));
   return kExitClean;
 }
 

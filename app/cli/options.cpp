@@ -10,8 +10,7 @@
 #include "core/base/look_alikes.hpp"
 #include "core/base/notation.hpp"
 #include "core/base/words.hpp"
-#include "core/engine/gpu/backend.hpp"
-#include "core/engine/gpu/occupancy.hpp"
+#include "core/session/devices.hpp"
 
 namespace gridlens::cli {
 namespace {
@@ -82,7 +81,7 @@ void addMachineOptions(CLI::App& app, RunOptions& run) {
   addValue(app, "--backend", "auto|cpu|gpu", "Where kernels run; auto checks yours on the CPU",
            [&](Text text) { run.backend = backend(text); });
   addValue(app, "--device", "NAME", "Whose limits apply: t4, a100, rtx3090, rtx4090, h100, b200 or present (h100)",
-           [&](Text text) { run.device = &gpu::resolveDevice(text); });
+           [&](Text text) { run.device = &session::deviceNamed(text); });
   addValue(app, "--schedule", "SEED", "Another legal order of blocks, warps and lanes",
            [&](Text text) { run.schedule = number(text); });
   addValue(app, "-j,--jobs", "N", "Cores to use (all)", [&](Text text) { run.jobs = number(text, 0, 1024); });
@@ -145,9 +144,9 @@ void addRun(CLI::App& app, Options& options) {
   run.add_option("FILE", options.files, "Experiment files, or folders of them")->type_name("")->required();
   run.add_flag("--json", options.json, "Print the report as JSON");
   addValue(run, "--dump", "DIR", "Write each buffer's final bytes to DIR/NAME.bin",
-           [&](Text folder) { options.dumpFolder = folder; });
-  run.add_flag("--timing", options.timing, "Add the seconds spent compiling and executing");
-  run.add_flag("--traffic", options.hardware.traffic, "Add the sectors and bank conflicts of each line");
+           [&](Text folder) { options.check.dumpFolder = folder; });
+  run.add_flag("--timing", options.check.timing, "Add the seconds spent compiling and executing");
+  run.add_flag("--traffic", options.check.traffic, "Add the sectors and bank conflicts of each line");
   addExperimentOptions(run, options);
 }
 
@@ -315,7 +314,7 @@ CLI::App& addHardwareCommand(CLI::App& app, Options& options, Command command, T
 void addOccupancy(CLI::App& app, Options& options) {
   CLI::App& command = addHardwareCommand(app, options, Command::Occupancy, "occupancy",
                                          "Say how many blocks a multiprocessor holds, and why");
-  HardwareOptions& hardware = options.hardware;
+  session::HardwareQuestion& hardware = options.hardware;
   addValue(command, "--block", "X[,Y[,Z]]", "Threads in a block (the launch's)",
            [&](Text text) { options.block = tuple(text, 1); });
   addValue(command, "--grid", "X[,Y[,Z]]", "Blocks in the grid, for its waves (the launch's)",
@@ -331,7 +330,7 @@ void addOccupancy(CLI::App& app, Options& options) {
 void addTraffic(CLI::App& app, Options& options) {
   CLI::App& command = addHardwareCommand(app, options, Command::Traffic, "traffic",
                                          "Count sectors and bank conflicts, and show one warp's lanes");
-  HardwareOptions& hardware = options.hardware;
+  session::HardwareQuestion& hardware = options.hardware;
   addValue(command, "--line", "N", "Show a request of this line (the most wasteful)",
            [&](Text text) { hardware.line = number(text, 1, 1 << 30); });
   addValue(command, "--buffer", "NAME", "Show a request to this array", [&](Text text) { hardware.buffer = text; });
@@ -429,7 +428,7 @@ Options parseOptions(const std::vector<std::string>& words) {
   for (const auto* list : {&options.source.settings, &options.vary})
     for (Text setting : *list) refusePastedWord(setting.substr(0, setting.find('=')));
   if (options.command == Command::Compare || options.command == Command::Time) options.run.backend = Backend::Gpu;
-  if (options.run.backend == Backend::Gpu) options.source.architecture = gpu::kPresentArchitecture;
+  options.source = session::forBackend(options.source, options.run.backend);
   if (options.command == Command::Plot && first != "plot") throw Error("write 'plot' first, and its options after it");
   return options;
 }

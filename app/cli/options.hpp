@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "app/cli/hardware_options.hpp"
 #include "core/base/limits.hpp"
-#include "core/directives/experiment.hpp"
 #include "core/model/run.hpp"
 #include "core/model/timeline.hpp"
+#include "core/session/hardware_reports.hpp"
+#include "core/session/runs.hpp"
 
 namespace gridlens::cli {
 
@@ -43,8 +43,7 @@ struct Options {
   bool json = false;
 
   // run
-  std::string dumpFolder;
-  bool timing = false;
+  session::CheckRequest check;
 
   // map; `block` is also explain's block index.
   Dim3 extent;
@@ -92,7 +91,7 @@ struct Options {
     std::optional<std::uint64_t> part;
   } table;
 
-  HardwareOptions hardware;
+  session::HardwareQuestion hardware;  // Its launch, block and grid are those above.
 };
 
 /// Throws an Error for wrong usage.

@@ -11,8 +11,7 @@
 #include <utility>
 
 #include "app/cli/commands.hpp"
-#include "core/platform/files.hpp"
-#include "core/platform/parallel.hpp"
+#include "core/session/sources.hpp"
 
 namespace gridlens::cli {
 namespace {
@@ -43,25 +42,28 @@ void print(std::string_view text) {
     throw Error("cannot write the output: " + std::generic_category().message(errno));
 }
 
+session::Format formatOf(const Options& options) { return {options.json, styleOf(stdout)}; }
+
+int tell(const session::Answer& answer, const Source& source) {
+  if (!answer.remarks.empty()) printError(Error(answer.remarks), source);
+  print(answer.report);
+  return answer.passed ? kExitClean : kExitFindings;
+}
+
 int runProgram(const std::vector<std::string>& words, const std::function<int(const Options&)>& work) {
   // Past `ulimit -f`, a write should fail as on a full disk. Unlike SIG_IGN, a handler does not pass to children.
   std::signal(SIGXFSZ, [](int) {});
   try {
     const Options options = parseOptions(words);
-    reserveStacks(options.limits.nesting);
-    setLimits(options.limits);
+    const bool runsHere = options.command != Command::Window && options.command != Command::Plot;
+    const session::Session started(options.limits, runsHere && options.run.backend == Backend::Gpu);
     return work(options);
   } catch (const Error& error) {
     printError(error);
   } catch (const std::exception& failure) {
-    printError(errorOf(failure));
+    printError(session::errorOf(failure));
   }
   return kExitCannotRun;
-}
-
-Error errorOf(const std::exception& failure, const std::string& file) {
-  if (dynamic_cast<const std::bad_alloc*>(&failure)) return Error("out of memory", file);
-  return Error(std::string("internal error: ") + failure.what(), file);
 }
 
 void printError(const Error& error, const Source& source) {
@@ -72,21 +74,25 @@ void printError(const Error& error, const Source& source) {
                      tooLarge->suggestedBlocks),
          source.file, 0, 0, Severity::Note});
   for (const Diagnostic& diagnostic : diagnostics)
-    std::fputs(textReport(diagnostic, source.file, source.text, styleOf(stderr)).c_str(), stderr);
+    std::fputs(session::diagnosticText(diagnostic, source, styleOf(stderr)).c_str(), stderr);
 }
 
 int withSource(const Options& options, const std::string& file, const std::function<int(const Source&)>& work) {
   Source source = options.source;
   source.file = file;
   try {
-    source.text = readTextFile(file).text;
+    source.text = session::readSourceFile(file).text;
     return work(source);
   } catch (const Error& error) {
     printError(error, source);
   } catch (const std::exception& failure) {
-    printError(errorOf(failure, file));
+    printError(session::errorOf(failure, file));
   }
   return kExitCannotRun;
+}
+
+int answerFor(const Options& options, const session::Job& job) {
+  return withSource(options, options.files.back(), [&](const Source& source) { return tell(job(source), source); });
 }
 
 Progress ProgressLine::listener() {

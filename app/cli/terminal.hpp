@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "app/cli/options.hpp"
-#include "core/report/text_report.hpp"
+#include "core/session/session.hpp"
 
 namespace gridlens::cli {
 
@@ -24,14 +24,17 @@ void print(std::string_view text);
 /// kExitCannotRun.
 int runProgram(const std::vector<std::string>& words, const std::function<int(const Options&)>& work);
 
-/// The Error for an exception that is none: a lack of memory, or a fault of ours.
-Error errorOf(const std::exception& failure, const std::string& file = {});
-
 /// Prints an error on stderr, quoting its line from `source`.
 void printError(const Error& error, const Source& source = {});
 
 /// Calls `work` with the file read. If it throws an Error, prints that and returns kExitCannotRun.
 int withSource(const Options& options, const std::string& file, const std::function<int(const Source&)>& work);
+
+session::Format formatOf(const Options& options);
+/// Prints the answer, and returns its exit status.
+int tell(const session::Answer& answer, const Source& source = {});
+/// withSource for the options' file, with a job whose answer is told.
+int answerFor(const Options& options, const session::Job& job);
 
 /// While it lives, work that reports to it and takes over a second shows how far it is, if stderr is a terminal.
 class ProgressLine {

@@ -4,12 +4,10 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "core/device/hosted_run.hpp"
-#include "core/directives/language.hpp"
-#include "core/languages/frontend.hpp"
-#include "core/languages/launch_text.hpp"
-#include "core/languages/make_plan.hpp"
-#include "core/queries/translation.hpp"
+#include "core/base/text_edit.hpp"
+#include "core/session/runs.hpp"
+#include "core/session/sources.hpp"
+#include "core/session/translating.hpp"
 
 namespace gridlens::cli {
 namespace {
@@ -20,10 +18,10 @@ std::string indented(std::string_view lines) {
   return text;
 }
 
-std::string translationsOf(const LaunchSketch& launch, const std::string& notation) {
+std::string textOf(const std::vector<Translation>& translations, const std::string& notation) {
   const TextStyle style = styleOf(stdout);
   std::string text;
-  for (const Translation& each : translate(launch)) {
+  for (const Translation& each : translations) {
     if (!notation.empty() && notation != each.key) continue;
     text += fmt::format("{}{}\n{}{}  {}\n", text.empty() ? "" : "\n", style.paint("1", each.name),
                         indented(each.launch), indented(each.index), style.paint("2", each.difference));
@@ -34,10 +32,10 @@ std::string translationsOf(const LaunchSketch& launch, const std::string& notati
 }
 
 int printListing(const Source& source) {
-  if (languageOf(source.file, source.text) != Language::Asr)
-    throw Error("--listing takes LFortran's ASR text", source.file);
+  const std::vector<ListedLine> listing = session::listingOf(source);
+  if (listing.empty()) throw Error("--listing takes LFortran's ASR text", source.file);
   std::string text;
-  for (const ListedLine& line : asrFrontend().listing(source))
+  for (const ListedLine& line : listing)
     text += line.text.empty() ? "\n"
                               : fmt::format("{:>5}  {}\n", line.line > 0 ? std::to_string(line.line) : "",
                                             safeForTerminal(line.text));
@@ -47,18 +45,8 @@ int printListing(const Source& source) {
 
 int translateFile(const Source& source, const Options& options) {
   if (options.listing) return printListing(source);
-  const std::size_t launch = options.launch.value_or(0);
-  if (isHosted(source)) {
-    const HostedRun hosted = runHosted(source, options.run, launch);
-    print(translationsOf(sketchOf(hosted.pick(launch).run.plan->launches.front()), options.notation));
-    return kExitClean;
-  }
-  const auto plan = makePlan(source);
-  if (launch >= plan->launches.size())
-    throw Error(
-        fmt::format("there is no launch {}; the experiment has {}, counted from 0", launch, plan->launches.size()),
-        source.file);
-  print(translationsOf(sketchOf(plan->launches[launch]), options.notation));
+  const auto [plan, launch] = session::findLaunch(source, options.run, options.launch.value_or(0));
+  print(textOf(session::translationsOf(plan->launches[launch]), options.notation));
   return kExitClean;
 }
 
@@ -67,9 +55,9 @@ int translateFile(const Source& source, const Options& options) {
 int translateCommand(const Options& options) {
   const std::string& given = options.files.back();
   std::error_code missing;
-  if (options.listing || hasExperimentExtension(given) || std::filesystem::exists(given, missing))
+  if (options.listing || session::hasSourceExtension(given) || std::filesystem::exists(given, missing))
     return withSource(options, given, [&](const Source& source) { return translateFile(source, options); });
-  print(translationsOf(readLaunch(given, options.source.settings), options.notation));
+  print(textOf(session::translationsOf(given, options.source.settings), options.notation));
   return kExitClean;
 }
 

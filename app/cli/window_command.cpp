@@ -6,9 +6,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/embedded.hpp"
-#include "core/platform/installation.hpp"
-#include "core/platform/process.hpp"
-#include "core/queries/judge/judge.hpp"
+#include "core/session/runs.hpp"
 
 namespace gridlens::cli {
 namespace {
@@ -28,7 +26,7 @@ int printFirstExample(const Options& options) {
   const auto example =
       std::ranges::find_if(files, [](const EmbeddedFile& file) { return file.path.starts_with("kernels/examples/"); });
   if (example == files.end()) throw Error(std::string(kNoDisplay));
-  const Run run = runSource({std::string(example->path), std::string(example->text)}, options.run);
+  const Run run = *session::run({std::string(example->path), std::string(example->text)}, options.run).run;
   const Launch& launch = run.plan->launches.at(0);
   print(
       fmt::format("gridlens: {}.\nHere is the map of the first example, {}:\n\n{}<<<{}, {}>>>\n{}\n"
@@ -45,13 +43,7 @@ int windowCommand(const Options& options) {
     if (options.files.empty()) return printFirstExample(options);
     throw Error(fmt::format("{}; 'gridlens run {}' checks it in the terminal", kNoDisplay, options.files[0]));
   }
-  std::vector<std::string> words = options.words;
-  words.insert(words.begin(), besideThisProgram("gridlens-gui"));
-  if (std::error_code missing; std::filesystem::exists(words[0], missing)) handOverTo(words);
-  throw Error(
-      fmt::format("the window and 'plot' need {}, which was not built; install Qt 6 and build with "
-                  "-DGRIDLENS_GUI=ON, or use scripts/run",
-                  words[0]));
+  session::handOverToWindow(options.words);
 }
 
 }  // namespace gridlens::cli

@@ -149,7 +149,7 @@ void LaunchCapture::followStoredPointers() {
 
 /// C++ knows no shape, but a 2-D launch is usually told the width and the height.
 void LaunchCapture::guessRows(Allocation& allocation) const {
-  if (m_plan.language != Language::Cuda || !allocation.isTyped || allocation.array.shape.size() != 1) return;
+  if (!m_plan.traits().isCpp || !allocation.isTyped || allocation.array.shape.size() != 1) return;
   if (allocation.array.kind != ArrayKind::Buffer || std::max(rankOf(m_launch.grid), rankOf(m_launch.block)) != 2)
     return;
   const auto elements = static_cast<double>(allocation.array.elements());

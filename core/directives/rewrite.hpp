@@ -7,6 +7,7 @@
 
 #include "core/base/text_edit.hpp"
 #include "core/directives/experiment.hpp"
+#include "core/model/buffer_text.hpp"
 
 // Changes to an experiment's text that leave everything else as the user wrote it. Each takes the text as it is now
 // and returns the edits, none if nothing changes. `launch` counts the text's launches from 0. Each throws an Error
@@ -35,15 +36,6 @@ TextEdits setCeiling(std::string_view text, std::size_t launch, bool on, const D
 TextEdits setSharedBytes(std::string_view text, std::size_t launch, std::string_view bytes);
 TextEdits setArgument(std::string_view text, std::size_t launch, std::size_t argument, std::string_view value);
 TextEdits setArguments(std::string_view text, std::size_t launch, const std::vector<std::string>& values);
-
-/// A buffer directive, in the user's words.
-struct BufferText {
-  Role role = Role::None;
-  std::string type = "float";
-  std::string name;
-  std::vector<std::string> shape;
-  std::string init;  // Empty for none.
-};
 
 BufferText bufferText(const BufferDirective& buffer);
 /// Adds it before the first launch.

@@ -16,10 +16,6 @@
 
 namespace gridlens {
 
-const std::array<const char*, 12> kBuiltInNames{"threadIdx.x", "threadIdx.y", "threadIdx.z", "blockIdx.x",
-                                                "blockIdx.y",  "blockIdx.z",  "blockDim.x",  "blockDim.y",
-                                                "blockDim.z",  "gridDim.x",   "gridDim.y",   "gridDim.z"};
-
 namespace {
 
 /// A GPU cannot leave out the blocks that are not in view. This many threads take it a fraction of a second.

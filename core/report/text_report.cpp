@@ -5,14 +5,12 @@
 #include <algorithm>
 #include <set>
 
-#include "core/base/encoding.hpp"
-#include "core/base/limits.hpp"
 #include "core/base/notation.hpp"
 #include "core/base/text_edit.hpp"
 #include "core/base/words.hpp"
 #include "core/engine/checks/wording.hpp"
 #include "core/languages/launch_alone.hpp"
-#include "core/report/launch_spelling.hpp"
+#include "core/model/wording.hpp"
 
 namespace gridlens {
 namespace {
@@ -146,41 +144,10 @@ std::string nothingText(const Question& question, const LaunchPlan& plan) {
 
 }  // namespace
 
-std::string TextStyle::paint(std::string_view code, std::string_view text) const {
-  return colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
-}
-
-std::string TextStyle::paint(Severity severity, std::string_view text) const {
-  return paint(severity == Severity::Error ? "1;31" : severity == Severity::Warning ? "1;35" : "1;36", text);
-}
-
-std::string safeForTerminal(std::string_view text) {
-  std::string safe;
-  while (!text.empty()) {
-    if (text.starts_with("\r\n")) text.remove_prefix(1);
-    const auto lead = static_cast<unsigned char>(text[0]);
-    const std::size_t length = utf8Length(text);
-    const bool isControl = (lead < 0x20 && lead != '\n' && lead != '\t') || lead == 0x7F ||
-                           (length == 2 && lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0);
-    const bool escaped = length == 0 || isControl;
-    if (escaped)
-      safe += fmt::format("\\x{:02x}", lead);
-    else
-      safe += text.substr(0, length);
-    text.remove_prefix(escaped ? 1 : length);
-  }
-  return safe;
-}
-
 std::string textReport(const Diagnostic& diagnostic, const std::string& file, std::string_view source,
                        TextStyle style) {
   return heading(diagnostic, style) +
          (diagnostic.file == file ? quotedLine(source, diagnostic.line, diagnostic.column, style) : "");
-}
-
-std::string omissionText(const Run& run) {
-  return fmt::format("The list ends at its limit of {}, without {} more; --max-findings raises it.",
-                     counted(limits().findings, "finding"), run.findingsOmitted);
 }
 
 std::string verdictText(const Run& run) {

@@ -1,13 +1,12 @@
 #include "core/session/telling_launch.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "core/device/hosted_run.hpp"
 #include "core/languages/frontend.hpp"
 #include "core/queries/element_map.hpp"
 #include "core/queries/judge/judge.hpp"
+#include "core/session/runs.hpp"
 
 namespace gridlens {
 namespace {
@@ -41,9 +40,7 @@ ShownLaunch runToShow(const Source& source, const RunOptions& options, std::opti
   Run run = isOfHost ? tellingCaptureOf(runHosted(source, options, launch), launch, buffer).run
                      : runSource(source, options, {}, progress);
   const std::size_t index = isOfHost ? 0 : launch.value_or(tellingLaunchOf(run, buffer));
-  if (index >= run.launches.size())
-    throw Error(fmt::format("there is no launch {}; the experiment has {}, counted from 0", index, run.launches.size()),
-                source.file);
+  session::requireLaunch(*run.plan, index);
   return {std::make_shared<const Run>(std::move(run)), index};
 }
 

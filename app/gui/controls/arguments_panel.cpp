@@ -11,7 +11,7 @@
 #include "app/gui/panels/tone.hpp"
 #include "app/gui/views/selection.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/directives/rewrite.hpp"
+#include "core/session/editing.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -24,11 +24,12 @@ QString declarationOf(const Argument& parameter) {
 }
 
 /// Triton compiles some parameters away, so the others have moved up.
-QString labelOf(const LaunchDirective& launch, std::size_t index, std::span<const Argument> parameters) {
-  if (!launch.isTriton && index < parameters.size()) return declarationOf(parameters[index]);
-  if (launch.isTriton && !launch.keywords[index].empty()) return qs(launch.keywords[index]);
-  const std::string text = launch.textOf(launch.arguments[index].span);
-  if (launch.isTriton && std::ranges::count(parameters, text, &Argument::text) == 1)
+QString labelOf(const session::ExperimentForm::LaunchText& launch, std::size_t index,
+                std::span<const Argument> parameters) {
+  if (launch.hasBlock && index < parameters.size()) return declarationOf(parameters[index]);
+  const auto& [keyword, text, value] = launch.arguments[index];
+  if (!keyword.empty()) return qs(keyword);
+  if (!launch.hasBlock && std::ranges::count(parameters, text, &Argument::text) == 1)
     return qs(std::ranges::find(parameters, text, &Argument::text)->name);
   return QString("argument %1").arg(index + 1);
 }
@@ -61,7 +62,8 @@ ArgumentsPanel::ArgumentsPanel(Document* document, const Selection* selection, Q
 
 void ArgumentsPanel::addRow() {
   auto* row = new ControlRow({}, m_document, [this, index = m_rows.size()](const std::string& value) {
-    m_document->rewrite([&](std::string_view text) { return setArgument(text, m_selection->launch(), index, value); });
+    m_document->rewrite(
+        [&](std::string_view text) { return session::editArgument(text, m_selection->launch(), index, value); });
   });
   row->field()->setToolTip("A buffer, a buffer plus an offset, or an expression");
 
@@ -81,25 +83,25 @@ void ArgumentsPanel::changeCount(int change) {
   std::vector<std::string> arguments = m_arguments;
   arguments.resize(arguments.size() + change, "0");
   try {
-    m_document->rewrite([&](std::string_view text) { return setArguments(text, m_selection->launch(), arguments); });
+    m_document->rewrite(
+        [&](std::string_view text) { return session::editArguments(text, m_selection->launch(), arguments); });
   } catch (const Error& error) {
     m_message->say(Tone::Error, messageOf(error));
   }
 }
 
-void ArgumentsPanel::refresh(const Experiment& experiment, const Run* run) {
+void ArgumentsPanel::refresh(const session::ExperimentForm& experiment, const Run* run) {
   const std::size_t index = m_selection->launch();
-  const LaunchDirective* launch = index < experiment.launches.size() ? &experiment.directives.launches[index] : nullptr;
+  const Launch* launch = index < experiment.launches.size() ? &experiment.launches[index] : nullptr;
   setEnabled(launch && launch->line > 0);
   m_message->say(Tone::Plain, {});
 
   m_names.clear();
-  for (const Array& buffer : experiment.buffers) m_names << qs(buffer.name);
-  for (const ConstantDirective& constant : experiment.directives.constants) m_names << qs(constant.name);
+  for (const std::string& name : experiment.names) m_names << qs(name);
 
   m_arguments.clear();
   if (launch)
-    for (const Expr& argument : launch->arguments) m_arguments.push_back(launch->textOf(argument.span));
+    for (const auto& argument : experiment.texts[index].arguments) m_arguments.push_back(argument.text);
   m_remove->setEnabled(!m_arguments.empty());
   while (m_rows.size() < m_arguments.size()) addRow();
 
@@ -109,12 +111,10 @@ void ArgumentsPanel::refresh(const Experiment& experiment, const Run* run) {
   for (std::size_t i = 0; i < m_rows.size(); ++i) {
     m_rows[i]->setVisible(i < m_arguments.size());
     if (i >= m_arguments.size()) continue;
-    const QString name = labelOf(*launch, i, parameters);
+    const QString name = labelOf(experiment.texts[index], i, parameters);
     m_rows[i]->label()->setText(name);
     m_rows[i]->field()->setAccessibleName(name);
-    const ArgumentValue& passed = experiment.arguments[index][i];
-    m_rows[i]->showText(qs(m_arguments[i]),
-                        passed.buffer || passed.isNull || !passed.literal.empty() ? "" : qs(toString(passed.value)));
+    m_rows[i]->showText(qs(m_arguments[i]), qs(experiment.texts[index].arguments[i].value));
   }
   alignRows(m_rows, kFieldColumns);
 }

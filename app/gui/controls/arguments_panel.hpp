@@ -22,7 +22,7 @@ class ArgumentsPanel : public QWidget {
   ArgumentsPanel(Document* document, const Selection* selection, QWidget* parent = nullptr);
 
   /// `run` is the last one, or null. It knows the parameters' names and types.
-  void refresh(const Experiment& experiment, const Run* run);
+  void refresh(const session::ExperimentForm& experiment, const Run* run);
   void reset();
 
  protected:

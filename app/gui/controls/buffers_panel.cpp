@@ -10,6 +10,7 @@
 
 #include "app/gui/panels/tone.hpp"
 #include "app/gui/views/wording.hpp"
+#include "core/session/editing.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -111,14 +112,10 @@ BuffersPanel::BuffersPanel(Document* document, QWidget* parent)
   column->addLayout(buttons);
 }
 
-void BuffersPanel::refresh(const Directives& directives) {
-  m_buffers.clear();
+void BuffersPanel::refresh(const std::vector<BufferText>& buffers) {
+  m_buffers = buffers;
   QList<QStringList> cells;
-  for (const BufferDirective& buffer : directives.buffers) {
-    if (buffer.isSymbol) continue;
-    m_buffers.push_back(bufferText(buffer));
-    cells << cellsOf(m_buffers.back());
-  }
+  for (const BufferText& buffer : buffers) cells << cellsOf(buffer);
   // A refused edit stays in its cell until the buffers do change.
   if (std::exchange(m_cells, cells) == cells) return;
 
@@ -139,7 +136,7 @@ void BuffersPanel::commitRow(int row) {
   const BufferText buffer{static_cast<Role>(kRoles.indexOf(cell(RoleColumn))), cell(TypeColumn).toStdString(),
                           cell(NameColumn).toStdString(), sizesIn(cell(ShapeColumn)), cell(InitColumn).toStdString()};
   const std::string name = m_buffers[row].name;
-  attempt([&] { m_document->rewrite([&](std::string_view text) { return changeBuffer(text, name, buffer); }); });
+  attempt([&] { m_document->rewrite([&](std::string_view text) { return session::editBuffer(text, name, buffer); }); });
 }
 
 void BuffersPanel::add() {
@@ -148,7 +145,7 @@ void BuffersPanel::add() {
   for (int number = 2; std::ranges::find(m_buffers, buffer.name, &BufferText::name) != m_buffers.end(); ++number)
     buffer.name = "data" + std::to_string(number);
   attempt([&] {
-    m_document->rewrite([&](std::string_view text) { return addBuffer(text, buffer); });
+    m_document->rewrite([&](std::string_view text) { return session::editBuffer(text, {}, buffer); });
     const auto row = std::ranges::find(m_buffers, buffer.name, &BufferText::name) - m_buffers.begin();
     m_table->setCurrentCell(static_cast<int>(row), NameColumn);
     m_table->setFocus();
@@ -157,7 +154,8 @@ void BuffersPanel::add() {
 
 void BuffersPanel::removeCurrent() {
   const std::string name = m_buffers[m_table->currentRow()].name;
-  attempt([&] { m_document->rewriteUnchecked([&](std::string_view text) { return removeBuffer(text, name); }); });
+  attempt(
+      [&] { m_document->rewriteUnchecked([&](std::string_view text) { return session::dropBuffer(text, name); }); });
 }
 
 void BuffersPanel::attempt(const std::function<void()>& change) {

@@ -3,7 +3,7 @@
 #include <QWidget>
 
 #include "app/gui/document/document.hpp"
-#include "core/directives/rewrite.hpp"
+#include "core/model/buffer_text.hpp"
 
 class QPushButton;
 class QTableWidget;
@@ -21,7 +21,7 @@ class BuffersPanel : public QWidget {
 
   explicit BuffersPanel(Document* document, QWidget* parent = nullptr);
 
-  void refresh(const Directives& directives);
+  void refresh(const std::vector<BufferText>& buffers);
 
  private:
   void commitRow(int row);

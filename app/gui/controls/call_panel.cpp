@@ -49,7 +49,7 @@ void CallPanel::addRow(SizeRow& size, const QString& name, const QString& tip, c
   size.row = new ControlRow(name, m_document, [this, &size](const std::string& typed) {
     m_document->rewriteUnchecked([&](std::string_view text) {
       if (text != m_sites.text()) throw Error("the snippet is still being read");
-      return m_sites.set(m_selection->launch(), size.size, typed);
+      return m_sites.edit(m_selection->launch(), size.size, typed);
     });
   });
   size.row->field()->setToolTip(tip);
@@ -72,7 +72,7 @@ void CallPanel::refresh(std::shared_ptr<const Run> run) {
   m_reading.cancel();
   if (Source source = m_document->source(); source.text != m_sites.text()) {
     m_reading.submit([this, source = std::move(source)](const std::stop_token& stop) -> LatestJob::Delivery {
-      return [this, sites = cudalink::CallSites(source, stop)] {
+      return [this, sites = session::SnippetCalls(source, stop)] {
         m_sites = sites;
         showCall();
       };
@@ -89,7 +89,8 @@ void CallPanel::reset() const {
 
 void CallPanel::showCall() {
   const std::size_t index = m_selection->launch();
-  const bool hasRun = m_run && m_run->plan->language == Language::CudaLink && index < m_run->plan->launches.size();
+  const bool hasRun =
+      m_run && vocabularyOf(m_run->plan->language).directive.empty() && index < m_run->plan->launches.size();
   const Launch launch = hasRun ? m_run->plan->launches[index] : Launch{.extent = Dim3{}};
   showSize(m_block, launch.block);
   showSize(m_threads, *launch.extent);
@@ -97,7 +98,7 @@ void CallPanel::showCall() {
   const bool blamesBlock = refusal && refusal->field == LaunchRefusal::Field::Block;
   m_block.row->showProblem(blamesBlock ? qs(refusal->reason) : "");
   m_threads.row->showProblem(refusal && !blamesBlock ? qs(refusal->reason) : "");
-  m_arithmetic->say(Tone::Muted, hasRun ? arithmeticOf(launch, m_sites.written(index, Size::Threads) != "") : "");
+  m_arithmetic->say(Tone::Muted, hasRun ? arithmeticOf(launch, m_sites.written(index, Size::Extent) != "") : "");
   alignRows({m_block.row, m_threads.row}, kFieldColumns);
 }
 

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "app/gui/views/latest_job.hpp"
-#include "core/languages/cudalink/call_sites.hpp"
 #include "core/model/run.hpp"
+#include "core/session/editing.hpp"
 
 class QLabel;
 
@@ -32,7 +32,7 @@ class CallPanel : public QWidget {
   void changeEvent(QEvent* event) override;
 
  private:
-  using Size = cudalink::CallSites::Size;
+  using Size = session::LaunchPart;
 
   struct SizeRow {
     Size size = Size::Block;
@@ -50,10 +50,10 @@ class CallPanel : public QWidget {
   Document* m_document;
   const Selection* m_selection;
   SizeRow m_block{Size::Block};
-  SizeRow m_threads{Size::Threads};
+  SizeRow m_threads{Size::Extent};
   ToneLabel* m_arithmetic;
   std::shared_ptr<const Run> m_run;
-  cudalink::CallSites m_sites;
+  session::SnippetCalls m_sites;
   LatestJob m_reading;  // Evaluating a snippet may take long.
 };
 

@@ -10,7 +10,7 @@
 #include "app/gui/controls/launch_panel.hpp"
 #include "app/gui/views/selection.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/directives/language.hpp"
+#include "core/session/sources.hpp"
 
 namespace gridlens::gui {
 
@@ -72,8 +72,7 @@ int Controls::neededHeight() const {
 }
 
 bool Controls::refreshCall() {
-  const Source source = m_document->source();
-  const bool isSnippet = languageOf(source.file, source.text) == Language::CudaLink;
+  const bool isSnippet = vocabularyOf(session::languageOf(m_document->source())).directive.empty();
   const int callTab = count() - 1;
   if (isSnippet != isTabVisible(callTab)) {
     for (int tab = 0; tab <= callTab; ++tab) setTabVisible(tab, (tab == callTab) == isSnippet);
@@ -89,14 +88,14 @@ bool Controls::refreshCall() {
 
 void Controls::refresh() {
   if (refreshCall()) return;
-  const Experiment* current = m_document->experiment();
+  const session::ExperimentForm* current = m_document->experiment();
   m_buffers->setEnabled(current != nullptr);
   m_launch->setEnabled(current != nullptr);
   m_arguments->setEnabled(current != nullptr);
   if (!current) {
     // They keep what they showed while the user mends the directives, but not another document's.
     if (m_run) return;
-    static const Experiment kNone;
+    static const session::ExperimentForm kNone;
     current = &kNone;
   }
   if (m_selection->launch() >= current->launches.size() && m_selection->launch() > 0) {
@@ -105,7 +104,7 @@ void Controls::refresh() {
   }
   showLaunches(current->launches);
   m_launch->refresh(*current, m_run.get());
-  m_buffers->refresh(current->directives);
+  m_buffers->refresh(current->buffers);
   m_arguments->refresh(*current, m_run.get());
 }
 

@@ -5,7 +5,6 @@
 #include <QEvent>
 #include <QLineEdit>
 #include <algorithm>
-#include <set>
 
 #include "app/gui/controls/control_row.hpp"
 #include "app/gui/controls/value_slider.hpp"
@@ -15,52 +14,15 @@
 #include "core/base/lanes.hpp"
 #include "core/base/notation.hpp"
 #include "core/base/tiling.hpp"
-#include "core/directives/rewrite.hpp"
 
 namespace gridlens::gui {
 namespace {
 
+using LaunchText = session::ExperimentForm::LaunchText;
+using Part = session::LaunchPart;
+
 constexpr int kFieldColumns = 15;
 constexpr int kRowSpacing = 3;
-
-struct NamedValue {
-  std::string name;
-  std::string text;
-  Value value;
-};
-
-void collectNames(const Expr& expression, std::set<std::string>& names) {
-  if (expression.kind == Expr::Kind::Name) names.insert(expression.name);
-  for (const Expr& operand : expression.operands) collectNames(operand, names);
-}
-
-/// The directives' constants, then those of the source that a size or a launch depends on.
-std::vector<NamedValue> constantsOf(const Experiment& experiment) {
-  std::vector<NamedValue> constants;
-  std::set<std::string> used;
-  const Directives& directives = experiment.directives;
-  for (std::size_t i = 0; i < directives.constants.size(); ++i) {
-    const ConstantDirective& constant = directives.constants[i];
-    constants.push_back({constant.name, constant.textOf(constant.value.span), experiment.constants[i]});
-    collectNames(constant.value, used);
-  }
-  for (const BufferDirective& buffer : directives.buffers)
-    for (const Expr& size : buffer.shape) collectNames(size, used);
-  for (const LaunchDirective& launch : directives.launches) {
-    for (const Expr* tuple : {&launch.grid, &launch.block}) collectNames(*tuple, used);
-    for (const Expr& argument : launch.arguments) collectNames(argument, used);
-  }
-  for (const auto& [name, constant] : experiment.sourceConstants) {
-    const bool isHidden = std::ranges::find(constants, name, &NamedValue::name) != constants.end();
-    if (!constant.span || !used.contains(name) || isHidden) continue;
-    try {
-      constants.push_back({name, constant.text, experiment.valueOf(name)});
-    } catch (const Error&) {
-      continue;  // A buffer has the same name, and the macro is no number.
-    }
-  }
-  return constants;
-}
 
 bool isNumber(const QString& text) {
   bool ok = false;
@@ -74,10 +36,9 @@ QStringList numbersOf(const Dim3& size, int rank) {
   return numbers;
 }
 
-QStringList axesOf(const LaunchDirective& launch, const Expr& tuple) {
-  if (!tuple.isTuple()) return {qs(launch.textOf(tuple.span))};
+QStringList axesOf(const std::vector<std::string>& written) {
   QStringList axes;
-  for (const Expr& axis : tuple.operands) axes << qs(launch.textOf(axis.span));
+  for (const std::string& axis : written) axes << qs(axis);
   return axes;
 }
 
@@ -95,16 +56,16 @@ QString arithmeticOf(const Tiling& tiling) {
 }
 
 /// "axis 0: 4 programs of 256 cover 1000, with 24 offsets to mask"
-QString arithmeticOf(const GridArithmetic& arithmetic, const Dim3& grid) {
+QString arithmeticOf(const LaunchText& text, const Dim3& grid) {
   QStringList lines;
   for (int axis = 0; axis < 3; ++axis) {
-    const auto& quotient = arithmetic.axes[axis];
-    if (!quotient || quotient->numerator < 0 || quotient->denominator < 1) continue;
-    const Count reach = Count{grid[axis]} * static_cast<Count>(quotient->denominator);
-    const auto size = static_cast<Count>(quotient->numerator);
+    const auto& division = text.divisions[axis];
+    if (!division || division->size < 0 || division->tile < 1) continue;
+    const Count reach = Count{grid[axis]} * static_cast<Count>(division->tile);
+    const auto size = static_cast<Count>(division->size);
     lines << QString("axis %1: %2 with tiles of %3 for %4, so %5")
                  .arg(axis)
-                 .arg(counted(grid[axis], "program"), countText(quotient->denominator), countText(size),
+                 .arg(counted(grid[axis], "program"), countText(division->tile), countText(size),
                       reach < size ? counted(size - reach, "element") + " left out"
                                    : counted(reach - size, "offset") + " to mask");
   }
@@ -121,11 +82,11 @@ LaunchPanel::LaunchPanel(Document* document, const Selection* selection, QWidget
       m_launchRows(new QWidget),
       m_ceiling(new QCheckBox("Ceiling")),
       m_arithmetic(new ToneLabel(this)) {
-  m_extent = makeRow("extent", "The size of the data that the grid must cover", &setExtent);
-  m_block.row = makeRow("block", "Threads in a block: 256, n / 4, 32x8 or dim3(32, 8)", &setBlock);
-  m_grid.row = makeRow("grid", "Blocks in the grid. Setting it turns Ceiling off.", &setGrid);
-  m_shared = makeRow("shared", "Bytes of extern __shared__ memory for each block", &setSharedBytes);
-  m_warps = makeRow("num_warps", "Warps of 32 threads in each program: a power of two", &setBlock);
+  m_extent = makeRow("extent", "The size of the data that the grid must cover", Part::Extent);
+  m_block.row = makeRow("block", "Threads in a block: 256, n / 4, 32x8 or dim3(32, 8)", Part::Block);
+  m_grid.row = makeRow("grid", "Blocks in the grid. Setting it turns Ceiling off.", Part::Grid);
+  m_shared = makeRow("shared", "Bytes of extern __shared__ memory for each block", Part::SharedBytes);
+  m_warps = makeRow("num_warps", "Warps of 32 threads in each program: a power of two", Part::Block);
   m_shared->field()->setPlaceholderText("bytes");
   addAxisSliders(m_block, "block", defaultDevice().maxBlock);
   m_grid.row->addWidget(m_ceiling);
@@ -149,9 +110,10 @@ LaunchPanel::LaunchPanel(Document* document, const Selection* selection, QWidget
   column->addStretch();
 }
 
-ControlRow* LaunchPanel::makeRow(const QString& name, const QString& tip, SetTuple set) {
-  auto* row = new ControlRow(name, m_document, [this, set](const std::string& typed) {
-    m_document->rewrite([&](std::string_view text) { return set(text, m_selection->launch(), typed); });
+ControlRow* LaunchPanel::makeRow(const QString& name, const QString& tip, session::LaunchPart part) {
+  auto* row = new ControlRow(name, m_document, [this, part](const std::string& typed) {
+    m_document->rewrite(
+        [&](std::string_view text) { return session::editLaunch(text, m_selection->launch(), part, typed); });
   });
   row->field()->setToolTip(tip);
   return row;
@@ -174,7 +136,7 @@ void LaunchPanel::addAxisSliders(TupleRow& tuple, const QString& name, const Dim
 void LaunchPanel::switchCeiling(bool on) {
   try {
     m_document->rewrite([&](std::string_view text) {
-      return setCeiling(text, m_selection->launch(), on, on ? m_shownExtent : m_shownGrid);
+      return session::editCeiling(text, m_selection->launch(), on, on ? m_shownExtent : m_shownGrid);
     });
   } catch (const Error& error) {
     m_ceiling->setChecked(!on);
@@ -182,7 +144,7 @@ void LaunchPanel::switchCeiling(bool on) {
   }
 }
 
-void LaunchPanel::refresh(const Experiment& experiment, const Run* run) {
+void LaunchPanel::refresh(const session::ExperimentForm& experiment, const Run* run) {
   showConstants(experiment);
   const bool hasLaunch = m_selection->launch() < experiment.launches.size();
   m_launchRows->setVisible(hasLaunch);
@@ -196,9 +158,9 @@ void LaunchPanel::reset() {
     for (ValueSlider* slider : tuple->sliders) slider->hide();
 }
 
-void LaunchPanel::showConstants(const Experiment& experiment) {
-  const std::vector<NamedValue> constants = constantsOf(experiment);
-  if (!std::ranges::equal(constants, m_constantNames, {}, &NamedValue::name)) {
+void LaunchPanel::showConstants(const session::ExperimentForm& experiment) {
+  const auto& constants = experiment.constants;
+  if (!std::ranges::equal(constants, m_constantNames, {}, &session::ExperimentForm::Constant::name)) {
     if (m_document->isDragging()) return;
     for (const Constant& old : std::exchange(m_constants, {})) {
       old.row->hide();
@@ -206,7 +168,7 @@ void LaunchPanel::showConstants(const Experiment& experiment) {
     }
     m_constantNames.clear();
     QWidget* previous = parentWidget();
-    for (const NamedValue& constant : constants) {
+    for (const auto& constant : constants) {
       const QString label = qs(constant.name);
       auto* row = new ControlRow(label, m_document, [this, name = constant.name](const std::string& value) {
         m_document->setConstant(name, value);
@@ -232,16 +194,16 @@ void LaunchPanel::showConstants(const Experiment& experiment) {
   }
 }
 
-void LaunchPanel::showLaunch(const Experiment& experiment, const Run* run) {
+void LaunchPanel::showLaunch(const session::ExperimentForm& experiment, const Run* run) {
   const std::size_t index = m_selection->launch();
   const Launch& launch = experiment.launches[index];
-  const LaunchDirective& directive = experiment.directives.launches[index];
+  const LaunchText& text = experiment.texts[index];
   if (run && index >= run->plan->launches.size()) run = nullptr;
-  m_launchRows->setEnabled(directive.line > 0);
+  m_launchRows->setEnabled(launch.line > 0);
   for (QWidget* widget : std::initializer_list<QWidget*>{m_extent, m_block.row, m_ceiling})
-    widget->setVisible(!directive.isTriton);
-  m_warps->setVisible(directive.isTriton);
-  if (directive.isTriton) {
+    widget->setVisible(text.hasBlock);
+  m_warps->setVisible(!text.hasBlock);
+  if (!text.hasBlock) {
     showPrograms(experiment, run);
     return;
   }
@@ -250,10 +212,9 @@ void LaunchPanel::showLaunch(const Experiment& experiment, const Run* run) {
   m_shownExtent = launch.extent ? *launch.extent : run ? extentOf(*run, index) : threads.reach();
   m_shownGrid = launch.grid;
   const int rank = std::max({rankOf(m_shownExtent), rankOf(launch.block), rankOf(launch.grid)});
-  const bool covers = directive.usesCover();
+  const bool covers = launch.usesCover;
   m_ceiling->setChecked(covers);
-  showAxes(m_extent, covers ? axesOf(directive, directive.grid) : numbersOf(m_shownExtent, rankOf(m_shownExtent)),
-           m_shownExtent);
+  showAxes(m_extent, covers ? axesOf(text.grid) : numbersOf(m_shownExtent, rankOf(m_shownExtent)), m_shownExtent);
 
   const auto showTuple = [&](TupleRow& tuple, const QStringList& axes, const Dim3& size, bool slides) {
     showAxes(tuple.row, axes, size);
@@ -266,36 +227,36 @@ void LaunchPanel::showLaunch(const Experiment& experiment, const Run* run) {
       tuple.sliders[axis]->showValue(static_cast<std::int64_t>(size[axis]));
     }
   };
-  showTuple(m_block, axesOf(directive, directive.block), launch.block, true);
-  showTuple(m_grid, covers ? numbersOf(launch.grid, rank) : axesOf(directive, directive.grid), launch.grid, !covers);
+  showTuple(m_block, axesOf(text.block), launch.block, true);
+  showTuple(m_grid, covers ? numbersOf(launch.grid, rank) : axesOf(text.grid), launch.grid, !covers);
 
   const auto isDynamic = [](const Array& array) { return array.kind == ArrayKind::DynamicShared; };
-  m_shared->setVisible(directive.sharedBytes || (run && std::ranges::any_of(run->plan->arrays, isDynamic)));
-  m_shared->showText(directive.sharedBytes ? qs(directive.textOf(directive.sharedBytes->span)) : "",
-                     directive.sharedBytes ? QString::number(launch.sharedBytes) : "");
+  const bool hasShared = !launch.sharedText.empty();
+  m_shared->setVisible(hasShared || (run && std::ranges::any_of(run->plan->arrays, isDynamic)));
+  m_shared->showText(qs(launch.sharedText), hasShared ? QString::number(launch.sharedBytes) : "");
   m_arithmetic->say(Tone::Muted, arithmeticOf({m_shownExtent, launch.block, launch.grid}));
   showProblems(launch, run);
 }
 
-void LaunchPanel::showPrograms(const Experiment& experiment, const Run* run) {
+void LaunchPanel::showPrograms(const session::ExperimentForm& experiment, const Run* run) {
   const std::size_t index = m_selection->launch();
-  const LaunchDirective& directive = experiment.directives.launches[index];
+  const LaunchText& text = experiment.texts[index];
   // Only Triton knows the configuration of @triton.autotune, and what a lambda makes of it.
   const Launch& written = experiment.launches[index];
   const bool hasRun = run && run->plan->source == m_document->text();
   const Launch& launch = hasRun ? run->plan->launches[index] : written;
-  showAxes(m_grid.row, axesOf(directive, directive.grid), launch.grid);
+  showAxes(m_grid.row, axesOf(text.grid), launch.grid);
   m_grid.axes = numbersOf(launch.grid, rankOf(launch.grid));
   for (int axis = 0; axis < 3; ++axis) {
     // A slider would overwrite a formula.
-    const bool slides = std::ranges::all_of(axesOf(directive, directive.grid), isNumber);
-    m_grid.sliders[axis]->setVisible(slides && axis < axesOf(directive, directive.grid).size());
+    const bool slides = std::ranges::all_of(axesOf(text.grid), isNumber);
+    m_grid.sliders[axis]->setVisible(slides && axis < axesOf(text.grid).size());
     m_grid.sliders[axis]->showValue(static_cast<std::int64_t>(launch.grid[axis]));
     m_grid.axisNames[axis]->hide();
   }
   m_shared->hide();
   m_warps->showText(QString::number(launch.block.x / kWarpSize), counted(launch.block.x, "thread"));
-  m_arithmetic->say(Tone::Muted, arithmeticOf(experiment.grids[index], launch.grid));
+  m_arithmetic->say(Tone::Muted, arithmeticOf(text, launch.grid));
   const auto refusal = checkLaunch(run ? *run->options.device : defaultDevice(), launch.grid, launch.block, 0);
   m_grid.row->showProblem(refusal && launch.grid.volume() > 0 ? qs(refusal->reason) : "");
 }

@@ -5,6 +5,7 @@
 
 #include "app/gui/document/document.hpp"
 #include "app/gui/views/result.hpp"
+#include "core/session/editing.hpp"
 
 class QCheckBox;
 class QLabel;
@@ -25,7 +26,7 @@ class LaunchPanel : public QWidget {
   LaunchPanel(Document* document, const Selection* selection, QWidget* parent = nullptr);
 
   /// `run` is the last one, or null. It knows the extent where the launch does not say it.
-  void refresh(const Experiment& experiment, const Run* run);
+  void refresh(const session::ExperimentForm& experiment, const Run* run);
   void reset();
 
  protected:
@@ -42,14 +43,13 @@ class LaunchPanel : public QWidget {
     std::array<QLabel*, 3> axisNames{};
     QStringList axes;  // As the user wrote them.
   };
-  using SetTuple = TextEdits (*)(std::string_view, std::size_t, std::string_view);
 
-  ControlRow* makeRow(const QString& name, const QString& tip, SetTuple set);
+  ControlRow* makeRow(const QString& name, const QString& tip, session::LaunchPart part);
   static void addAxisSliders(TupleRow& tuple, const QString& name, const Dim3& limits);
   void switchCeiling(bool on);
-  void showConstants(const Experiment& experiment);
-  void showLaunch(const Experiment& experiment, const Run* run);
-  void showPrograms(const Experiment& experiment, const Run* run);
+  void showConstants(const session::ExperimentForm& experiment);
+  void showLaunch(const session::ExperimentForm& experiment, const Run* run);
+  void showPrograms(const session::ExperimentForm& experiment, const Run* run);
   void showProblems(const Launch& launch, const Run* run);
   void align();
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "core/directives/expression.hpp"
+#include "core/model/value.hpp"
 
 namespace gridlens::gui {
 

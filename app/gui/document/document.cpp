@@ -7,7 +7,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "core/directives/rewrite.hpp"
+#include "core/session/editing.hpp"
+#include "core/session/sources.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -56,7 +57,7 @@ Document::Document(QsciScintilla* buffer, QObject* parent) : QObject(parent), m_
 
 void Document::open(const QString& path) {
   const QFileInfo file(path);
-  load(file.absoluteFilePath(), file.fileName(), readTextFile(path.toStdString()));
+  load(file.absoluteFilePath(), file.fileName(), session::readSourceFile(path.toStdString()));
 }
 
 void Document::openUntitled(const QString& name, std::string_view text) { load({}, name, {std::string(text)}); }
@@ -64,7 +65,7 @@ void Document::openUntitled(const QString& name, std::string_view text) { load({
 void Document::restore(const QString& path, const QString& name, const TextFile& unsaved) {
   TextFile saved{{}, unsaved.encoding};
   try {
-    if (!path.isEmpty()) saved = readTextFile(path.toStdString());
+    if (!path.isEmpty()) saved = session::readSourceFile(path.toStdString());
   } catch (const Error&) {
     saved.text.clear();  // The unsaved text is then all there is.
   }
@@ -102,7 +103,7 @@ void Document::load(const QString& path, const QString& name, const TextFile& fi
 
 void Document::saveAs(const QString& path) {
   const TextFile file = contents();
-  writeTextFile(path.toStdString(), file);
+  session::writeSourceFile(path.toStdString(), file);
   const QFileInfo saved(path);
   const bool moved = saved.absoluteFilePath() != m_path;
   m_path = saved.absoluteFilePath();
@@ -116,7 +117,7 @@ void Document::saveAs(const QString& path) {
 }
 
 void Document::reload() {
-  const TextFile file = readTextFile(m_path.toStdString());
+  const TextFile file = session::readSourceFile(m_path.toStdString());
   m_diskText = file.text;
   m_encoding = file.encoding;
   m_differsFromDisk = false;
@@ -157,18 +158,14 @@ void Document::setProposal(const std::string& proposal) {
   m_evaluated = false;
 }
 
-std::string Document::textWithProposal() const {
-  std::string now = text();
-  if (m_proposal.empty() || !parseDirectives(now).empty()) return now;
-  return applyEdits(now, insertDirectives(now, m_proposal));
-}
+std::string Document::textWithProposal() const { return session::withProposal(text(), m_proposal); }
 
-const Experiment* Document::experiment() const {
+const session::ExperimentForm* Document::experiment() const {
   if (!std::exchange(m_evaluated, true)) {
     try {
       Source now = source();
       now.text = textWithProposal();
-      m_experiment = evaluateExperiment(now);
+      m_experiment = session::formOf(now);
     } catch (const Error&) {
       m_experiment.reset();  // The run reports it.
     }
@@ -182,7 +179,7 @@ void Document::rewrite(const Rewrite& rewrite) {
     TextEdits edits = rewrite(before);
     Source after = source();
     after.text = applyEdits(before, edits);
-    if (hadValue) evaluateExperiment(after);
+    if (hadValue) session::formOf(after);
     return edits;
   });
 }
@@ -204,7 +201,7 @@ void Document::rewriteUnchecked(const Rewrite& rewrite) {
 }
 
 void Document::setConstant(const std::string& name, const std::string& value) {
-  rewrite([&](std::string_view text) { return gridlens::setConstant(text, name, value); });
+  rewrite([&](std::string_view text) { return session::editConstant(text, name, value); });
   Source flags = m_flags;
   const auto setsIt = [&](std::string_view setting) { return trimmed(setting.substr(0, setting.find('='))) == name; };
   if (std::erase_if(flags.settings, setsIt) > 0) setFlags(std::move(flags));
@@ -240,7 +237,7 @@ void Document::checkDisk() {
   if (m_path.isEmpty()) return;
   watch();
   try {
-    const std::string onDisk = readTextFile(m_path.toStdString()).text;
+    const std::string onDisk = session::readSourceFile(m_path.toStdString()).text;
     if (!m_buffer->isModified() || onDisk == text()) {
       if (onDisk != text() || isModified()) reload();
       return;

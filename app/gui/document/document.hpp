@@ -6,8 +6,9 @@
 #include <functional>
 #include <optional>
 
-#include "core/directives/experiment.hpp"
-#include "core/platform/files.hpp"
+#include "core/base/encoding.hpp"
+#include "core/base/text_edit.hpp"
+#include "core/session/experiment_form.hpp"
 
 class QsciScintilla;
 
@@ -50,7 +51,7 @@ class Document : public QObject {
   /// The directives made up for a bare kernel. They are inserted before the first rewrite.
   void setProposal(const std::string& proposal);
   /// The directives' values, or null while they have an error.
-  const Experiment* experiment() const;
+  const session::ExperimentForm* experiment() const;
 
   /// One undo step. Throws an Error, and changes nothing, if the directives would no longer have a value.
   void rewrite(const Rewrite& rewrite);
@@ -91,7 +92,7 @@ class Document : public QObject {
   bool m_writing = false;
   bool m_dragging = false;
   mutable bool m_evaluated = false;
-  mutable std::optional<Experiment> m_experiment;
+  mutable std::optional<session::ExperimentForm> m_experiment;
   QTimer m_typing;
   QTimer m_diskSettled;
   QFileSystemWatcher m_watcher;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/device/hosted_run.hpp"
+#include "core/model/hosted_run.hpp"
 
 namespace gridlens::gui {
 

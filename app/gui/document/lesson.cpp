@@ -5,7 +5,7 @@
 #include "app/gui/views/wording.hpp"
 #include "core/base/embedded.hpp"
 #include "core/base/text_edit.hpp"
-#include "core/directives/language.hpp"
+#include "core/session/sources.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -16,7 +16,7 @@ void addFolder(std::vector<Example>& list, std::string_view folder, bool numbere
     if (!file.path.starts_with(folder)) continue;
     const std::string name(file.path.substr(folder.size()));
     // Solutions lie in a folder of their own.
-    if (name.find('/') != std::string::npos || !hasExperimentExtension(name)) continue;
+    if (name.find('/') != std::string::npos || !session::hasSourceExtension(name)) continue;
     list.push_back({qs(name), introductionOf(file.text).title, file.text, numbered ? ++number : 0});
   }
 }
@@ -39,7 +39,7 @@ std::optional<std::string_view> commentIn(std::string_view line, Language langua
 
 Introduction introductionOf(std::string_view text) {
   Introduction introduction;
-  const Language language = languageOf({}, text);
+  const Language language = session::languageOf({.text = std::string(text)});
   bool ended = false;
   bool isOpen = false;
   for (const Span& span : splitLines(text)) {

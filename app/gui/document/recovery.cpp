@@ -8,6 +8,7 @@
 #include <QUuid>
 
 #include "app/gui/views/wording.hpp"
+#include "core/session/sources.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -65,7 +66,7 @@ QString Recovery::writeCopy() {
                          {"encoding", static_cast<int>(contents.encoding)},
                          {"text", qs(contents.text)}};
   try {
-    writeFile(m_copy.toStdString(), QJsonDocument(copy).toJson().toStdString());
+    session::writeSourceFile(m_copy.toStdString(), {QJsonDocument(copy).toJson().toStdString()});
   } catch (const Error& error) {
     return qs(error.diagnostics().front().message).section(": ", -1);
   }

@@ -2,12 +2,8 @@
 
 #include <filesystem>
 
-#include "core/advice/hints.hpp"
-#include "core/device/hosted_run.hpp"
-#include "core/engine/gpu/backend.hpp"
-#include "core/languages/frontend.hpp"
-#include "core/languages/make_plan.hpp"
-#include "core/queries/judge/judge.hpp"
+#include "core/session/devices.hpp"
+#include "core/session/sources.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -16,7 +12,16 @@ constexpr int kDragGraceMs = 200;
 constexpr int kPauseBeforeHintsMs = 20;
 constexpr int kPauseBeforeUnoptimisedMs = 600;
 
-std::string codeOf(const Source& source) { return source.file + '\n' + blankDirectives(source.text); }
+std::string codeOf(const Source& source) { return source.file + '\n' + session::withoutDirectives(source.text); }
+
+session::Hosting hostingOf(const Source& source, Runner::Cause cause) {
+  using Cause = Runner::Cause;
+  // A window has no folder that its user knows of, but a command line's arguments may rely on one.
+  return {cause == Cause::Request      ? HostCode::Launches
+          : cause == Cause::Adjustment ? HostCode::WhileCompiling
+                                       : HostCode::None,
+          source.arguments.empty() ? std::filesystem::path(source.file).parent_path() : ""};
+}
 
 }  // namespace
 
@@ -30,8 +35,7 @@ Runner::Runner(QObject* parent) : QObject(parent), m_run([this](const QString& w
 void Runner::run(Source source, Cause cause) {
   if (cause == Cause::Request) m_requestedCode = codeOf(source);
   m_cause = cause == Cause::Adjustment && codeOf(source) != m_requestedCode ? Cause::Edit : cause;
-  source.architecture = m_options.backend == Backend::Gpu ? gpu::kPresentArchitecture : Source{}.architecture;
-  m_waiting = std::move(source);
+  m_waiting = session::forBackend(std::move(source), m_options.backend);
   const qint64 graceLeft = m_dragging && isRunning() ? kDragGraceMs - m_age.elapsed() : 0;
   if (graceLeft > 0)
     m_grace.start(static_cast<int>(graceLeft));
@@ -49,26 +53,10 @@ void Runner::startWaiting() {
   m_progress = std::make_shared<std::atomic<double>>(-1);
 
   m_run.submit([this, source = *std::exchange(m_waiting, {}), options = m_options, cause = m_cause,
-                progress = m_progress](const std::stop_token& stop) mutable -> LatestJob::Delivery {
+                progress = m_progress](const std::stop_token& stop) -> LatestJob::Delivery {
     try {
-      const bool hosted = isHosted(source);
-      if (hosted ? cause != Cause::Request
-                 : cause == Cause::Edit && frontendOf(source).hostCodeOf(source) != HostCode::None) {
-        return [this, hosted] {
-          emit held(hosted);
-          end();
-        };
-      }
-      if (hosted) {
-        *progress = 0;
-        return runHostCode(std::move(source), options, stop);
-      }
-      auto run = std::make_shared<Run>(runSource(source, options, stop, [&](double share) { *progress = share; }));
-      return [this, result = Result{std::move(source), std::move(run)}] {
-        m_last = result;
-        emit finished(result);
-        end();
-      };
+      return deliveryOf(source, session::run(source, options, hostingOf(source, cause), stop,
+                                             [&](double share) { *progress = share; }));
     } catch (const TooLarge& refusal) {
       return [this, refusal] {
         emit tooLarge(refusal);
@@ -81,12 +69,17 @@ void Runner::startWaiting() {
   emit runningChanged();
 }
 
-LatestJob::Delivery Runner::runHostCode(Source source, const RunOptions& options, const std::stop_token& stop) {
-  // A window has no folder that its user knows of, but a command line's arguments may rely on one.
-  const std::string folder = source.arguments.empty() ? std::filesystem::path(source.file).parent_path() : "";
-  auto hosted = std::make_shared<const HostedRun>(runHosted(source, options, std::nullopt, stop, folder));
-  return [this, result = HostedResult{std::move(source), std::move(hosted)}] {
-    emit hostFinished(result);
+LatestJob::Delivery Runner::deliveryOf(const Source& source, const session::Ran& ran) {
+  return [this, source, ran] {
+    if (!ran.run) {
+      emit held(ran.hostCode);
+    } else if (ran.hosted) {
+      emit hostFinished({source, ran.hosted});
+    } else {
+      const Result result{source, ran.run};
+      m_last = result;
+      emit finished(result);
+    }
     end();
   };
 }
@@ -139,22 +132,10 @@ void Runner::scheduleFollowUp() {
 
 void Runner::followUp() {
   m_followUp.submit([this, last = std::exchange(m_last, {})](const std::stop_token& stop) -> LatestJob::Delivery {
-    auto run = std::make_shared<Run>(*last.run);
-    addHints(*run, last.source, stop);
-
-    // The optimiser removes some faulty accesses, such as a read whose value is never used.
-    Result unoptimised{last.source};
-    if (!run->hasErrors() && !last.source.debug && run->backend == Backend::Cpu) {
-      unoptimised.source.debug = true;
-      try {
-        auto second = std::make_shared<Run>(runSource(unoptimised.source, run->options, stop));
-        addHints(*second, unoptimised.source, stop);
-        if (second->hasErrors()) unoptimised.run = std::move(second);
-      } catch (const Error&) {
-        unoptimised.run = nullptr;  // Too slow or unsupported that way, which says nothing against the kernel.
-      }
-    }
-    return [this, result = Result{last.source, std::move(run)}, unoptimised] {
+    const session::Review review = session::review(last.source, *last.run, stop);
+    Result unoptimised{last.source, review.unoptimised};
+    unoptimised.source.debug = true;
+    return [this, result = Result{last.source, review.hinted}, unoptimised] {
       emit hinted(result);
       if (unoptimised.run) emit foundUnoptimised(unoptimised);
     };

@@ -9,6 +9,7 @@
 #include "app/gui/document/hosted_result.hpp"
 #include "app/gui/views/latest_job.hpp"
 #include "app/gui/views/result.hpp"
+#include "core/session/runs.hpp"
 
 namespace gridlens::gui {
 
@@ -45,7 +46,7 @@ class Runner : public QObject {
   void runningChanged();
   void finished(const gridlens::gui::Result& result);
   /// It did not run, because it has host code and nobody asked.
-  void held(bool isHosted);
+  void held(gridlens::HostCode hostCode);
   void hostFinished(const gridlens::gui::HostedResult& result);
   /// The last finished run again, with hints in its findings.
   void hinted(const gridlens::gui::Result& result);
@@ -56,7 +57,7 @@ class Runner : public QObject {
 
  private:
   void startWaiting();
-  LatestJob::Delivery runHostCode(Source source, const RunOptions& options, const std::stop_token& stop);
+  LatestJob::Delivery deliveryOf(const Source& source, const session::Ran& ran);
   void fail(const std::vector<Diagnostic>& errors);
   void end();
   void scheduleFollowUp();

@@ -7,13 +7,15 @@
 #include <algorithm>
 #include <map>
 
-#include "app/gui/editor/highlight.hpp"
 #include "app/gui/panels/tone.hpp"
 #include "app/gui/views/theme.hpp"
 #include "app/gui/views/wording.hpp"
+#include "core/scenes/highlight.hpp"
 
 namespace gridlens::gui {
 namespace {
+
+using scenes::Syntax;
 
 constexpr int kNumberMargin = 0;
 constexpr int kSignMargin = 1;
@@ -220,7 +222,7 @@ void CodeEditor::fitMargins() {
 
 void CodeEditor::restyle() {
   const auto* bytes = static_cast<const char*>(SendScintillaPtrResult(SCI_GETCHARACTERPOINTER));
-  const std::vector<Syntax> styles = highlight({bytes, static_cast<std::size_t>(length())});
+  const std::vector<Syntax> styles = scenes::highlight({bytes, static_cast<std::size_t>(length())});
   SendScintilla(SCI_STARTSTYLING, 0UL);
   SendScintilla(SCI_SETSTYLINGEX, styles.size(), reinterpret_cast<const char*>(styles.data()));
 }

@@ -8,6 +8,7 @@
 #include "app/gui/editor/code_editor.hpp"
 #include "app/gui/views/selection.hpp"
 #include "app/gui/views/wording.hpp"
+#include "core/session/sources.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -46,14 +47,14 @@ CodeTabs::CodeTabs(QWidget* code, Document* document, Runner* runner, Selection*
 }
 
 void CodeTabs::list(const Result& result) {
-  if (!result.run || result.run->plan->language != Language::Asr) {
+  if (!result.run || vocabularyOf(result.run->plan->language).subscripts != SubscriptStyle::Fortran) {
     m_job.cancel();
     m_lines.clear();
     removeTab(indexOf(m_listing));
     return;
   }
   m_job.submit([this, result](const std::stop_token&) -> LatestJob::Delivery {
-    return [this, lines = asrFrontend().listing(result.source), findings = result.run->findings] {
+    return [this, lines = session::listingOf(result.source), findings = result.run->findings] {
       showListing(lines, findings);
     };
   });

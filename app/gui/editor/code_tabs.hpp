@@ -4,7 +4,7 @@
 
 #include "app/gui/views/latest_job.hpp"
 #include "app/gui/views/result.hpp"
-#include "core/languages/frontend.hpp"
+#include "core/model/language.hpp"
 
 namespace gridlens::gui {
 

@@ -7,7 +7,7 @@
 #include "app/gui/panels/tone.hpp"
 #include "app/gui/views/result_tabs.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/report/launch_spelling.hpp"
+#include "core/model/wording.hpp"
 
 namespace gridlens::gui {
 namespace {

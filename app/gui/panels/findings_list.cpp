@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "app/gui/views/wording.hpp"
-#include "core/report/text_report.hpp"
+#include "core/model/wording.hpp"
 
 namespace gridlens::gui {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "app/gui/panels/tone.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/advice/fix/diff.hpp"
+#include "core/base/text_edit.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -35,7 +35,7 @@ void writeDiff(QTextDocument& document, const std::string& diff) {
 
 }  // namespace
 
-FixDialog::FixDialog(const Fix& fix, std::string_view before, QWidget* parent) : QDialog(parent) {
+FixDialog::FixDialog(const session::FixOffer& fix, QWidget* parent) : QDialog(parent) {
   setWindowTitle("A fix that was tried");
   auto* column = new QVBoxLayout(this);
   for (const std::string& step : fix.steps) {
@@ -53,12 +53,12 @@ FixDialog::FixDialog(const Fix& fix, std::string_view before, QWidget* parent) :
   changes->setTabChangesFocus(true);
   changes->setLineWrapMode(QTextEdit::NoWrap);
   changes->setFont(codeFont());
-  writeDiff(*changes->document(), unifiedDiff(before, fix.text, {}));
+  writeDiff(*changes->document(), fix.diff);
   changes->moveCursor(QTextCursor::Start);
   column->addWidget(changes, 1);
 
   auto* evidence = new ToneLabel(this);
-  evidence->say(fix.stillFailsAt.empty() ? Tone::Success : Tone::Warning, qs(evidenceText(fix)));
+  evidence->say(fix.isCleanAtAllSizes ? Tone::Success : Tone::Warning, qs(fix.evidence));
   column->addWidget(evidence);
 
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);

@@ -2,14 +2,14 @@
 
 #include <QDialog>
 
-#include "core/advice/fix/fix.hpp"
+#include "core/session/advising.hpp"
 
 namespace gridlens::gui {
 
-/// Shows what a fix changes in `before`, and what it was tried on. Accepting it means "apply".
+/// Shows what a fix changes, and what it was tried on. Accepting it means "apply".
 class FixDialog final : public QDialog {
  public:
-  FixDialog(const Fix& fix, std::string_view before, QWidget* parent);
+  FixDialog(const session::FixOffer& fix, QWidget* parent);
 };
 
 }  // namespace gridlens::gui

@@ -93,7 +93,7 @@ QString threadHeadline(const Launch& launch, const Target& target) {
   const Count warps = (launch.block.volume() + kWarpSize - 1) / kWarpSize;
   QString headline = "<b>" + capitalised(blockWord(launch.language)) + ' ' + escaped(indexText(block, launch.grid)) +
                      "</b>" + aside(escaped(sizeText(launch.block)) + " threads in " + counted(warps, "warp"));
-  if (launch.language == Language::Triton) return headline;
+  if (!launch.traits().hasThreads) return headline;
   return headline + "<br>Its threads stand at " + positions.join(", ") + '.';
 }
 

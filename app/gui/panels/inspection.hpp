@@ -4,7 +4,8 @@
 #include <optional>
 
 #include "app/gui/views/selection.hpp"
-#include "core/queries/explain.hpp"
+#include "core/model/explanation.hpp"
+#include "core/model/run.hpp"
 
 // The inspector's words, as rich text. Threads, elements and lines in it are links.
 

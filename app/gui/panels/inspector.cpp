@@ -5,6 +5,7 @@
 
 #include "app/gui/panels/inspection.hpp"
 #include "app/gui/panels/tone.hpp"
+#include "core/session/explaining.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -61,7 +62,7 @@ void Inspector::ask() {
     return;
   }
   m_job.submit([this, question = *question, result = m_result](const std::stop_token& stop) {
-    Explanation explanation = explain(result.source, result.run->options, question, stop);
+    Explanation explanation = session::explain(result.source, *result.run, question, stop);
     return [this, run = result.run, explanation = std::move(explanation)] { answer(run, explanation, {}); };
   });
 }

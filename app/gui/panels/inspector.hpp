@@ -6,7 +6,7 @@
 #include "app/gui/views/latest_job.hpp"
 #include "app/gui/views/result.hpp"
 #include "app/gui/views/selection.hpp"
-#include "core/queries/explain.hpp"
+#include "core/model/explanation.hpp"
 
 namespace gridlens::gui {
 

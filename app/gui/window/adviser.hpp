@@ -5,7 +5,7 @@
 
 #include "app/gui/views/latest_job.hpp"
 #include "app/gui/views/result.hpp"
-#include "core/advice/fix/fix.hpp"
+#include "core/session/advising.hpp"
 
 class QDialog;
 
@@ -33,8 +33,9 @@ class Adviser : public QObject {
 
  private:
   void advise(const Result& result);
+  void offer(const session::Advice& advice);
   void withdraw();
-  void preview(const Fix& fix);
+  void preview(const session::FixOffer& fix);
 
   Document& m_document;
   FindingsList* m_findings;

@@ -3,7 +3,7 @@
 #include "app/gui/panels/notices.hpp"
 #include "app/gui/views/wording.hpp"
 #include "app/gui/window/workspace.hpp"
-#include "core/engine/gpu/occupancy.hpp"
+#include "core/session/devices.hpp"
 
 namespace gridlens::gui {
 
@@ -16,14 +16,14 @@ DeviceBox::DeviceBox(Workspace* workspace)
   setToolTip("The device whose launch limits and occupancy apply");
   setSizeAdjustPolicy(AdjustToContents);
   for (const DeviceProfile& device : deviceProfiles()) addItem(qs(device.name), qs(device.id));
-  addItem("This GPU", qs(std::string(gpu::kPresentDevice)));
+  addItem("This GPU", qs(std::string(session::presentDeviceId())));
   showChosen();
   connect(this, &QComboBox::currentIndexChanged, this, [this] { choose(currentData().toString()); });
 }
 
 void DeviceBox::choose(const QString& id) {
   m_search.submit([this, id](const std::stop_token&) -> LatestJob::Delivery {
-    return [this, device = &gpu::resolveDevice(id.toStdString())] {
+    return [this, device = &session::deviceNamed(id.toStdString())] {
       m_workspace->runner().options().device = device;
       m_workspace->run();
     };

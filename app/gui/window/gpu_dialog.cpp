@@ -5,9 +5,7 @@
 #include <QPlainTextEdit>
 
 #include "app/gui/views/wording.hpp"
-#include "core/engine/gpu/backend.hpp"
-#include "core/languages/make_plan.hpp"
-#include "core/report/gpu_report.hpp"
+#include "core/session/devices.hpp"
 
 namespace gridlens::gui {
 
@@ -25,16 +23,14 @@ GpuDialog::GpuDialog(Question question, Source source, RunOptions options, QWidg
   (new QVBoxLayout(this))->addWidget(m_text);
   resize(QSize(54, 28) * fontMetrics().height());
 
-  source.architecture = gpu::kPresentArchitecture;
-  m_job.submit([this, question, source = std::move(source),
-                options = std::move(options)](const std::stop_token& stop) -> LatestJob::Delivery {
-    gpu::requireDevice();
-    const auto plan = makePlan(source, stop);
-    const std::string text = question == Question::Compare
-                                 ? textReport(compareBackends(source, options, kUsualShownElements, stop))
-                                 : textReport(timeOnGpu(source, plan, options, stop));
-    return [this, text] { m_text->setPlainText(qs(text)); };
-  });
+  m_job.submit(
+      [this, question, source = std::move(source), options](const std::stop_token& stop) -> LatestJob::Delivery {
+        session::requireGpu();
+        const session::Answer answer = question == Question::Compare
+                                           ? session::comparisonReport(source, options, {}, {}, stop)
+                                           : session::timingReport(source, options, {}, stop);
+        return [this, answer] { m_text->setPlainText(qs(answer.report)); };
+      });
 }
 
 }  // namespace gridlens::gui

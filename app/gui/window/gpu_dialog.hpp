@@ -3,8 +3,8 @@
 #include <QDialog>
 
 #include "app/gui/views/latest_job.hpp"
-#include "core/directives/experiment.hpp"
 #include "core/model/run.hpp"
+#include "core/model/source.hpp"
 
 class QPlainTextEdit;
 

@@ -2,8 +2,8 @@
 
 #include <QMainWindow>
 
-#include "core/directives/experiment.hpp"
 #include "core/model/run.hpp"
+#include "core/model/source.hpp"
 
 namespace gridlens::gui {
 

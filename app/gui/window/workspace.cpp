@@ -16,7 +16,8 @@
 #include "app/gui/views/result_tabs.hpp"
 #include "app/gui/views/wording.hpp"
 #include "app/gui/window/adviser.hpp"
-#include "core/queries/hardware/block_shapes.hpp"
+#include "core/session/editing.hpp"
+#include "core/session/sources.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -102,7 +103,7 @@ Workspace::Workspace(QWidget* parent)
     const auto reshape = [&](std::string_view text) {
       Source source = m_document.source();
       source.text = text;
-      return editsForShape(source, launch, block);
+      return session::editShape(source, launch, block);
     };
     m_notices->attempt([&] { m_document.rewrite(reshape); });
   });
@@ -157,14 +158,13 @@ void Workspace::begin() {
 void Workspace::introduce() {
   const auto shipped = std::ranges::find(examples(), m_document.name(), &Example::name);
   const bool isShipped = shipped != examples().end();
-  const Experiment* experiment = m_document.experiment();
+  const session::ExperimentForm* experiment = m_document.experiment();
   m_lesson = isShipped ? shipped->lesson : 0;
 
   Introduction introduction = introductionOf(m_document.text());
   if (introduction.title.isEmpty()) introduction.title = m_document.name();
   m_banner->introduce(introduction, m_lesson, examples().back().lesson);
-  if (experiment || !m_run)
-    m_banner->setVisible(isShipped || (experiment && !experiment->directives.expectations.empty()));
+  if (experiment || !m_run) m_banner->setVisible(isShipped || (experiment && experiment->hasExpectations));
 }
 
 void Workspace::onEdited(Document::Origin origin) {
@@ -172,7 +172,8 @@ void Workspace::onEdited(Document::Origin origin) {
     m_sinceTyping.start();
   else
     m_sinceTyping.invalidate();
-  if (const std::string text = m_document.text(); blankDirectives(text) != text) m_notices->withdraw(Topic::Proposal);
+  if (const std::string text = m_document.text(); session::withoutDirectives(text) != text)
+    m_notices->withdraw(Topic::Proposal);
   if (m_live) {
     start(origin == Document::Origin::Typing ? Runner::Cause::Edit : Runner::Cause::Adjustment);
   } else {

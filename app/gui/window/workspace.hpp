@@ -90,7 +90,7 @@ class Workspace : public QWidget {
   void start(Runner::Cause cause);
   void forgetHostCode();
   void showCaptureControls(bool shown);
-  void askToRun(bool isHosted);
+  void askToRun(HostCode hostCode);
   void showHosted(const HostedResult& result);
   void showCapture();
   /// The last run and, for a captured launch, what the rest of the host code's run has to tell.

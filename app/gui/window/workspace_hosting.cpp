@@ -53,8 +53,8 @@ void Workspace::showCaptureControls(bool shown) {
   m_controls->setVisible(!shown);
 }
 
-void Workspace::askToRun(bool isHosted) {
-  showCaptureControls(isHosted);
+void Workspace::askToRun(HostCode hostCode) {
+  showCaptureControls(hostCode == HostCode::Launches);
   if (m_wasAsked) {
     markStale("Edited since the last run. F5 runs it.");
     return;

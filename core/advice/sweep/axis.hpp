@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/directives/experiment.hpp"
+#include "core/model/setting.hpp"
 
 namespace gridlens {
 
@@ -18,15 +19,6 @@ struct SweepAxis {
   bool isBlock = false;
 
   bool operator==(const SweepAxis&) const = default;
-};
-
-/// One value of an axis.
-struct Setting {
-  std::string name;
-  Value value;
-  bool isBlock = false;
-
-  bool operator==(const Setting&) const = default;
 };
 
 /// Reads "n=1..4096", "n=0..1000:50", "n=32..1024:*2", "block=8x8,16x16", or several such parts with commas between

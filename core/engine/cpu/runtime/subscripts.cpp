@@ -26,7 +26,7 @@ std::uint64_t lengthOf(const Axis& axis, bool wraps) {
 class Subscript {
  public:
   Subscript(const LaunchState& state, const Target& target, const std::vector<Axis>& axes)
-      : m_axes(axes), m_isFortran(vocabularyOf(state.plan.language).subscripts == SubscriptStyle::Fortran) {
+      : m_axes(axes), m_isFastestFirst(vocabularyOf(state.plan.language).subscripts == SubscriptStyle::Fortran) {
     const bool isNamed = target.region && target.region->array < state.plan.arrays.size();
     const Array unnamed{.name = target.region ? state.layout.allocations()[target.region->array].name : "(local)",
                         .language = state.plan.language};
@@ -35,7 +35,7 @@ class Subscript {
     std::vector<std::uint64_t> shape;
     for (const Axis& axis : axes) {
       indices.push_back(axis.index);
-      shape.push_back(lengthOf(axis, !m_isFortran));
+      shape.push_back(lengthOf(axis, !m_isFastestFirst));
     }
     m_spelling = array.spell(indices);
     if (isNamed && array.kind != ArrayKind::DynamicShared && shape != array.writtenShape())
@@ -45,7 +45,7 @@ class Subscript {
   std::string describeFault() const {
     const auto axis = std::ranges::find_if(m_axes, isOutside);
     const auto number = axis - m_axes.begin();
-    if (m_isFortran)
+    if (m_isFastestFirst)
       return fmt::format("{}, but dimension {} runs from {} to {}", m_spelling, number + 1, axis->first, axis->last);
     return fmt::format("{}, but axis {} has size {}", m_spelling, number, lengthOf(*axis, true));
   }
@@ -58,7 +58,7 @@ class Subscript {
 
  private:
   const std::vector<Axis>& m_axes;
-  bool m_isFortran;
+  bool m_isFastestFirst;
   std::string m_spelling;
 };
 

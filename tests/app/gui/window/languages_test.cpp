@@ -2,11 +2,13 @@
 #include <QSlider>
 #include <QTextBrowser>
 
-#include "app/gui/editor/highlight.hpp"
+#include "core/scenes/highlight.hpp"
 #include "tests/app/gui/fixture/window_fixture.hpp"
 
 namespace gridlens::gui {
 namespace {
+
+using scenes::Syntax;
 
 class Languages : public WindowTest {
  protected:
@@ -75,7 +77,9 @@ TEST_F(Languages, TheTranslationsFollowTheLaunch) {
 }
 
 TEST(Highlight, FollowsTheLanguage) {
-  const auto styleAt = [](std::string_view text, std::string_view word) { return highlight(text).at(text.find(word)); };
+  const auto styleAt = [](std::string_view text, std::string_view word) {
+    return scenes::highlight(text).at(text.find(word));
+  };
   const std::string_view snippet = R"((* a *) CUDAFunctionLoad["__global__ void k() { threadIdx.x; }", "name)";
   EXPECT_EQ(styleAt(snippet, "a *)"), Syntax::Comment);
   EXPECT_EQ(styleAt(snippet, "threadIdx"), Syntax::BuiltIn);

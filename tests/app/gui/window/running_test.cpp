@@ -3,12 +3,14 @@
 #include <QPlainTextEdit>
 #include <QProgressBar>
 
-#include "app/gui/editor/highlight.hpp"
 #include "core/engine/gpu/backend.hpp"
+#include "core/scenes/highlight.hpp"
 #include "tests/app/gui/fixture/window_fixture.hpp"
 
 namespace gridlens::gui {
 namespace {
+
+using scenes::Syntax;
 
 class Running : public WindowTest {
  protected:

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-namespace gridlens::gui {
+namespace gridlens::scenes {
 
 /// The values are Scintilla style numbers.
 enum class Syntax : char {
@@ -23,4 +23,4 @@ enum class Syntax : char {
 /// ".
 std::vector<Syntax> highlight(std::string_view text);
 
-}  // namespace gridlens::gui
+}  // namespace gridlens::scenes

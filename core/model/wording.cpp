@@ -1,9 +1,11 @@
-#include "core/report/launch_spelling.hpp"
+#include "core/model/wording.hpp"
 
 #include <fmt/core.h>
 
 #include "core/base/lanes.hpp"
+#include "core/base/limits.hpp"
 #include "core/base/notation.hpp"
+#include "core/base/words.hpp"
 
 namespace gridlens {
 namespace {
@@ -22,6 +24,11 @@ std::string spellingOf(const Launch& launch) {
     return fmt::format("{}[{}, {}{}{}]", launch.kernel, pythonText(launch.grid), pythonText(launch.block),
                        shared.empty() ? "" : ", 0", shared);
   return fmt::format("{}<<<{}, {}{}>>>", launch.kernel, cudaText(launch.grid), cudaText(launch.block), shared);
+}
+
+std::string omissionText(const Run& run) {
+  return fmt::format("The list ends at its limit of {}, without {} more; --max-findings raises it.",
+                     counted(limits().findings, "finding"), run.findingsOmitted);
 }
 
 }  // namespace gridlens

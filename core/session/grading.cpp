@@ -1,17 +1,15 @@
-#include "app/cli/grading.hpp"
+#include "core/session/grading.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
 
-#include "app/cli/commands.hpp"
-#include "app/cli/terminal.hpp"
 #include "core/directives/language.hpp"
 #include "core/platform/files.hpp"
 #include "core/report/report.hpp"
 
-namespace gridlens::cli {
+namespace gridlens::session {
 namespace {
 
 namespace fs = std::filesystem;
@@ -24,7 +22,7 @@ bool isFolder(const std::string& path) {
 /// Other Python or Wolfram files may lie among the experiments, and must not be run.
 bool isExperiment(const fs::path& file) try {
   if (file.extension() == ".cu") return true;
-  return hasExperimentExtension(file.string()) && languageOf("", readTextFile(file).text) != Language::Cuda;
+  return hasExperimentExtension(file.string()) && !traitsOf(gridlens::languageOf("", readTextFile(file).text)).isCpp;
 } catch (const Error&) {
   return true;  // So that it is reported as unreadable.
 }
@@ -46,11 +44,10 @@ std::vector<std::string> experimentsIn(const std::string& folder) {
   return files;
 }
 
-Mark markFile(const Options& options, const std::string& file, const std::function<Mark(const Source&)>& mark) try {
-  Source source = options.source;
+Answer doJob(const Job& job, Source source, const std::string& file) try {
   source.file = file;
   source.text = readTextFile(file).text;
-  return mark(source);
+  return job(source);
 } catch (const Error&) {
   throw;
 } catch (const std::exception& failure) {
@@ -65,39 +62,35 @@ std::string firstCause(const Error& error) {
 
 }  // namespace
 
-bool isGrading(const Options& options) { return options.files.size() > 1 || isFolder(options.files[0]); }
+bool namesSeveral(const std::vector<std::string>& paths) { return paths.size() > 1 || isFolder(paths[0]); }
 
-int gradeAll(const Options& options, const std::function<Mark(const Source&)>& mark) {
+Grading grade(const std::vector<std::string>& paths, const Source& flags, const Job& job, Format format,
+              const std::function<void(std::string_view)>& tell) {
   std::vector<std::string> files;
-  for (const std::string& path : options.files)
+  for (const std::string& path : paths)
     for (std::string& file : isFolder(path) ? experimentsIn(path) : std::vector{path}) files.push_back(std::move(file));
 
-  const TextStyle style = styleOf(stdout);
   std::vector<Grade> grades;
-  int status = kExitClean;
+  bool allRan = true;
   for (const std::string& file : files) {
-    Grade& grade = grades.emplace_back(Grade{file});
-    std::string verdict;
+    Answer answer{.passed = false};
     try {
-      Mark given = markFile(options, file, mark);
-      grade.passed = given.passed;
-      grade.report = std::move(given.report);
-      verdict = std::move(given.verdict);
-      if (!grade.passed) status = std::max(status, kExitFindings);
+      answer = doJob(job, flags, file);
+      grades.push_back({file, answer.passed, format.json ? answer.report : ""});
     } catch (const Error& error) {
-      grade.error = error.what();
-      verdict = "could not run: " + firstCause(error);
-      status = kExitCannotRun;
+      grades.push_back({.file = file, .error = error.what()});
+      answer.verdict = "could not run: " + firstCause(error);
+      allRan = false;
     }
-    if (!options.json)
-      print(fmt::format("{}  {}: {}\n",
-                        grade.passed ? style.paint("1;32", "pass") : style.paint(Severity::Error, "FAIL"),
-                        safeForTerminal(file), safeForTerminal(verdict)));
+    if (format.json) continue;
+    tell(fmt::format("{}  {}: {}\n",
+                     answer.passed ? format.style.paint("1;32", "pass") : format.style.paint(Severity::Error, "FAIL"),
+                     safeForTerminal(file), safeForTerminal(answer.verdict)));
   }
-  print(options.json
-            ? jsonReport(grades)
-            : fmt::format("{} of {} passed.\n", std::ranges::count(grades, true, &Grade::passed), grades.size()));
-  return status;
+  const std::size_t passed = std::ranges::count(grades, true, &Grade::passed);
+  return {{format.json ? jsonReport(grades) : fmt::format("{} of {} passed.\n", passed, grades.size()),
+           passed == grades.size()},
+          allRan};
 }
 
-}  // namespace gridlens::cli
+}  // namespace gridlens::session

@@ -1,4 +1,4 @@
-#include "app/gui/editor/highlight.hpp"
+#include "core/scenes/highlight.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -9,7 +9,7 @@
 #include "core/directives/language.hpp"
 #include "core/directives/python_text.hpp"
 
-namespace gridlens::gui {
+namespace gridlens::scenes {
 namespace {
 
 constexpr std::string_view kKeywords =
@@ -163,4 +163,4 @@ std::vector<Syntax> highlight(std::string_view text) {
   return painter.take();
 }
 
-}  // namespace gridlens::gui
+}  // namespace gridlens::scenes

@@ -1,0 +1,105 @@
+#include "core/session/runs.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <utility>
+
+#include "core/advice/hints.hpp"
+#include "core/advice/hosted_hints.hpp"
+#include "core/device/hosted_run.hpp"
+#include "core/languages/frontend.hpp"
+#include "core/languages/make_plan.hpp"
+#include "core/platform/files.hpp"
+#include "core/queries/judge/judge.hpp"
+#include "core/report/hardware_report.hpp"
+#include "core/report/report.hpp"
+#include "core/report/text_report.hpp"
+
+namespace gridlens::session {
+namespace {
+
+void dumpBuffers(const Run& run, const std::filesystem::path& folder) {
+  std::error_code failure;
+  std::filesystem::create_directories(folder, failure);
+  if (failure) throw Error("cannot make this folder: " + failure.message(), folder);
+  for (std::size_t index = 0; index < run.arrays.size(); ++index) {
+    const Array& array = run.plan->arrays[index];
+    if (array.kind != ArrayKind::Buffer) continue;
+    const SharedBytes& contents = run.arrays[index].contents;
+    writeFile(folder / (array.name + ".bin"), contents ? std::string_view(contents->as<char>(), array.bytes()) : "");
+  }
+}
+
+}  // namespace
+
+Ran run(const Source& source, const RunOptions& options, const Hosting& hosting, const std::stop_token& stop,
+        const Progress& progress) {
+  const HostCode hostCode = frontendOf(source).hostCodeOf(source);
+  if (hostCode > hosting.allowed) return {hostCode};
+  if (hostCode != HostCode::Launches)
+    return {hostCode, std::make_shared<const Run>(runSource(source, options, stop, progress))};
+  if (progress) progress(0);
+  const auto hosted = std::make_shared<const HostedRun>(runHosted(source, options, std::nullopt, stop, hosting.folder));
+  return {hostCode, {hosted, &hosted->summary}, hosted};
+}
+
+Review review(const Source& source, Run run, const std::stop_token& stop) {
+  addHints(run, source, stop);
+  const auto hinted = std::make_shared<const Run>(std::move(run));
+  if (hinted->hasErrors() || source.debug || hinted->backend != Backend::Cpu) return {hinted};
+  // The optimiser removes some faulty accesses, such as a read whose value is never used.
+  Source unoptimised = source;
+  unoptimised.debug = true;
+  try {
+    Run second = runSource(unoptimised, hinted->options, stop);
+    if (!second.hasErrors()) return {hinted};
+    addHints(second, unoptimised, stop);
+    return {hinted, std::make_shared<const Run>(std::move(second))};
+  } catch (const Error&) {
+    return {hinted};  // Too slow or unsupported that way, which says nothing against the kernel.
+  }
+}
+
+Answer check(const Source& source, const RunOptions& options, const CheckRequest& request, Format format,
+             const Progress& progress) {
+  std::vector<CountedLaunch> traffic;
+  const auto studied = [&](auto ran) {
+    if (request.hints) addHints(ran, source);
+    if (request.traffic) traffic = countLaunches(ran);
+    return ran;
+  };
+  const Run judged = isHosted(source) ? studied(runHosted(source, options)).summary
+                                      : studied(runSource(source, options, {}, progress));
+  if (!request.dumpFolder.empty()) dumpBuffers(judged, request.dumpFolder);
+
+  Answer answer{.passed = judged.verdict().passes(), .verdict = verdictText(judged)};
+  if (!judged.plan->proposal.empty()) answer.verdict += "; it has no directives of its own";
+  if (format.json) {
+    const auto seconds = request.timing ? std::optional(judged.compileSeconds) : std::nullopt;
+    answer.report = withTraffic(jsonReport(judged, seconds), traffic);
+    return answer;
+  }
+  answer.report = textReport(judged, format.style);
+  for (const CountedLaunch& launch : traffic) answer.report += '\n' + textReport(launch);
+  if (request.timing)
+    answer.report +=
+        fmt::format("Compiled in {:.3f} s, executed in {:.3f} s.\n", judged.compileSeconds, judged.executeSeconds);
+  return answer;
+}
+
+PlannedLaunch findLaunch(const Source& source, RunOptions options, std::size_t number) {
+  options.backend = Backend::Cpu;
+  if (isHosted(source)) return {runHosted(source, options, number).pick(number).run.plan};
+  const auto plan = makePlan(source);
+  requireLaunch(*plan, number);
+  return {plan, number};
+}
+
+void requireLaunch(const LaunchPlan& plan, std::size_t number) {
+  if (number < plan.launches.size()) return;
+  throw Error(fmt::format("there is no launch {}; the experiment has {}, counted from 0", number, plan.launches.size()),
+              plan.file);
+}
+
+}  // namespace gridlens::session

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "core/model/hosted_run.hpp"
+#include "core/session/session.hpp"
+
+namespace gridlens::session {
+
+// Whatever runs a source here throws Error, TooLarge or Cancelled.
+
+/// The terms on which host code runs.
+struct Hosting {
+  HostCode allowed = HostCode::Launches;  // A source with more than this does not run.
+  std::string folder;                     // Where it runs; empty for ours.
+};
+
+struct Ran {
+  HostCode hostCode = HostCode::None;       // What the source has.
+  std::shared_ptr<const Run> run;           // Null if that is not allowed. Of host code, the summary.
+  std::shared_ptr<const HostedRun> hosted;  // Null unless host code made the launches.
+};
+
+/// Runs a source of any kind, and gives no hints. `progress` is first called once there is nothing left to compile
+/// here.
+Ran run(const Source& source, const RunOptions& options, const Hosting& hosting = {}, const std::stop_token& stop = {},
+        const Progress& progress = {});
+
+/// What takes too long to wait for before a run is shown.
+struct Review {
+  std::shared_ptr<const Run> hinted;
+  /// If the run has no error, but the source with `debug` set has: that run, with its hints.
+  std::shared_ptr<const Run> unoptimised;
+};
+
+Review review(const Source& source, Run run, const std::stop_token& stop);
+
+struct CheckRequest {
+  bool hints = true;
+  bool traffic = false;
+  bool timing = false;
+  std::string dumpFolder;  // Gets a file for each buffer.
+};
+
+/// What `gridlens run` says.
+Answer check(const Source& source, const RunOptions& options, const CheckRequest& request, Format format,
+             const Progress& progress);
+
+struct PlannedLaunch {
+  std::shared_ptr<const LaunchPlan> plan;
+  std::size_t index = 0;
+};
+
+/// The source's launch with this number. Nothing runs unless host code makes the launches.
+PlannedLaunch findLaunch(const Source& source, RunOptions options, std::size_t number);
+/// Throws an Error unless the plan has that launch.
+void requireLaunch(const LaunchPlan& plan, std::size_t number);
+
+}  // namespace gridlens::session

@@ -1,0 +1,40 @@
+#include "core/session/session.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <new>
+
+#include "core/engine/gpu/backend.hpp"
+#include "core/platform/installation.hpp"
+#include "core/platform/parallel.hpp"
+#include "core/platform/process.hpp"
+#include "core/report/text_report.hpp"
+
+namespace gridlens::session {
+
+Session::Session(const Limits& limits, bool needsGpu) {
+  reserveStacks(limits.nesting);
+  setLimits(limits);
+  if (needsGpu) m_gpuStart = gpu::warmUp();
+}
+
+std::string diagnosticText(const Diagnostic& diagnostic, const Source& source, TextStyle style) {
+  return textReport(diagnostic, source.file, source.text, style);
+}
+
+Error errorOf(const std::exception& failure, const std::string& file) {
+  if (dynamic_cast<const std::bad_alloc*>(&failure)) return Error("out of memory", file);
+  return Error(std::string("internal error: ") + failure.what(), file);
+}
+
+void handOverToWindow(std::vector<std::string> words) {
+  words.insert(words.begin(), besideThisProgram("gridlens-gui"));
+  if (std::error_code missing; std::filesystem::exists(words[0], missing)) handOverTo(words);
+  throw Error(
+      fmt::format("the window and 'plot' need {}, which was not built; install Qt 6 and build with "
+                  "-DGRIDLENS_GUI=ON, or use scripts/run",
+                  words[0]));
+}
+
+}  // namespace gridlens::session

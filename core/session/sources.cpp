@@ -1,0 +1,22 @@
+#include "core/session/sources.hpp"
+
+#include "core/directives/directives.hpp"
+#include "core/directives/language.hpp"
+#include "core/languages/frontend.hpp"
+#include "core/platform/files.hpp"
+
+namespace gridlens::session {
+
+TextFile readSourceFile(const std::string& path) { return readTextFile(path); }
+
+void writeSourceFile(const std::string& path, const TextFile& file) { writeTextFile(path, file); }
+
+bool hasSourceExtension(std::string_view file) { return hasExperimentExtension(file); }
+
+Language languageOf(const Source& source) { return gridlens::languageOf(source.file, source.text); }
+
+std::string withoutDirectives(std::string_view text) { return blankDirectives(text); }
+
+std::vector<ListedLine> listingOf(const Source& source) { return frontendOf(source).listing(source); }
+
+}  // namespace gridlens::session

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/encoding.hpp"
+#include "core/model/source.hpp"
+
+namespace gridlens::session {
+
+// These two throw an Error that names the path and the cause.
+TextFile readSourceFile(const std::string& path);
+/// All or nothing: a failed save leaves the old file.
+void writeSourceFile(const std::string& path, const TextFile& file);
+
+/// Whether the file's extension is that of a language that gridlens reads.
+bool hasSourceExtension(std::string_view file);
+Language languageOf(const Source& source);
+/// The text with its directive lines emptied, which is the same whatever they say.
+std::string withoutDirectives(std::string_view text);
+/// The kernels as readable text. Empty where the source itself is that. Throws Error.
+std::vector<ListedLine> listingOf(const Source& source);
+
+}  // namespace gridlens::session
