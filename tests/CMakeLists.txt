@@ -27,6 +27,9 @@ foreach(subject IN LISTS subjects)
 endforeach()
 target_compile_definitions(test-instructions PRIVATE GRIDLENS_CXX="${CMAKE_CXX_COMPILER}")
 
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME check-layers COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/scripts/test_check_layers.py)
+
 foreach(folder app/cli gpu cases fuzz bench)
   add_subdirectory(${folder})
 endforeach()
