@@ -9,6 +9,7 @@
 
 #include "core/base/look_alikes.hpp"
 #include "core/base/notation.hpp"
+#include "core/base/text_edit.hpp"
 #include "core/base/words.hpp"
 #include "core/session/devices.hpp"
 

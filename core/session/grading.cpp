@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "core/base/text_edit.hpp"
 #include "core/directives/language.hpp"
 #include "core/platform/files.hpp"
 #include "core/report/report.hpp"

@@ -10,6 +10,7 @@
 
 #include "app/gui/panels/tone.hpp"
 #include "app/gui/views/wording.hpp"
+#include "core/base/text_edit.hpp"
 #include "core/session/editing.hpp"
 
 namespace gridlens::gui {

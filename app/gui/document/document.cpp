@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/base/text_edit.hpp"
 #include "core/session/editing.hpp"
 #include "core/session/sources.hpp"
 

@@ -8,6 +8,7 @@
 #include "app/gui/panels/fix_dialog.hpp"
 #include "app/gui/panels/notices.hpp"
 #include "app/gui/views/wording.hpp"
+#include "core/base/text_edit.hpp"
 
 namespace gridlens::gui {
 
