@@ -199,6 +199,7 @@ void HostNames::readName() {
   if (isAmong(before, ". ->") || (m_isC && before == "::")) return;
   const bool isTyped = m_isC && at > 0 && (isName(m_tokens[at - 1]) || isAmong(before, "* & >")) && before != "else";
   if (isTyped || before == "::") m_type = before == "dim3" || elementTypeNamed(before) ? before : "auto";
+  if (before == "::" && word(at - 3) == "dim3") m_type = "dim3";  // Fortran's `type(dim3) :: grid`.
   const bool declares = isTyped || before == "::" || (before == "," && !m_type.empty());
   const std::string type = declares && m_type != "auto" ? m_type : "";
 
@@ -211,7 +212,7 @@ void HostNames::readName() {
     const std::string inner = type.empty() ? "" : textOf(arguments.subspan(1, arguments.size() - 2));
     const std::string call = type == "dim3" ? "dim3(" + inner + ")" : inner;
     if (!type.empty()) declare(name, {expression(tokenizeCpp(call)), type});
-  } else if (declares && isAmong(word(next), "; , )")) {
+  } else if (declares && (isAmong(word(next), ", )") || endsStatement(next))) {
     declare(name, {type == "dim3" && m_depth == 0 ? "dim3(1)" : "", type});
   } else if (m_depth == 0) {
     const std::string_view axis = word(next) == "." ? word(std::exchange(next, next + 2) + 1) : "";
@@ -229,12 +230,17 @@ void HostNames::readName() {
   }
 }
 
+/// A name that the text does not have was made of a call, and the variable's own name is the better one.
+std::string HostNames::valueFor(const std::string& name, const std::string& value) {
+  if (!namesIn(value).contains(value) || std::ranges::count(m_tokens, value, &CppToken::text) > 0 ||
+      value.find("::") != std::string::npos || value.starts_with("sizeof"))
+    return value;
+  m_aliases[value] = name;
+  return {};
+}
+
 void HostNames::declare(const std::string& name, Definition definition) {
-  // A name that the text does not have was made of a call, and the variable's own name is the better one.
-  const std::string& value = definition.value;
-  if (namesIn(value).contains(value) && std::ranges::count(m_tokens, value, &CppToken::text) == 0 &&
-      value.find("::") == std::string::npos && !value.starts_with("sizeof"))
-    m_aliases[std::exchange(definition.value, "")] = name;
+  definition.value = valueFor(name, definition.value);
   definition.isAtFileScope = isAtFileScope() && m_depth == 0;
   (m_depth > 0 ? m_parameters : m_scopes.back().names)[name] = std::move(definition);
 }
@@ -245,10 +251,10 @@ void HostNames::assign(const std::string& name, std::string_view axis, std::stri
   for (; scope != m_scopes.rend() && !scope->names.contains(name); ++scope)
     if (condition.empty()) condition = scope->condition;
   if (scope == m_scopes.rend() || (scope->names[name].value.empty() && axis.empty() && sign.empty())) {
-    if (axis.empty() && sign.empty() && !namesIn(value).contains(name))
-      return scope == m_scopes.rend() ? declare(name, {value}) : void(scope->names[name].value = value);
-    if (scope == m_scopes.rend() && m_notation != Notation::Fortran) return;
-    if (scope == m_scopes.rend()) (--scope)->names[name].value = "dim3(1)";
+    if (!axis.empty() || !sign.empty() || namesIn(value).contains(name)) return;
+    if (scope == m_scopes.rend()) return declare(name, {value});
+    scope->names[name].value = valueFor(name, value);
+    return;
   }
   std::string& whole = scope->names[name].value;
   if (whole.empty()) return;
@@ -367,7 +373,8 @@ std::string HostNames::term(Tokens tokens, std::size_t& at, int depth) const {
                                                      "dim3 cover cdiv min max abs ceil ceilf floor floorf sqrt "
                                                      "sqrtf pow log2 round next_power_of_2 Ceiling Floor")))
       return fmt::format("{}({})", name, translate(inside, depth));
-    if (!isCall && inside.size() == 1 && isAmong(written, "0 1 2")) return name + '.' + "xyz"[written[0] - '0'];
+    const bool isTuple = !m_isC || (find(name) != nullptr && find(name)->value.starts_with('{'));
+    if (!isCall && isTuple && isAmong(written, "0 1 2")) return name + '.' + "xyz"[written[0] - '0'];
     // Triton's meta["BLOCK"].
     if (!isCall && inside.size() == 1 && inside[0].kind == CppToken::Kind::String && written.size() > 2)
       return written.substr(1, written.size() - 2);

@@ -61,6 +61,7 @@ class HostNames {
   void readControl();
   void readName();
   Tokens valueAt(std::size_t at);
+  std::string valueFor(const std::string& name, const std::string& value);
   void declare(const std::string& name, Definition definition);
   void assign(const std::string& name, std::string_view axis, std::string_view sign, std::string value);
   const Definition* find(std::string_view name) const;

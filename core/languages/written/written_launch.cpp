@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "core/base/error.hpp"
 #include "core/base/words.hpp"
@@ -47,6 +48,20 @@ std::string forLexer(std::string text, Notation notation) {
     }
   }
   return text;
+}
+
+/// Some editors write a launch as `kernel << <grid, block >> > ()`.
+std::vector<CppToken> withChevronsJoined(Tokens tokens) {
+  std::vector<CppToken> joined;
+  bool isOpen = false;
+  for (const CppToken& token : tokens) {
+    const std::string_view last = joined.empty() ? "" : joined.back().text;
+    if (isOpen ? last == ">>" && token.text == ">" : last == "<<" && token.text == "<")
+      joined.back().text = std::exchange(isOpen, !isOpen) ? ">>>" : "<<<";
+    else
+      joined.push_back(token);
+  }
+  return joined;
 }
 
 class LaunchFinder {
@@ -223,8 +238,9 @@ std::vector<WrittenLaunch> findLaunches(std::string_view text) {
 }
 
 std::vector<WrittenLaunch> findCudaLaunches(Tokens tokens, const std::vector<std::string_view>& helpers) {
-  if (std::ranges::count(tokens, "<<<", &CppToken::text) == 0) return {};
-  return LaunchFinder(tokens, Notation::Cuda, helpers).find(true);
+  const std::vector<CppToken> code = withChevronsJoined(tokens);
+  if (std::ranges::count(code, "<<<", &CppToken::text) == 0) return {};
+  return LaunchFinder(code, Notation::Cuda, helpers).find(true);
 }
 
 std::string Constant::directive() const {

@@ -123,8 +123,13 @@ void Draft::fitBuffer(Buffer& buffer, const Experiment& measured, const Demand& 
     shape = {termOf(binCount(), measured)};
 
   // With no size to test, or only the result's, a kernel that looks further must be given a padded input.
+  const bool ignoresSizes = std::ranges::none_of(
+      launch.arguments, [&](const auto& each) { return m_traits.isSize(each.first) && m_traits.mentions(each.first); });
+  const bool isPlainInput =
+      !m_traits.isGuarded && !buffer.use.mayBeWritten && size % std::max<std::uint64_t>(launch.blockSize.x, 1) == 0;
   const bool mayBePadded =
-      launch.makesExtentUp || joined(launch.extents[0]).find("out") != std::string::npos ||
+      launch.makesExtentUp || (ignoresSizes && isPlainInput) ||
+      joined(launch.extents[0]).find("out") != std::string::npos ||
       (m_traits.axes() > 1 && std::ranges::none_of(terms, &Term::isPitch) && buffer.parameter->isConst);
   const std::int64_t before = (bytes - 1 - demand.begin) / bytes;
   constexpr std::int64_t kWidestHalo = 64;
@@ -183,11 +188,13 @@ std::string Draft::contentsOf(const Buffer& buffer) const {
   for (const auto& [name, use] : m_traits.arrays) {
     if (!use.subscripts.has(buffer.parameter->name) || m_traits.holdsOffsets(buffer.parameter->name)) continue;
     if (type.isFloating()) return "random";
+    if (type.bytes == 1 && m_traits.mentions("'a'")) return "'a' + i % 26";
     if (type.bytes == 1) return type.scalar == Scalar::I8 ? "i % 128" : "i";
     const auto table = std::ranges::find(m_traits.variables, name, &Array::name);
     const bool hasLength = table != m_traits.variables.end() && (*table)->elements() > 0;
     if (use.isUpdated && !binCount().empty()) return "i % " + binCount();
     if (hasLength || use.isUpdated) return fmt::format("i % {}", hasLength ? (*table)->elements() : 64);
+    if (buffer.shape.size() > 1) return written::renamed("i % n", {{"n", joined(launch.extents[0], " * ")}});
   }
   return "i";
 }

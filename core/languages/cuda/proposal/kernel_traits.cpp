@@ -48,6 +48,7 @@ KernelTraits::KernelTraits(const Compiled& compiled, const Kernel& kernel, Numbe
   for (const syntax::Node* node : m_flow.nodes()) {
     if (isComparison(*node)) m_comparisons.push_back(node);
     if (node->is(Kind::Variable) && node->has(syntax::kShared)) named[node->name] = node;
+    if (node->is(Kind::Literal)) m_mentioned.insert(node->name);
     if (node->is(Kind::Member)) m_mentioned.insert('.' + node->name);
     const std::string name = m_flow.nameOf(*node);
     if (name.empty() || !m_mentioned.insert(name).second) continue;

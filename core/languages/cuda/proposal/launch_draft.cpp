@@ -135,7 +135,7 @@ void LaunchDraft::chooseBlock(const Dim3& guess) {
   const std::vector<std::string> axes = axesOf(block);
   for (int axis = 0; axis < std::min<int>(3, axes.size()); ++axis) {
     for (const std::string& name : needs(axes[axis])) {
-      if (!isFree(name) || (!parameterOf(name).empty() && needs(grid).contains(name))) continue;
+      if (!isFree(name) || (m_traits.isSize(parameterOf(name)) && needs(grid).contains(name))) continue;
       const bool isTuple = name == block && (m_constants[name].type == "dim3" || m_constants[name].type.empty());
       define(name, isTuple ? cudaText(guess) : std::to_string(guess[axis]),
              isTuple && constants(false).find(name + '.') != std::string::npos ? "dim3" : m_constants[name].type);
@@ -168,6 +168,10 @@ void LaunchDraft::chooseExtent(int axis) {
   std::string divided = m_arithmetic.axes[axis] ? m_arithmetic.axes[axis]->numeratorText : "";
   if (divided.empty() && !grid.empty() && m_spans[axis] == 1 && axis < std::ssize(axesOf(grid)))
     divided = axesOf(grid)[axis];
+  // The threads of a block may stand for a pixel's channels.
+  if (m_traits.gridAxes > 0 && axis >= m_traits.gridAxes && m_subject.written != nullptr &&
+      axis < std::ssize(axesOf(block)))
+    divided = axesOf(block)[axis];
   if (!extent.empty() && isFree(divided) && parameterOf(divided).empty()) define(divided, joined(extent, " * "));
   if (!extent.empty()) return;
 
@@ -313,7 +317,8 @@ std::uint64_t LaunchDraft::lineSizeFor(const std::string& name, bool overhangs) 
   if (factors > 2 && isAlong) return overhangs ? 10 : 16;
   if (factors == 2 && isAlong)
     return meaningOf(name) == Meaning::Height ? (overhangs ? 30 : 32) : (overhangs ? 50 : 64);
-  if (m_fixedGrid && !m_arithmetic.axes[0] && !m_traits.mentions("gridDim.x")) return less(unit * m_fixedGrid->x, unit);
+  if (m_fixedGrid && !m_arithmetic.axes[0] && !m_traits.mentions("gridDim.x"))
+    return less(unit * m_fixedGrid->x * m_scale, unit);
   if (unit == 1) return m_traits.blockAxes > 0 ? 8 : 16;
   if (m_traits.gridAxes == 0 && !m_arithmetic.axes[0]) return less(unit * m_scale, unit);
   if (isPitch && m_traits.isGuarded && !m_arithmetic.axes[0]) return 40;

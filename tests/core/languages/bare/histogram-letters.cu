@@ -1,4 +1,4 @@
-// proposes: counts[7]
+// proposes: counts[7] | 'a' + i % 26
 // broken: atomicAdd(&counts[letter / 4], 1) => counts[letter / 4]++ => race
 __global__ void histogram(char* text, unsigned length, unsigned* counts) {
   unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
