@@ -276,7 +276,9 @@ class DirectiveParser {
 }  // namespace
 
 Diagnostic DirectiveLine::diagnose(const std::string& message, std::size_t offset, const std::string& file) const {
-  if (line == 0) return {fmt::format("in --launch '{}': {}", text, message), file};
+  // A proposed directive is on no line either.
+  if (line == 0)
+    return {fmt::format("in {}'{}': {}", text.starts_with(kMarker) ? "" : "--launch ", text, message), file};
   return {message, file, line, static_cast<int>(offset - span.begin) + 1};
 }
 

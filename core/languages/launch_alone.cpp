@@ -183,6 +183,8 @@ class LaunchAloneFrontend : public Frontend {
                        stop);
     plan.arrays.resize(1);
     plan.arrays[0].line = 0;
+    // The user wrote none of these.
+    for (Argument& argument : plan.launches[0].arguments) argument.name = '(' + argument.name + ')';
     plan.arrays[0].role = Role::None;
     return plan;
   }
