@@ -78,7 +78,9 @@ struct Term : Site {
   bool has(unsigned anyInput) const { return (inputs & anyInput) != 0; }
   /// Whether it has two operands and one of these signs, which spaces separate.
   bool isBinary(std::string_view signs) const;
-  bool isBuiltIn() const { return operands.empty() && !sign.empty() && sign.find('.') != std::string::npos; }
+  bool isBuiltIn() const {
+    return operands.empty() && (sign.ends_with(".x") || sign.ends_with(".y") || sign.ends_with(".z"));
+  }
   int axis() const { return sign.back() - 'x'; }
   /// Past every "=", to where the value is worked out.
   const Term& plain() const;
