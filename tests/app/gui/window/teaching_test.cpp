@@ -5,6 +5,7 @@
 
 #include "app/gui/panels/inspector.hpp"
 #include "app/gui/panels/lesson_banner.hpp"
+#include "core/languages/frontend.hpp"
 #include "core/languages/host.hpp"
 #include "tests/app/gui/fixture/window_fixture.hpp"
 
