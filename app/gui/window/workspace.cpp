@@ -18,6 +18,7 @@
 #include "app/gui/window/adviser.hpp"
 #include "core/session/editing.hpp"
 #include "core/session/sources.hpp"
+#include "core/session/translating.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -212,6 +213,8 @@ bool Workspace::isSettled() const {
 
 void Workspace::showResult(const Result& result) {
   if (!m_run) fitControls();
+  const auto lacksKernel = [](const auto& run) { return run && !session::notationOf(*run->plan, 0).empty(); };
+  if (lacksKernel(result.run) && !lacksKernel(m_run)) m_comparison->tabs()->setTab(ResultTabs::Tab::Tiling);
   m_run = result.run;
   const LaunchPlan& plan = *m_run->plan;
   if (const auto& element = m_selection.selected().element; element && !plan.findArray(element->buffer))

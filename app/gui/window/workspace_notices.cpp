@@ -9,6 +9,7 @@
 #include "app/gui/views/wording.hpp"
 #include "app/gui/window/workspace.hpp"
 #include "core/base/words.hpp"
+#include "core/session/translating.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -56,6 +57,13 @@ void Workspace::noteSize(const Run& run) {
 }
 
 void Workspace::noteProposal(const LaunchPlan& plan) {
+  if (const std::vector<std::string> parts = session::notationOf(plan, 0); !parts.empty()) {
+    const QString source = plan.proposal.empty() ? " The //@ lines give its sizes." : "";
+    m_notices->post(Topic::Proposal, Tone::Note,
+                    "This launch has no kernel, so here are its threads." + source + '\n' + qs(joined(parts, "\n")),
+                    {});
+    return;
+  }
   if (plan.proposal.empty()) {
     m_notices->withdraw(Topic::Proposal);
     return;
@@ -66,7 +74,7 @@ void Workspace::noteProposal(const LaunchPlan& plan) {
   // A tree may hold a launch of its own.
   m_notices->post(Topic::Proposal, Tone::Note,
                   qs(plan.language == Language::Asr ? "This file has no directives, so it ran as " + launch + '.'
-                                                    : "This file does not say what to launch, so it ran as " + launch +
+                                                    : "This file has no directives, so it ran as " + launch +
                                                           " on buffers made up from its parameters."),
                   {{"Insert the directives", [this, insert] { m_notices->attempt(insert); }}});
 }

@@ -157,6 +157,15 @@ TEST_F(Running, ABareKernelRunsWithDirectivesThatCanBeInserted) {
   EXPECT_TRUE(run().plan->proposal.empty());
 }
 
+TEST_F(Running, ALaunchWithoutItsKernelOpensAsItsThreadsAndHasControls) {
+  open("blockdim = (32, 8)\ndraw[((n + 31) // 32, 2), blockdim](image)\n");
+  EXPECT_EQ(tabs().tab(), ResultTabs::Tab::Tiling);
+  EXPECT_EQ(launch().grid, (Dim3{4, 2}));
+  enter("n", "200");
+  EXPECT_EQ(launch().grid, (Dim3{7, 2}));
+  EXPECT_EQ(launch().block, (Dim3{32, 8}));
+}
+
 TEST_F(Running, AControlInsertsABareKernelsDirectivesFirst) {
   open(kAdd.mid(kAdd.indexOf("__global__")));
   enter("block", "64");
