@@ -19,6 +19,7 @@
 #include "app/gui/document/recovery.hpp"
 #include "app/gui/panels/comparison.hpp"
 #include "app/gui/panels/report_tabs.hpp"
+#include "core/platform/files.hpp"
 #include "core/platform/worker/worker.hpp"
 #include "tests/app/gui/fixture/window_fixture.hpp"
 #include "tests/support/full_disk.hpp"
