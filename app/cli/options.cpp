@@ -222,14 +222,34 @@ void addGpuCommands(CLI::App& app, Options& options) {
   }
 }
 
+void addVary(CLI::App& command, Options& options) {
+  addList(command, "--vary", "NAME=VALUES",
+          "n=1..4096, n=32..1024:*2 or block=8x8,16x16; once or twice (sizes at block boundaries)", options.vary);
+}
+
+void addRequestOptions(CLI::App& command, session::HardwareQuestion& hardware) {
+  addValue(command, "--line", "N", "Show a request of this line (the most wasteful)",
+           [&](Text text) { hardware.line = number(text, 1, 1 << 30); });
+  addValue(command, "--operation", "WHAT", "Show a load, store, atomic or copy",
+           [&](Text text) { hardware.operation = text; });
+  addValue(command, "--warp", "N", "The number in its block of the warp to show",
+           [&](Text text) { hardware.warp = number(text, 0, 31); });
+  addValue(command, "--request", "N", "Which of its requests there, counting from 0",
+           [&](Text text) { hardware.request = number(text); });
+}
+
+void addRankBy(CLI::App& command, session::HardwareQuestion& hardware) {
+  addValue(command, "--by", "WHAT", "Rank shapes by score, idle, occupancy, traffic or measured (score)",
+           [&](Text text) { hardware.rankBy = text; });
+}
+
 void addSweep(CLI::App& app, Options& options) {
   CLI::App& sweep =
       addCommand(app, options, Command::Sweep, "sweep", "Run an experiment over a range of sizes or block shapes");
   sweep.add_option("FILE", options.files, "An experiment file, or several files or folders to grade")
       ->type_name("")
       ->required();
-  addList(sweep, "--vary", "NAME=VALUES",
-          "n=1..4096, n=32..1024:*2 or block=8x8,16x16; once or twice (sizes at block boundaries)", options.vary);
+  addVary(sweep, options);
   sweep.add_flag("--json", options.json, "Print the result as JSON");
   addExperimentOptions(sweep, options);
 }
@@ -242,16 +262,20 @@ void addFix(CLI::App& app, Options& options) {
 }
 
 void addPlot(CLI::App& app, Options& options) {
-  CLI::App& command = addCommand(app, options, Command::Plot, "plot", "Draw a heatmap to a PNG, PDF or SVG file");
+  CLI::App& command =
+      addCommand(app, options, Command::Plot, "plot", "Draw any picture of the window to a PNG, PDF or SVG file");
   Options::Plot& plot = options.plot;
   addFile(command, options, "An experiment file", true);
   addValue(command, "-o,--out", "FILE", "The picture: .png, .pdf or .svg", [&](Text text) {
     plot.out = text;
   })->required();
-  addValue(command, "--view", "VIEW", "elements, tiling or threads (elements)", [&](Text text) {
-    if (text != "elements" && text != "tiling" && text != "threads") throw Wanted("elements, tiling or threads");
-    plot.view = text;
-  });
+  addValue(command, "--view", "VIEW", "elements, tiling, threads, sweep, traffic, occupancy or shapes (elements)",
+           [&](Text text) {
+             if (!isAmong(text, "elements tiling threads sweep traffic occupancy shapes") ||
+                 text.find(' ') != std::string::npos)
+               throw Wanted("elements, tiling, threads, sweep, traffic, occupancy or shapes");
+             plot.view = text;
+           });
   addList(command, "--buffer", "NAME", "The array to draw; repeat it for several side by side", plot.buffers);
   addValue(command, "--color-by", "WHAT",
            "block, thread, warp, lane, reads, writes, pass, value, or threadIdx.x and its kin",
@@ -272,6 +296,9 @@ void addPlot(CLI::App& app, Options& options) {
                   : text == "warp" ? Timeline::Unit::Warp
                                    : Timeline::Unit::Barrier;
   })->needs(step);
+  addVary(command, options);
+  addRequestOptions(command, options.hardware);
+  addRankBy(command, options.hardware);
   addValue(command, "--size", "W,H", "The page, in points (1000,620)", [&](Text text) {
     plot.size = parseDim3(text).value_or(kOrigin);
     if (std::min(plot.size.x, plot.size.y) < 200 || std::max(plot.size.x, plot.size.y) > 8000 || plot.size.z != 1)
@@ -332,25 +359,17 @@ void addTraffic(CLI::App& app, Options& options) {
   CLI::App& command = addHardwareCommand(app, options, Command::Traffic, "traffic",
                                          "Count sectors and bank conflicts, and show one warp's lanes");
   session::HardwareQuestion& hardware = options.hardware;
-  addValue(command, "--line", "N", "Show a request of this line (the most wasteful)",
-           [&](Text text) { hardware.line = number(text, 1, 1 << 30); });
   addValue(command, "--buffer", "NAME", "Show a request to this array", [&](Text text) { hardware.buffer = text; });
-  addValue(command, "--operation", "WHAT", "Show a load, store, atomic or copy",
-           [&](Text text) { hardware.operation = text; });
   addValue(command, "--block", "X[,Y[,Z]]", "The blockIdx of the warp to show",
            [&](Text text) { options.block = tuple(text, 0); });
-  addValue(command, "--warp", "N", "That warp's number in its block",
-           [&](Text text) { hardware.warp = number(text, 0, 31); });
-  addValue(command, "--request", "N", "Which of its requests there, counting from 0",
-           [&](Text text) { hardware.request = number(text); });
+  addRequestOptions(command, hardware);
   addExperimentOptions(command, options);
 }
 
 void addShapes(CLI::App& app, Options& options) {
   CLI::App& command = addHardwareCommand(app, options, Command::Shapes, "shapes",
                                          "Rank block shapes by idle threads, occupancy and traffic");
-  addValue(command, "--by", "WHAT", "score, idle, occupancy, traffic or measured (score)",
-           [&](Text text) { options.hardware.rankBy = text; });
+  addRankBy(command, options.hardware);
   addExperimentOptions(command, options);
 }
 

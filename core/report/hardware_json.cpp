@@ -1,6 +1,6 @@
 #include <cctype>
 
-#include "core/queries/hardware/hardware_wording.hpp"
+#include "core/model/hardware_wording.hpp"
 #include "core/report/hardware_report.hpp"
 #include "core/report/json.hpp"
 

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "core/base/words.hpp"
+#include "core/model/hardware_wording.hpp"
 #include "core/model/wording.hpp"
-#include "core/queries/hardware/hardware_wording.hpp"
 #include "core/report/hardware_report.hpp"
 #include "core/report/text_report.hpp"
 

@@ -140,34 +140,10 @@ std::string textReport(const BoundaryCheck& check, TextStyle style) {
          resultText(check.failure.has_value(), verdictText(check), style);
 }
 
-std::string verdictText(const Sweep& sweep) {
-  const std::size_t tried = sweep.tried();
-  if (const auto smallest = sweep.smallestFailing()) {
-    const std::size_t failures = sweep.failures();
-    return fmt::format("{} of {} fail{}; the smallest is {} ({})", failures, counted(tried, "case"),
-                       failures == 1 ? "s" : "", toString(sweep.settingsOf(*smallest)),
-                       toString(sweep.outcomes[*smallest]));
-  }
-  const auto warned = std::ranges::count(sweep.outcomes, State::Warned, &Outcome::state);
-  return (tried == 1 ? "the one case passes" : fmt::format("all {} cases pass", tried)) +
-         (warned == 0 ? "" : fmt::format(", {} with a warning", warned));
-}
-
 std::string verdictText(const BoundaryCheck& check) {
   if (!check.failure) return "passes at " + listedByName(check.tried);
   const std::string fails = "fails at " + toString(check.failure->settings);
   return check.nearestPass ? fmt::format("passes at {}, {}", toString({&*check.nearestPass, 1}), fails) : fails;
-}
-
-std::string toString(Outcome outcome) {
-  switch (outcome.state) {
-    case State::Waiting: return "not tried";
-    case State::Passed: return "passes";
-    case State::Warned: return fmt::format("passes, with a warning of {}", toString(*outcome.kind));
-    case State::Failed: return toString(*outcome.kind);
-    case State::CannotRun: break;
-  }
-  return "cannot run";
 }
 
 }  // namespace gridlens

@@ -14,11 +14,7 @@ std::string jsonReport(const BoundaryCheck& check);
 std::string textReport(const Sweep& sweep, TextStyle style = {});
 std::string textReport(const BoundaryCheck& check, TextStyle style = {});
 
-/// One line: "all 4096 cases pass" or "5 of 11 cases fail; the smallest is n = 61 (out-of-bounds)".
-std::string verdictText(const Sweep& sweep);
 /// "passes at n = 1024, fails at n = 1025"
 std::string verdictText(const BoundaryCheck& check);
-/// "passes", "out-of-bounds", "cannot run"
-std::string toString(Outcome outcome);
 
 }  // namespace gridlens

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/words.hpp"
-#include "core/queries/hardware/hardware_wording.hpp"
+#include "core/model/hardware_wording.hpp"
 #include "core/report/hardware_report.hpp"
 #include "core/session/runs.hpp"
 #include "core/session/telling_launch.hpp"
@@ -78,6 +78,8 @@ WarpStudy studyWarp(const Run& run, std::size_t launch, const SiteTraffic& chose
   return study;
 }
 
+}  // namespace
+
 ShapeCriterion criterionNamed(const std::string& name) {
   // In the order of ShapeCriterion.
   constexpr auto kNames = std::to_array<std::string_view>({"score", "idle", "occupancy", "traffic", "measured"});
@@ -86,7 +88,19 @@ ShapeCriterion criterionNamed(const std::string& name) {
   return static_cast<ShapeCriterion>(known - kNames.begin());
 }
 
-}  // namespace
+Request chosenRequest(const ShownLaunch& shown, const HardwareQuestion& given) {
+  const LaunchTraffic traffic = shown.traffic();
+  const WarpStudy warp = studyWarp(*shown.run, shown.index, *chosenSite(shown.plan(), traffic, given), given);
+  return warp.requests[warp.shown];
+}
+
+ShapeRanking shapesBy(ShapeCriterion criterion, const ShownLaunch& shown, const Source& source,
+                      const Progress& progress) {
+  ShapeRanking ranking = shown.shapes(source, progress);
+  if (ranking.order(criterion).empty() && !ranking.order(ShapeCriterion::Score).empty())
+    throw Error("--by measured needs times, and no shape was timed on a GPU");
+  return ranking;
+}
 
 Answer occupancyReport(const DeviceProfile& device, const HardwareQuestion& given, Format format) {
   return occupancyWith({.kernel = {.registers = 32}}, nullptr, 0, device, given, format);
@@ -115,9 +129,7 @@ Answer shapesReport(const Source& source, const RunOptions& options, const Hardw
                     const Progress& progress) {
   const ShapeCriterion criterion = criterionNamed(given.rankBy);
   const CountedLaunch chosen = runOnCpu(source, options, given.launch, {});
-  const ShapeRanking ranking = gridlens::rankShapes(source, *chosen.run, chosen.launch, progress);
-  if (ranking.order(criterion).empty() && !ranking.order(ShapeCriterion::Score).empty())
-    throw Error("--by measured needs times, and no shape was timed on a GPU");
+  const ShapeRanking ranking = shapesBy(criterion, {chosen.run, chosen.launch}, source, progress);
   return {format.json ? jsonReport(ranking, criterion) : textReport(ranking, criterion)};
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/model/run.hpp"
 #include "core/session/session.hpp"
+#include "core/session/shown_launch.hpp"
 
 namespace gridlens::session {
 
@@ -29,6 +30,14 @@ struct HardwareQuestion {
 
   std::string rankBy = "score";
 };
+
+/// By its name as HardwareQuestion::rankBy has it.
+ShapeCriterion criterionNamed(const std::string& name);
+/// The request that the question picks; what it leaves open goes to the most wasteful.
+Request chosenRequest(const ShownLaunch& shown, const HardwareQuestion& given);
+/// A ranking in which the shapes that work have a value by this criterion.
+ShapeRanking shapesBy(ShapeCriterion criterion, const ShownLaunch& shown, const Source& source,
+                      const Progress& progress);
 
 /// For a block of no particular kernel.
 Answer occupancyReport(const DeviceProfile& device, const HardwareQuestion& given, Format format);

@@ -7,6 +7,9 @@
 #include "core/queries/element_map.hpp"
 #include "core/queries/footprint.hpp"
 #include "core/queries/gpu/placement.hpp"
+#include "core/queries/hardware/block_shapes.hpp"
+#include "core/queries/hardware/launch_occupancy.hpp"
+#include "core/queries/hardware/traffic.hpp"
 #include "core/queries/thread_activity.hpp"
 #include "core/scenes/wording.hpp"
 
@@ -116,6 +119,25 @@ scenes::SharedRows ShownLaunch::elementRows(const ArrayChoice& oneArray, const s
 scenes::SharedRows ShownLaunch::positionRows(std::uint64_t part, const RunOptions& options,
                                              const std::stop_token& stop) const {
   return scenes::positionRows(tiling(), scenes::LaunchParts(tiling()).box(part), options, stop);
+}
+
+LaunchTraffic ShownLaunch::traffic(const std::stop_token& stop) const {
+  if (!run->launches.at(index).ran) throw Error("this launch did not run, so it has no traffic");
+  LaunchTraffic counted = countTraffic(*run, index, stop).back();
+  if (counted.sites.empty()) throw Error("this launch touches no global or shared memory");
+  return counted;
+}
+
+std::vector<Request> ShownLaunch::requests(const AccessSite& site, WarpId warp, const std::stop_token& stop) const {
+  return requestsOf(*run, index, site, warp, stop);
+}
+
+LaunchOccupancy ShownLaunch::occupancy(const std::stop_token& stop) const {
+  return studyOccupancy(plan(), index, *run->options.device, stop);
+}
+
+ShapeRanking ShownLaunch::shapes(const Source& source, const Progress& progress, const std::stop_token& stop) const {
+  return rankShapes(source, *run, index, progress, stop);
 }
 
 scenes::Target ShownLaunch::withOwner(scenes::Target target, const std::stop_token& stop) const {

@@ -1,5 +1,9 @@
 #pragma once
 
+#include "core/model/occupancy.hpp"
+#include "core/model/shape_ranking.hpp"
+#include "core/model/source.hpp"
+#include "core/model/traffic.hpp"
 #include "core/scenes/pictures.hpp"
 #include "core/scenes/rows.hpp"
 
@@ -56,6 +60,14 @@ struct ShownLaunch {
   /// `part` is one of LaunchParts.
   scenes::SharedRows positionRows(std::uint64_t part, const RunOptions& options,
                                   const std::stop_token& stop = {}) const;
+
+  /// It has at least one site.
+  LaunchTraffic traffic(const std::stop_token& stop = {}) const;
+  /// What one warp asks for at a site, in order.
+  std::vector<Request> requests(const AccessSite& site, WarpId warp, const std::stop_token& stop = {}) const;
+  LaunchOccupancy occupancy(const std::stop_token& stop = {}) const;
+  /// How other blocks would do. `source` is the run's.
+  ShapeRanking shapes(const Source& source, const Progress& progress, const std::stop_token& stop = {}) const;
 
   /// The target with the thread that owns its element, if it names an element and no thread.
   scenes::Target withOwner(scenes::Target target, const std::stop_token& stop) const;

@@ -11,6 +11,8 @@ TextFile readSourceFile(const std::string& path) { return readTextFile(path); }
 
 void writeSourceFile(const std::string& path, const TextFile& file) { writeTextFile(path, file); }
 
+void writeExport(const std::string& path, std::string_view bytes) { writeFile(path, bytes); }
+
 bool hasSourceExtension(std::string_view file) { return hasExperimentExtension(file); }
 
 Language languageOf(const Source& source) { return gridlens::languageOf(source.file, source.text); }

@@ -9,10 +9,12 @@
 
 namespace gridlens::session {
 
-// These two throw an Error that names the path and the cause.
+// These throw an Error that names the path and the cause.
 TextFile readSourceFile(const std::string& path);
 /// All or nothing: a failed save leaves the old file.
 void writeSourceFile(const std::string& path, const TextFile& file);
+/// The same for a picture or a table.
+void writeExport(const std::string& path, std::string_view bytes);
 
 /// Whether the file's extension is that of a language that gridlens reads.
 bool hasSourceExtension(std::string_view file);

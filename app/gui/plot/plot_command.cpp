@@ -5,8 +5,13 @@
 
 #include "app/cli/terminal.hpp"
 #include "app/gui/views/drawing/board.hpp"
+#include "app/gui/views/hardware/occupancy_chart.hpp"
+#include "app/gui/views/hardware/shapes_chart.hpp"
+#include "app/gui/views/hardware/warp_chart.hpp"
+#include "app/gui/views/sweep/sweep_map.hpp"
 #include "app/gui/views/wording.hpp"
 #include "core/base/words.hpp"
+#include "core/session/sweeping.hpp"
 #include "core/session/telling_launch.hpp"
 
 namespace gridlens::gui {
@@ -43,7 +48,6 @@ Sheet sheetOf(const ShownLaunch& shown, const cli::Options& options, Colouring c
 /// How many turns Play has done after the wanted step.
 std::uint32_t turnsOf(const Sheet& sheet, const cli::Options::Plot& wanted) {
   if (!wanted.step) return kAllTurns;
-  if (!sheet.timeline) throw Error("--step works with --view elements or threads");
   const std::vector<std::uint32_t> stops = sheet.timeline->stops(wanted.stepBy);
   if (*wanted.step >= stops.size())
     throw Error("there is no step " + std::to_string(*wanted.step) + "; the last is " +
@@ -62,6 +66,48 @@ void plotSheet(const Sheet& sheet, const cli::Options::Plot& wanted, QSize size)
   board.exportTo(qs(wanted.out), size);
 }
 
+/// With nothing to vary, it varies what the Sweep tab starts with.
+void plotSweep(const Source& source, const cli::Options& options, QSize size) {
+  std::vector<std::string> varied = options.vary;
+  if (varied.empty()) {
+    const auto variables = session::variablesOf(source);
+    if (variables.empty()) throw Error("there is no constant or block to vary", source.file);
+    varied = {variables.front().name + '=' + variables.front().values};
+  }
+  Sweep sweep = session::plannedSweep(source, varied);
+  cli::ProgressLine line;
+  const auto cases = static_cast<double>(sweep.outcomes.size());
+  sweep = session::completedSweep(source, sweep, options.run, {},
+                                  [&, progress = line.listener(), done = 0.0](std::size_t, Outcome) mutable {
+                                    if (progress) progress(++done / cases);
+                                  });
+  SweepMap map;
+  map.resize(size);
+  map.setSweep(&sweep);
+  map.setLoaded(session::presentCase(sweep, source));
+  map.exportTo(qs(options.plot.out), asSentence(qs(verdictText(sweep))));
+}
+
+std::unique_ptr<Chart> chartOf(const ShownLaunch& shown, const Source& source, const cli::Options& options) {
+  if (options.plot.view == "occupancy") {
+    auto chart = std::make_unique<OccupancyChart>();
+    chart->setStudy(shown.occupancy());
+    return chart;
+  }
+  if (options.plot.view == "shapes") {
+    const ShapeCriterion criterion = session::criterionNamed(options.hardware.rankBy);
+    auto chart = std::make_unique<ShapesChart>();
+    chart->setRanking(session::shapesBy(criterion, shown, source, cli::ProgressLine().listener()), criterion);
+    return chart;
+  }
+  session::HardwareQuestion question = options.hardware;
+  question.block = options.block;
+  if (!options.plot.buffers.empty()) question.buffer = options.plot.buffers.front();
+  auto chart = std::make_unique<WarpChart>();
+  chart->setRequest(shown.run->plan, shown.index, session::chosenRequest(shown, question));
+  return chart;
+}
+
 }  // namespace
 
 void plot(const Source& source, const cli::Options& options) {
@@ -69,12 +115,24 @@ void plot(const Source& source, const cli::Options& options) {
   // Wrong usage is told before a long run.
   Plot::formatOf(qs(wanted.out));
   const Colouring colouring = colouringOf(wanted);
+  if (wanted.step && !isAmong(wanted.view, "elements threads"))
+    throw Error("--step works with --view elements or threads");
   const QSize size(static_cast<int>(wanted.size.x), static_cast<int>(wanted.size.y));
+  if (wanted.view == "sweep") {
+    plotSweep(source, options, size);
+    return;
+  }
 
   const ShownLaunch shown =
       runToShow(source, options.run, options.launch, wanted.buffers.empty() ? "" : wanted.buffers.front(),
                 cli::ProgressLine().listener());
-  plotSheet(sheetOf(shown, options, colouring), wanted, size);
+  if (isAmong(wanted.view, "elements tiling threads")) {
+    plotSheet(sheetOf(shown, options, colouring), wanted, size);
+    return;
+  }
+  const auto chart = chartOf(shown, source, options);
+  chart->resize(size);
+  chart->exportTo(qs(wanted.out));
 }
 
 int plotCommand(const cli::Options& options) {

@@ -5,7 +5,7 @@
 
 #include "app/gui/views/result.hpp"
 #include "app/gui/views/selection.hpp"
-#include "core/advice/sweep/axis.hpp"
+#include "core/model/setting.hpp"
 
 namespace gridlens::gui {
 

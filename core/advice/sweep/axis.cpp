@@ -150,27 +150,6 @@ bool canVaryBlock(const Experiment& experiment) {
   return !launches.empty() && launches.front().line != 0 && launches.front().block.span.size() != 0;
 }
 
-double magnitudeOf(const Value& value) {
-  if (const auto* tuple = std::get_if<Tuple>(&value))
-    return static_cast<double>((*tuple)[0]) * static_cast<double>((*tuple)[1]) * static_cast<double>((*tuple)[2]);
-  const auto* whole = std::get_if<std::int64_t>(&value);
-  return whole != nullptr ? static_cast<double>(*whole) : std::get<double>(value);
-}
-
-std::string sweepValueText(const Value& value) {
-  const auto* tuple = std::get_if<Tuple>(&value);
-  if (tuple == nullptr) return toString(value);
-  const auto [x, y, z] = *tuple;
-  return z == 1 ? fmt::format("{}x{}", x, y) : fmt::format("{}x{}x{}", x, y, z);
-}
-
-std::string toString(std::span<const Setting> settings) {
-  std::string text;
-  for (const Setting& setting : settings)
-    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", setting.name, sweepValueText(setting.value));
-  return text;
-}
-
 Source withSettings(Source source, std::span<const Setting> settings) {
   for (const Setting& setting : settings)
     if (!setting.isBlock) source.settings.push_back(setting.name + "=" + toString(setting.value));

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <mutex>
 
 #include "core/advice/hints.hpp"
@@ -66,53 +65,6 @@ std::size_t threadsFor(const Source& source, const Sweep& sweep, unsigned cores)
 }
 
 }  // namespace
-
-Sweep::Sweep(std::vector<SweepAxis> varied) : axes(std::move(varied)) {
-  if (axes.empty() || axes.size() > 2) throw Error("a sweep varies one or two things");
-  if (axes.size() == 2 && axes[0].name == axes[1].name) throw Error(fmt::format("{} is varied twice", axes[0].name));
-  const std::size_t cases = columns() * (axes.size() == 2 ? axes[1].values.size() : 1);
-  if (cases > kMaxSweepCases)
-    throw Error(fmt::format("that makes {} cases, and a sweep takes at most {}", cases, kMaxSweepCases));
-  outcomes.resize(cases);
-}
-
-std::vector<Setting> Sweep::settingsOf(std::size_t index) const {
-  std::vector<Setting> settings;
-  for (const SweepAxis& axis : axes) {
-    settings.push_back({axis.name, axis.values[index % axis.values.size()], axis.isBlock});
-    index /= axis.values.size();
-  }
-  return settings;
-}
-
-std::size_t Sweep::tried() const {
-  return outcomes.size() - std::ranges::count(outcomes, State::Waiting, &Outcome::state);
-}
-
-std::size_t Sweep::failures() const { return std::ranges::count_if(outcomes, &Outcome::fails); }
-
-std::vector<CaseRun> Sweep::failingRuns() const {
-  std::vector<CaseRun> runs;
-  for (std::size_t index = 0; index < outcomes.size(); ++index) {
-    if (!outcomes[index].fails()) continue;
-    if (index % columns() != 0 && outcomes[index - 1].fails())
-      runs.back().last = index;
-    else
-      runs.push_back({index, index});
-  }
-  return runs;
-}
-
-std::optional<std::size_t> Sweep::smallestFailing() const {
-  const auto sizeOf = [&](std::size_t index) {
-    if (axes.size() == 1) return 0.0;
-    return std::abs(magnitudeOf(axes[0].values[index % columns()]) * magnitudeOf(axes[1].values[index / columns()]));
-  };
-  std::optional<std::size_t> best;
-  for (std::size_t index = 0; index < outcomes.size(); ++index)
-    if (outcomes[index].fails() && (!best || sizeOf(index) < sizeOf(*best))) best = index;
-  return best;
-}
 
 Sweep planSweep(const Source& source, const std::vector<std::string>& varied, const std::stop_token& stop) {
   const Experiment experiment = evaluateExperiment(withDirectives(source, stop));

@@ -7,6 +7,7 @@
 
 #include "core/base/lanes.hpp"
 #include "core/model/finding.hpp"
+#include "core/model/warp_id.hpp"
 #include "core/ptx/module.hpp"
 
 namespace gridlens {
@@ -17,13 +18,6 @@ inline constexpr std::size_t kLocalArray = 0xffff'ffff;
 
 /// Which threads an access or fence is atomic or ordered with.
 enum class Scope : std::uint8_t { None, Block, Device };
-
-struct WarpId {
-  std::uint64_t block = 0;
-  std::uint32_t firstThread = 0;
-
-  ThreadId thread(unsigned lane) const { return {block, firstThread + lane}; }
-};
 
 /// What a memory instruction does, wherever it points.
 struct AccessForm {

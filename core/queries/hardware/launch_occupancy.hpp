@@ -2,37 +2,11 @@
 
 #include <optional>
 #include <stop_token>
-#include <string>
-#include <vector>
 
-#include "core/engine/gpu/occupancy_protocol.hpp"
+#include "core/model/occupancy.hpp"
 #include "core/model/plan.hpp"
 
 namespace gridlens {
-
-/// A grid as rounds of as many blocks as the device holds at once.
-struct Waves {
-  Count blocks = 0;
-  std::uint64_t blocksPerWave = 0;
-
-  Count count() const { return (blocks + blocksPerWave - 1) / blocksPerWave; }
-  std::uint64_t blocksInLast() const { return blocks - (count() - 1) * blocksPerWave; }
-  double lastShare() const { return static_cast<double>(blocksInLast()) / blocksPerWave; }
-};
-
-struct LaunchOccupancy {
-  struct Point {
-    std::uint64_t threads = 0;
-    gpu::Occupancy occupancy;
-  };
-
-  const DeviceProfile* device = nullptr;
-  std::string kernel;  // Empty where the numbers were given without one.
-  gpu::BlockDemand demand;
-  gpu::Occupancy occupancy;
-  std::vector<Point> curve;    // For each whole number of warps that the kernel may have, all else staying the same.
-  std::optional<Waves> waves;  // Where there is a legal grid and a block fits.
-};
 
 // These throw Error or Cancelled.
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/engine/checks/observer.hpp"
 #include "core/engine/replay.hpp"
 
 namespace gridlens {
@@ -156,26 +157,6 @@ class WarpFollower final : public RequestListener {
 
 }  // namespace
 
-Cost LaunchTraffic::total(bool isShared) const {
-  Cost sum;
-  for (const Operation operation : kOperations) sum += total(isShared, operation);
-  return sum;
-}
-
-Cost LaunchTraffic::total(bool isShared, Operation operation) const {
-  Cost sum;
-  for (const SiteTraffic& each : sites)
-    if (each.site.isShared == isShared && each.site.operation == operation) sum += each.cost;
-  return sum;
-}
-
-const SiteTraffic* LaunchTraffic::mostWasteful(int line) const {
-  const SiteTraffic* worst = nullptr;
-  for (const SiteTraffic& each : sites)
-    if ((line == 0 || each.site.line == line) && (!worst || each.cost.excess() > worst->cost.excess())) worst = &each;
-  return worst;
-}
-
 std::vector<LaunchTraffic> countTraffic(const Run& run, std::optional<std::size_t> last, const std::stop_token& stop) {
   const std::size_t launches = last ? *last + 1 : run.launches.size();
   TrafficCounter counter(*run.plan, launches);
@@ -188,11 +169,6 @@ std::vector<Request> requestsOf(const Run& run, std::size_t launch, const Access
   WarpFollower follower(launch, site, warp);
   follower.listen(run, launch, stop);
   return std::move(follower.requests);
-}
-
-std::size_t costliestOf(const std::vector<Request>& requests) {
-  return std::ranges::max_element(requests, {}, [](const Request& each) { return costOf(each).excess(); }) -
-         requests.begin();
 }
 
 }  // namespace gridlens

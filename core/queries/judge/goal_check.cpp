@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "core/directives/goals.hpp"
-#include "core/queries/hardware/hardware_wording.hpp"
+#include "core/model/hardware_wording.hpp"
+#include "core/queries/hardware/launch_occupancy.hpp"
 #include "core/queries/hardware/traffic.hpp"
 
 namespace gridlens {

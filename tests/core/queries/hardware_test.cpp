@@ -5,7 +5,7 @@
 #include "core/engine/gpu/backend.hpp"
 #include "core/engine/gpu/occupancy.hpp"
 #include "core/languages/make_plan.hpp"
-#include "core/queries/hardware/hardware_wording.hpp"
+#include "core/model/hardware_wording.hpp"
 #include "core/queries/judge/judge.hpp"
 #include "core/report/hardware_report.hpp"
 

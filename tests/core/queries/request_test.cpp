@@ -1,4 +1,4 @@
-#include "core/queries/hardware/request.hpp"
+#include "core/model/traffic.hpp"
 
 #include <gtest/gtest.h>
 

@@ -8,7 +8,7 @@
 
 #include "app/gui/views/wording.hpp"
 #include "core/base/error.hpp"
-#include "core/platform/files.hpp"
+#include "core/session/sources.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -283,7 +283,7 @@ QString Plot::formatOf(const QString& path) {
 void Plot::paintFile(const QString& path, QSize size, const QString& title,
                      const std::function<void(QPainter&, const Paints&)>& draw) {
   const QByteArray page = paintPage(formatOf(path), size, title, draw);
-  writeFile(path.toStdString(), {page.constData(), static_cast<std::size_t>(page.size())});
+  session::writeExport(path.toStdString(), {page.constData(), static_cast<std::size_t>(page.size())});
 }
 
 }  // namespace gridlens::gui

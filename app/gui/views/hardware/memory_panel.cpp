@@ -6,7 +6,7 @@
 
 #include "app/gui/views/controls/fields.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/queries/hardware/hardware_wording.hpp"
+#include "core/model/hardware_wording.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -91,10 +91,7 @@ void MemoryPanel::makeTable() {
 LatestJob::Work MemoryPanel::work(const ShownLaunch& subject) {
   const auto known = subject == m_shown ? m_traffic : nullptr;
   return [this, subject, known, choice = m_choice](const std::stop_token& stop) -> LatestJob::Delivery {
-    if (!subject.run->launches[subject.index].ran) throw Error("this launch did not run, so it has no traffic");
-    const auto traffic =
-        known ? known : std::make_shared<const LaunchTraffic>(countTraffic(*subject.run, subject.index, stop).back());
-    if (traffic->sites.empty()) throw Error("this launch touches no global or shared memory");
+    const auto traffic = known ? known : std::make_shared<const LaunchTraffic>(subject.traffic(stop));
 
     const auto chosen = std::ranges::find(traffic->sites, choice.site, &SiteTraffic::site);
     const SiteTraffic* site = chosen != traffic->sites.end() ? &*chosen : traffic->mostWasteful(choice.line);
@@ -103,7 +100,7 @@ LatestJob::Work MemoryPanel::work(const ShownLaunch& subject) {
     const bool exists =
         choice.warp && choice.warp->block < launch.grid.volume() && choice.warp->firstThread < launch.block.volume();
     const WarpId warp = exists ? *choice.warp : site->costliest;
-    return [=, this, requests = requestsOf(*subject.run, subject.index, site->site, warp, stop)] {
+    return [=, this, requests = subject.requests(site->site, warp, stop)] {
       m_shown = subject;
       m_requests = requests;
       if (std::exchange(m_traffic, traffic) != traffic) fillTable();

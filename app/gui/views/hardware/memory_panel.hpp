@@ -6,7 +6,6 @@
 #include "app/gui/views/hardware/warp_chart.hpp"
 #include "app/gui/views/latest_job.hpp"
 #include "app/gui/views/selection.hpp"
-#include "core/queries/hardware/traffic.hpp"
 #include "core/session/shown_launch.hpp"
 
 class QSpinBox;

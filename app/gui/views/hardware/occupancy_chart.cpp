@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/gui/views/wording.hpp"
-#include "core/queries/hardware/hardware_wording.hpp"
+#include "core/model/hardware_wording.hpp"
 
 namespace gridlens::gui {
 namespace {

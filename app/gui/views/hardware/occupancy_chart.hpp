@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/views/hardware/chart.hpp"
-#include "core/queries/hardware/launch_occupancy.hpp"
+#include "core/model/occupancy.hpp"
 
 namespace gridlens::gui {
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "app/gui/views/wording.hpp"
-#include "core/queries/hardware/hardware_wording.hpp"
+#include "core/model/hardware_wording.hpp"
 
 namespace gridlens::gui {
 namespace {

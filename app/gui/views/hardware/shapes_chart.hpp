@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "app/gui/views/hardware/chart.hpp"
-#include "core/queries/hardware/block_shapes.hpp"
+#include "core/model/shape_ranking.hpp"
 
 namespace gridlens::gui {
 

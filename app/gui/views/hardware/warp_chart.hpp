@@ -6,7 +6,7 @@
 
 #include "app/gui/views/hardware/chart.hpp"
 #include "core/model/plan.hpp"
-#include "core/queries/hardware/request.hpp"
+#include "core/model/traffic.hpp"
 
 namespace gridlens::gui {
 

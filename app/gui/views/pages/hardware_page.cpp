@@ -109,9 +109,7 @@ void HardwarePage::refresh() {
 
 LatestJob::Work HardwarePage::occupancyWork() {
   return [this, subject = subject()](const std::stop_token& stop) -> LatestJob::Delivery {
-    return [this, study = studyOccupancy(subject.plan(), subject.index, *subject.run->options.device, stop)] {
-      m_occupancy->setStudy(study);
-    };
+    return [this, study = subject.occupancy(stop)] { m_occupancy->setStudy(study); };
   };
 }
 
@@ -122,7 +120,7 @@ LatestJob::Work HardwarePage::shapesWork() {
   return [this, subject = subject(), source = m_source,
           done = m_shareDone](const std::stop_token& stop) -> LatestJob::Delivery {
     const auto progress = [&](double share) { *done = share; };
-    return [this, subject, ranking = rankShapes(source, *subject.run, subject.index, progress, stop)] {
+    return [this, subject, ranking = subject.shapes(source, progress, stop)] {
       m_ranked = subject;
       showRanking(ranking);
       showProgress();

@@ -4,15 +4,10 @@
 #include <atomic>
 
 #include "app/gui/views/pages/page.hpp"
-#include "core/directives/experiment.hpp"
 
 class QButtonGroup;
 class QComboBox;
 class QLabel;
-
-namespace gridlens {
-struct ShapeRanking;
-}
 
 namespace gridlens::gui {
 

@@ -7,8 +7,7 @@
 
 #include "app/gui/views/theme.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/languages/launch_text.hpp"
-#include "core/queries/translation.hpp"
+#include "core/session/translating.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -42,7 +41,7 @@ QTextBrowser& TranslatePage::browser() const { return *static_cast<QTextBrowser*
 void TranslatePage::refresh() {
   const Theme theme = Theme::current();
   QString rows;
-  for (const Translation& each : translate(sketchOf(subject().launch()))) rows += rowOf(each, theme);
+  for (const Translation& each : session::translationsOf(subject().launch())) rows += rowOf(each, theme);
   QScrollBar* bar = browser().verticalScrollBar();
   const int position = bar->value();
   browser().setHtml("<table width='100%' cellpadding='3' style='border-collapse:collapse'>" + rows + "</table>");

@@ -1,46 +1,11 @@
 #include "app/gui/views/sweep/axis_fields.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "app/gui/views/controls/fields.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/advice/sweep/boundaries.hpp"
-#include "core/base/notation.hpp"
 
 namespace gridlens::gui {
-namespace {
-
-constexpr std::array kUsualBlocks{"32..1024:32", "8x4,8x8,16x8,16x16,32x8,32x16,32x32", "4x4x2,4x4x4,8x8x4,8x8x8"};
-
-QString upTo(std::int64_t last) { return QString("1..%1").arg(last); }
-
-}  // namespace
-
-Variables variablesOf(const Source& source) {
-  Variables variables;
-  const auto add = [&](const std::string& name, const QString& values) {
-    if (std::ranges::count(variables, qs(name), &Variables::value_type::first) == 0)
-      variables.emplace_back(qs(name), values);
-  };
-  // A few blocks' worth: the pattern repeats after that.
-  for (const auto& [name, value, perBlock] : sizeConstants(source))
-    add(name, upTo(std::clamp<std::int64_t>(std::min(value / perBlock + 2, std::int64_t{5}) * perBlock, 48, 4096)));
-  const Experiment experiment = evaluateExperiment(source);
-  for (std::size_t index = 0; index < experiment.constants.size(); ++index) {
-    const Value& value = experiment.constants[index];
-    const std::string& name = experiment.directives.constants[index].name;
-    if (const auto* whole = std::get_if<std::int64_t>(&value))
-      add(name, upTo(2 * std::clamp<std::int64_t>(*whole, 8, 512)));
-    else if (const auto* tuple = std::get_if<Tuple>(&value))
-      add(name, kUsualBlocks[(*tuple)[2] != 1 ? 2 : (*tuple)[1] != 1 ? 1 : 0]);
-  }
-  if (!canVaryBlock(experiment)) return variables;
-  const int rank = rankOf(experiment.launches.front().block);
-  add("block", kUsualBlocks[rank - 1]);
-  for (int axis = 0; axis < rank && rank > 1; ++axis) add(std::string("block.") + axisName(axis), upTo(32));
-  return variables;
-}
 
 AxisFields::AxisFields(FlowLayout& row, bool isSecond, const std::function<void()>& changed) : m_isSecond(isSecond) {
   const QString prefix = isSecond ? "second" : "first";
@@ -60,12 +25,12 @@ AxisFields::AxisFields(FlowLayout& row, bool isSecond, const std::function<void(
   QObject::connect(m_values, &QLineEdit::editingFinished, m_values, changed);
 }
 
-void AxisFields::offer(Variables variables) {
+void AxisFields::offer(std::vector<session::Variable> variables) {
   const QString chosen = name();
   m_variables = std::move(variables);
-  Variables choices;
+  std::vector<std::pair<QString, QString>> choices;
   if (m_isSecond) choices.emplace_back(QObject::tr("nothing else"), QString());
-  for (const auto& variable : m_variables) choices.emplace_back(variable.first, variable.first);
+  for (const auto& variable : m_variables) choices.emplace_back(qs(variable.name), qs(variable.name));
   setChoices(*m_name, choices, chosen);
   if (name() != chosen || chosen.isEmpty()) startValues();
 }
@@ -86,8 +51,8 @@ std::optional<std::string> AxisFields::text() const {
 }
 
 void AxisFields::startValues() {
-  const auto chosen = std::ranges::find(m_variables, name(), &Variables::value_type::first);
-  m_values->setText(chosen == m_variables.end() ? QString() : chosen->second);
+  const auto chosen = std::ranges::find(m_variables, name().toStdString(), &session::Variable::name);
+  m_values->setText(chosen == m_variables.end() ? QString() : qs(chosen->values));
   m_values->setCursorPosition(0);
   m_valuesField->setVisible(chosen != m_variables.end());
 }

@@ -6,15 +6,9 @@
 #include <optional>
 
 #include "app/gui/views/controls/flow_layout.hpp"
-#include "core/directives/experiment.hpp"
+#include "core/session/sweeping.hpp"
 
 namespace gridlens::gui {
-
-/// What can vary, sizes first, each with values to start from.
-using Variables = std::vector<std::pair<QString, QString>>;
-
-/// `source` has directives. Throws Error.
-Variables variablesOf(const Source& source);
 
 /// A name and its values: one --vary.
 class AxisFields {
@@ -23,7 +17,7 @@ class AxisFields {
   AxisFields(FlowLayout& row, bool isSecond, const std::function<void()>& changed);
 
   /// Keeps the choice and its values if the name is still there.
-  void offer(Variables variables);
+  void offer(std::vector<session::Variable> variables);
   void reset();
   void copy(const AxisFields& other);
   QString name() const { return m_name->currentData().toString(); }
@@ -33,7 +27,7 @@ class AxisFields {
   void startValues();
 
   bool m_isSecond;
-  Variables m_variables;
+  std::vector<session::Variable> m_variables;
   QComboBox* m_name = new QComboBox;
   QLineEdit* m_values = new QLineEdit;
   QWidget* m_valuesField;

@@ -8,9 +8,8 @@
 #include <bit>
 #include <cmath>
 
-#include "app/gui/views/drawing/paints.hpp"
+#include "app/gui/views/drawing/plot.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/report/sweep_report.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -138,6 +137,10 @@ QStringList SweepMap::legendTexts() const {
   if (m_sweep != nullptr)
     for (const Outcome outcome : distinctOutcomes()) texts << qs(toString(outcome));
   return texts;
+}
+
+void SweepMap::exportTo(const QString& path, const QString& title) {
+  Plot::paintFile(path, size(), title, [&](QPainter& painter, const Paints&) { render(&painter); });
 }
 
 void SweepMap::paintEvent(QPaintEvent* /*event*/) {

@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <optional>
 
-#include "core/advice/sweep/sweep.hpp"
+#include "core/model/sweep.hpp"
 
 namespace gridlens::gui {
 
@@ -24,6 +24,8 @@ class SweepMap final : public QWidget {
   /// "n = 61: out-of-bounds"
   QString describe(std::size_t index) const;
   QStringList legendTexts() const;
+  /// At the size that it has. Throws Error.
+  void exportTo(const QString& path, const QString& title);
 
   QSize minimumSizeHint() const override { return QSize(16, 6) * fontMetrics().height(); }
 

@@ -8,26 +8,16 @@
 #include <algorithm>
 #include <mutex>
 
-#include "app/gui/views/drawing/plot.hpp"
 #include "app/gui/views/sweep/sweep_map.hpp"
 #include "app/gui/views/theme.hpp"
 #include "app/gui/views/wording.hpp"
-#include "core/report/sweep_report.hpp"
+#include "core/session/advising.hpp"
+#include "core/session/sources.hpp"
 
 namespace gridlens::gui {
 namespace {
 
 constexpr int kPollMilliseconds = 80;
-
-/// The value that an axis has in the text.
-Value presentValue(const SweepAxis& axis, const Experiment& experiment) {
-  if (!axis.isBlock) return experiment.valueOf(axis.name);
-  const Dim3& block = experiment.launches.front().block;
-  if (axis.name != "block") return static_cast<std::int64_t>(block[axis.name.back() - 'x']);
-  if (block.volume() == block.x) return static_cast<std::int64_t>(block.x);
-  return Tuple{static_cast<std::int64_t>(block.x), static_cast<std::int64_t>(block.y),
-               static_cast<std::int64_t>(block.z)};
-}
 
 }  // namespace
 
@@ -108,7 +98,7 @@ std::vector<std::string> SweepPage::varied() const {
 std::string SweepPage::keyOf(const Sweep& sweep) const {
   std::string key;
   try {
-    key = writeSettings(m_source.text, sweep.settingsOf(0));
+    key = session::textWith(m_source.text, sweep.settingsOf(0));
   } catch (const Error&) {
     key = m_source.text;
   }
@@ -124,20 +114,20 @@ std::string SweepPage::keyOf(const Sweep& sweep) const {
 }
 
 void SweepPage::refresh() try {
-  if (blankDirectives(m_source.text) == m_source.text)
+  if (session::withoutDirectives(m_source.text) == m_source.text)
     throw Error("a sweep varies the constants or the block of the directives, and this file has none");
-  Variables variables = variablesOf(m_source);
+  auto variables = session::variablesOf(m_source);
   m_first.offer(variables);
-  std::erase_if(variables, [this](const auto& variable) { return variable.first == m_first.name(); });
+  std::erase_if(variables, [this](const auto& variable) { return qs(variable.name) == m_first.name(); });
   m_second.offer(variables);
-  Sweep sweep = planSweep(m_source, varied());
+  Sweep sweep = session::plannedSweep(m_source, varied());
   if (std::string key = keyOf(sweep); key != m_key || !m_sweep || m_sweep->axes != sweep.axes) {
     m_key = std::move(key);
     m_sweep = std::move(sweep);
     m_map->setSweep(&*m_sweep);
     start();
   }
-  showLoaded();
+  m_map->setLoaded(session::presentCase(*m_sweep, m_source));
   if (!m_job.isBusy()) emit shown();
 } catch (const Error& error) {
   showMessage(asSentence(qs(error.diagnostics().front().message)));
@@ -149,7 +139,7 @@ void SweepPage::start() {
   m_arrivals = std::make_shared<Arrivals>();
   m_job.submit([this, source = m_source, sweep = *m_sweep, options = m_options,
                 arrivals = m_arrivals](const std::stop_token& token) -> LatestJob::Delivery {
-    runSweep(source, sweep, options, token, [&](std::size_t index, Outcome outcome) {
+    session::completedSweep(source, sweep, options, token, [&](std::size_t index, Outcome outcome) {
       const std::scoped_lock lock(arrivals->mutex);
       arrivals->cases.emplace_back(index, outcome);
     });
@@ -199,22 +189,6 @@ void SweepPage::showState() {
   m_map->update();
 }
 
-void SweepPage::showLoaded() {
-  const Experiment experiment = evaluateExperiment(m_source);
-  std::size_t index = 0;
-  std::size_t stride = 1;
-  for (const SweepAxis& axis : m_sweep->axes) {
-    const auto present = std::ranges::find(axis.values, presentValue(axis, experiment));
-    if (present == axis.values.end()) {
-      m_map->setLoaded(std::nullopt);
-      return;
-    }
-    index += stride * (present - axis.values.begin());
-    stride *= axis.values.size();
-  }
-  m_map->setLoaded(index);
-}
-
 void SweepPage::showMessage(const QString& message) {
   m_job.cancel();
   m_poll.stop();
@@ -227,8 +201,7 @@ void SweepPage::showMessage(const QString& message) {
 
 void SweepPage::exportPicture(const QString& path) {
   if (!m_sweep) throw Error("there is no sweep to export");
-  Plot::paintFile(path, m_map->size(), m_verdict->text(),
-                  [&](QPainter& painter, const Paints&) { m_map->render(&painter); });
+  m_map->exportTo(path, m_verdict->text());
 }
 
 void SweepPage::changeEvent(QEvent* event) {

@@ -5,7 +5,7 @@
 #include "app/gui/views/pages/page.hpp"
 #include "app/gui/views/result.hpp"
 #include "app/gui/views/sweep/axis_fields.hpp"
-#include "core/advice/sweep/sweep.hpp"
+#include "core/model/sweep.hpp"
 
 class QLabel;
 class QProgressBar;
@@ -51,7 +51,6 @@ class SweepPage final : public Page {
   void stop();
   void takeArrivals();
   void showState();
-  void showLoaded();
 
   Source m_source;  // With a bare kernel's proposal.
   RunOptions m_options;

@@ -87,6 +87,29 @@ TEST_F(Export, PlotDrawsWhatItsFlagsAskFor) {
   EXPECT_EQ(QImage::fromData(plotted(kAdd, {"--size", "400,300"}, "plot.png")).size(), QSize(800, 600));
 }
 
+TEST_F(Export, PlotDrawsTheHardwareTab) {
+  const auto textOf = [&](const char* text, const std::vector<std::string>& words) {
+    return plotted(text, words).toStdString();
+  };
+  using testing::HasSubstr;
+  EXPECT_THAT(textOf(kAdd, {"--view", "traffic", "--buffer", "b", "--block", "3", "--warp", "7"}),
+              HasSubstr("load from b, in warp 7 of block 3: 8 lanes take 1 sector"));
+  EXPECT_THAT(textOf(kReverse, {"--view", "traffic", "--buffer", "tile", "--operation", "store"}),
+              HasSubstr("with no bank conflict"));
+  EXPECT_THAT(textOf(kAdd, {"--view", "occupancy", "--device", "t4"}), HasSubstr("holds 4 blocks: 32 of its 32 warps"));
+  EXPECT_THAT(textOf(kAdd, {"--view", "shapes", "--by", "idle"}), HasSubstr(">2.3%<"));
+  EXPECT_EQ(complaint(kAdd, {"--view", "traffic", "--line", "2"}), "the launch makes no access on this line");
+  EXPECT_TRUE(complaint(kAdd, {"--view", "shapes", "--by", "measured"}).startsWith("--by measured needs times"));
+  EXPECT_TRUE(complaint(kAdd, {"--view", "charts"}).startsWith("--view takes elements"));
+}
+
+TEST_F(Export, PlotDrawsASweep) {
+  const QByteArray varied = plotted(kAdd, {"--view", "sweep", "--vary", "limit=998..1001"});
+  EXPECT_TRUE(varied.contains("3 of 4 cases fail; the smallest is limit = 998 (unwritten)"));
+  EXPECT_TRUE(varied.contains(">out-of-bounds<"));
+  EXPECT_TRUE(plotted(kAdd, {"--view", "sweep", "--set", "n=8", "--set", "block=4"}).contains("All 48 cases pass"));
+}
+
 TEST_F(Export, PlotStopsAtAStepOfPlay) {
   const auto blocksShown = [&](const char* text, const std::vector<std::string>& words) {
     const QImage picture = QImage::fromData(plotted(text, words, "plot.png"));

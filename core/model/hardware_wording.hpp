@@ -3,9 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "core/queries/hardware/block_shapes.hpp"
-#include "core/queries/hardware/launch_occupancy.hpp"
-#include "core/queries/hardware/request.hpp"
+#include "core/model/occupancy.hpp"
+#include "core/model/plan.hpp"
+#include "core/model/shape_ranking.hpp"
+#include "core/model/traffic.hpp"
 
 // The words that the commands and the window share.
 

@@ -2,10 +2,12 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
-#include "core/engine/checks/observer.hpp"
+#include "core/base/lanes.hpp"
+#include "core/model/warp_id.hpp"
 
-// What one memory instruction of one warp costs. docs/hardware.md gives the rules.
+// What one memory instruction of one warp costs, and a whole launch. docs/hardware.md gives the rules.
 
 namespace gridlens {
 
@@ -63,5 +65,26 @@ Cost costOf(const Request& request);
 
 /// For each lane of a request to shared memory, the wavefront that serves it, counting from 0.
 std::array<unsigned, kWarpSize> wavefrontsOf(const Request& request);
+
+/// The index of the first with the most excess; 0 if there are none.
+std::size_t costliestOf(const std::vector<Request>& requests);
+
+struct SiteTraffic {
+  AccessSite site;
+  Cost cost;
+  WarpId costliest;  // The first warp to make the request that is furthest above its least.
+};
+
+struct LaunchTraffic {
+  std::vector<SiteTraffic> sites;  // Sorted.
+  std::uint64_t threads = 0;       // Of the blocks that ran.
+  std::uint64_t idleThreads = 0;   // They touched no memory but their own.
+
+  Cost total(bool isShared) const;
+  Cost total(bool isShared, Operation operation) const;
+  double idleShare() const { return threads == 0 ? 0 : static_cast<double>(idleThreads) / threads; }
+  /// The site with the most excess, on `line` unless that is 0. Null if there is none.
+  const SiteTraffic* mostWasteful(int line = 0) const;
+};
 
 }  // namespace gridlens

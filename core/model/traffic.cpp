@@ -1,4 +1,4 @@
-#include "core/queries/hardware/request.hpp"
+#include "core/model/traffic.hpp"
 
 #include <algorithm>
 
@@ -89,5 +89,30 @@ Cost& Cost::operator+=(const Cost& other) {
 Cost costOf(const Request& request) { return request.site.isShared ? serve(request).cost : sectorCost(request); }
 
 std::array<unsigned, kWarpSize> wavefrontsOf(const Request& request) { return serve(request).wavefronts; }
+
+std::size_t costliestOf(const std::vector<Request>& requests) {
+  return std::ranges::max_element(requests, {}, [](const Request& each) { return costOf(each).excess(); }) -
+         requests.begin();
+}
+
+Cost LaunchTraffic::total(bool isShared) const {
+  Cost sum;
+  for (const Operation operation : kOperations) sum += total(isShared, operation);
+  return sum;
+}
+
+Cost LaunchTraffic::total(bool isShared, Operation operation) const {
+  Cost sum;
+  for (const SiteTraffic& each : sites)
+    if (each.site.isShared == isShared && each.site.operation == operation) sum += each.cost;
+  return sum;
+}
+
+const SiteTraffic* LaunchTraffic::mostWasteful(int line) const {
+  const SiteTraffic* worst = nullptr;
+  for (const SiteTraffic& each : sites)
+    if ((line == 0 || each.site.line == line) && (!worst || each.cost.excess() > worst->cost.excess())) worst = &each;
+  return worst;
+}
 
 }  // namespace gridlens

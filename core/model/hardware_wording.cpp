@@ -1,4 +1,4 @@
-#include "core/queries/hardware/hardware_wording.hpp"
+#include "core/model/hardware_wording.hpp"
 
 #include <fmt/core.h>
 
