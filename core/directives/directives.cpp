@@ -59,7 +59,7 @@ class DirectiveParser {
                   std::vector<ConstantDirective>& gridFunctions)
       : m_line(line),
         m_parser(std::string_view(line.text).substr(skip), line.span.begin + skip, nullptr, dialectOf(language)),
-        m_isTriton(language == Language::Triton),
+        m_isTriton(!traitsOf(language).hasThreads),
         m_gridFunctions(gridFunctions) {}
 
   void readInto(Directives& all) {

@@ -121,7 +121,7 @@ class ActivityPicture final : public GridPicture {
     std::vector<LegendEntry>& entries = legend.emplace_back().entries = {lookOf(ThreadState::Working)};
     if (std::ranges::count(m_summaries, shades::kPartlyWorking, &Summary::shade) > 0)
       entries.push_back({fmt::format("partly idle {}", vocabularyOf(launch.language).block), shades::kPartlyWorking});
-    const char* idle = launch.language == Language::Triton ? "idle: masked, or spare" : "idle: touched no memory";
+    const char* idle = !launch.traits().hasThreads ? "idle: masked, or spare" : "idle: touched no memory";
     if (m_activity->total.idle > 0) entries.push_back({idle, shades::kOtherSide, Mark::Idle});
     if (m_activity->total.faulting > 0) entries.push_back(lookOf(ThreadState::Faulting));
     if (m_summaries.size() < launch.grid.volume()) entries.push_back(lookOf(ThreadState::NotRun));

@@ -89,8 +89,9 @@ class ElementPicture final : public Picture {
   CellText textAt(Cell cell) const override {
     const auto element = elementAt(cell);
     if (!element) return {};
-    CellText text{.corner = m_array.language == Language::Asr ? m_array.subscript(*element).substr(m_array.name.size())
-                                                              : fmt::format("[{}]", *element)};
+    CellText text{.corner = vocabularyOf(m_array.language).subscripts == SubscriptStyle::Fortran
+                                ? m_array.subscript(*element).substr(m_array.name.size())
+                                : fmt::format("[{}]", *element)};
     if (m_colouring == Colouring::Value) {
       text.main = shortValue(m_map->value(*element));
     } else if (const auto touch = m_map->touch(m_side, *element)) {
@@ -168,7 +169,7 @@ class ElementPicture final : public Picture {
     key = title = m_array.name;
     explainThreadCells(m_colouring, *this);
     subtitle = m_array.type.spelling;
-    if (m_array.language == Language::Asr)
+    if (vocabularyOf(m_array.language).subscripts == SubscriptStyle::Fortran)
       subtitle += " :: " + m_array.declaration() + ", offsets from " + m_array.subscript(0);
     else
       for (const std::uint64_t length : m_array.shape) subtitle += fmt::format("[{}]", length);

@@ -39,7 +39,7 @@ struct PythonAccess {
   std::vector<std::string> unknownSubscripts;  // Those of this array that depend on data.
 
   std::optional<Derivation> madeBy(const Node& site) {
-    if (launch.language == Language::Triton) {
+    if (!launch.traits().hasThreads) {
       const bool touchesMemory = isAmong(site.name, "load store") || site.name.starts_with("atomic_");
       return touchesMemory ? ofPointer(site) : std::nullopt;
     }
@@ -181,7 +181,7 @@ std::optional<FailedGuard> PythonDerivation::refusal(std::size_t number, ThreadI
     for (const Node* statement : function->part(Role::Body)->children) {
       std::optional<Derivation> test;
       if (statement->is(Syntax::If)) test = failedTest(*statement, {*m_tree, launch, thread});
-      if (statement->isExpression() && launch.language == Language::Triton) test = failedMask(*m_tree, *statement);
+      if (statement->isExpression() && !launch.traits().hasThreads) test = failedMask(*m_tree, *statement);
       if (test) return FailedGuard{number, statement->line, std::move(*test)};
       // After a `return` in a branch, there is no telling whether the thread came any further.
       if (!returnsAtOnce(*statement) && std::ranges::count(statement->all(Syntax::Jump), "return", &Node::name) != 0)

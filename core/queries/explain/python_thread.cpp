@@ -183,8 +183,7 @@ std::optional<PythonThread::Id> PythonThread::argument(const std::string& name, 
   if (const auto value = integerArgument(*m_launch, name)) return terms.given(*value, name);
   if (m_launch->constants.contains(name)) return terms.given(m_launch->constants.at(name), name);
   const auto pointer = std::ranges::find(m_launch->arguments, name, &Argument::name);
-  if (m_launch->language != Language::Triton || pointer == m_launch->arguments.end() || !pointer->array)
-    return std::nullopt;
+  if (m_launch->traits().hasThreads || pointer == m_launch->arguments.end() || !pointer->array) return std::nullopt;
   pointee = pointer->array;
   const Id offset = terms.given(pointer->byteOffset / std::max<std::int64_t>(pointer->type.bytes, 1), name);
   if (pointer->byteOffset == 0) m_arrayStart = offset;
