@@ -136,12 +136,12 @@ class Blanker {
     }
   }
 
-  DeviceCode blank(const std::vector<std::string>& expressions) && {
+  DeviceCode blank(const std::vector<std::string>& expressions, bool keepsDeviceCode) && {
     for (const std::string& expression : expressions) m_usage.add(tokenizeCpp(expression));
     for (std::size_t file = 0; file < m_tokens.size(); ++file)
       if (m_isFragment[file]) m_usage.add(m_tokens[file]);
     for (Piece& piece : m_pieces)
-      if (isDeviceCode(piece)) keep(piece);
+      if (keepsDeviceCode && isDeviceCode(piece)) keep(piece);
     for (bool grew = true; grew;) {
       grew = false;
       for (auto piece = m_pieces.rbegin(); piece != m_pieces.rend(); ++piece) {
@@ -265,8 +265,10 @@ class Blanker {
 }  // namespace
 
 DeviceCode deviceCodeOf(const Tree& tree, const std::vector<std::string>& expressions) {
-  return Blanker(tree).blank(expressions);
+  return Blanker(tree).blank(expressions, true);
 }
+
+DeviceCode deviceCodeUsedBy(const Tree& tree, const std::string& code) { return Blanker(tree).blank({code}, false); }
 
 bool isForHostAlone(const Node& declaration) {
   if (isOfDevice(&declaration) || declaration.has(kConstexpr)) return false;

@@ -16,6 +16,8 @@ struct DeviceCode {
 /// Keeps the device's functions and variables, and the types and constants that they or `expressions` use. The rest
 /// becomes spaces.
 DeviceCode deviceCodeOf(const Tree& tree, const std::vector<std::string>& expressions = {});
+/// Keeps only what `code` uses.
+DeviceCode deviceCodeUsedBy(const Tree& tree, const std::string& code);
 
 /// Whether it is a function or a variable that device code cannot use.
 bool isForHostAlone(const Node& declaration);

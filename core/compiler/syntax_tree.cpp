@@ -18,6 +18,46 @@ std::string onOneLine(std::string_view text) {
   return joined;
 }
 
+std::string spellIn(const Tree& tree, const Node& node, bool expands) {
+  const auto child = [&](std::size_t i) { return i < node.children.size() ? spellIn(tree, node[i], expands) : std::string(); };
+  const auto listFrom = [&](std::size_t first) {
+    std::string list;
+    for (std::size_t i = first; i < node.children.size(); ++i) list += (i == first ? "" : ", ") + child(i);
+    return list;
+  };
+  if (expands || !node.isWritten) {
+    switch (node.kind) {
+      case Kind::Literal: return node.name;
+      case Kind::Name: return expands && node.declaration != nullptr ? node.declaration->qualifiedName() : node.name;
+      case Kind::Sizeof: return node.value ? std::to_string(*node.value) : "sizeof(…)";
+      case Kind::Member:
+        if (node.children.empty()) return node.name;
+        return child(0) + (node[0].type.pointers > 0 ? "->" : ".") + node.name;
+      case Kind::Subscript: return fmt::format("{}[{}]", child(0), child(1));
+      case Kind::Call: return fmt::format("{}({})", child(0), listFrom(1));
+      case Kind::Prefix: return node.name + child(0);
+      case Kind::Postfix: return child(0) + node.name;
+      case Kind::Binary:
+      case Kind::Assignment: return fmt::format("{} {} {}", child(0), node.name, child(1));
+      case Kind::Conditional: return fmt::format("{} ? {} : {}", child(0), child(1), child(2));
+      case Kind::Cast:
+        return fmt::format("({}{}){}", node.type.spelling, std::string(node.type.pointers, '*'),
+                           node.children.size() == 1 && node[0].is(Kind::Binary) ? '(' + child(0) + ')' : child(0));
+      case Kind::Parentheses: return '(' + child(0) + ')';
+      case Kind::List: return '{' + listFrom(0) + '}';
+      default: break;
+    }
+  }
+  std::string text;
+  std::size_t end = 0;
+  for (const CppToken& token : tokenizeCpp(tree.textOf(node))) {
+    if (token.offset > end && !text.empty()) text += ' ';
+    text += token.text;
+    end = token.end();
+  }
+  return text;
+}
+
 }  // namespace
 
 const Node* Node::part(Role wanted) const {
@@ -67,7 +107,7 @@ const Node& Node::unwrapped() const {
 std::string Node::qualifiedName() const {
   std::string qualified = name;
   for (const Node* scope = parent; scope != nullptr; scope = scope->parent) {
-    if (!scope->is(Kind::Namespace) && !scope->is(Kind::Record)) break;
+    if (!scope->is(Kind::Namespace) && !scope->is(Kind::Record) && !scope->is(Kind::Enum)) break;
     if (!scope->name.empty()) qualified.insert(0, scope->name + "::");
   }
   return qualified;
@@ -91,46 +131,9 @@ Span Tree::statementSpan(const Node& node) const {
   return {node.span.begin, node.span.end + (isEnded ? tokens.front().end() : 0)};
 }
 
-std::string Tree::spell(const Node& node) const {
-  if (isPython) return onOneLine(textOf(node));
-  const auto child = [&](std::size_t i) { return i < node.children.size() ? spell(node[i]) : std::string(); };
-  const auto listFrom = [&](std::size_t first) {
-    std::string list;
-    for (std::size_t i = first; i < node.children.size(); ++i) list += (i == first ? "" : ", ") + child(i);
-    return list;
-  };
-  if (!node.isWritten) {
-    switch (node.kind) {
-      case Kind::Literal:
-      case Kind::Name: return node.name;
-      case Kind::Sizeof: return node.value ? std::to_string(*node.value) : "sizeof(…)";
-      case Kind::Member:
-        if (node.children.empty()) return node.name;
-        return child(0) + (node[0].type.pointers > 0 ? "->" : ".") + node.name;
-      case Kind::Subscript: return fmt::format("{}[{}]", child(0), child(1));
-      case Kind::Call: return fmt::format("{}({})", child(0), listFrom(1));
-      case Kind::Prefix: return node.name + child(0);
-      case Kind::Postfix: return child(0) + node.name;
-      case Kind::Binary:
-      case Kind::Assignment: return fmt::format("{} {} {}", child(0), node.name, child(1));
-      case Kind::Conditional: return fmt::format("{} ? {} : {}", child(0), child(1), child(2));
-      case Kind::Cast:
-        return fmt::format("({}{}){}", node.type.spelling, std::string(node.type.pointers, '*'),
-                           node.children.size() == 1 && node[0].is(Kind::Binary) ? '(' + child(0) + ')' : child(0));
-      case Kind::Parentheses: return '(' + child(0) + ')';
-      case Kind::List: return '{' + listFrom(0) + '}';
-      default: break;
-    }
-  }
-  std::string text;
-  std::size_t end = 0;
-  for (const CppToken& token : tokenizeCpp(textOf(node))) {
-    if (token.offset > end && !text.empty()) text += ' ';
-    text += token.text;
-    end = token.end();
-  }
-  return text;
-}
+std::string Tree::spell(const Node& node) const { return isPython ? onOneLine(textOf(node)) : spellIn(*this, node, false); }
+
+std::string Tree::spellExpanded(const Node& node) const { return spellIn(*this, node, true); }
 
 std::vector<const Node*> Tree::functions() const {
   std::vector<const Node*> found = root().all(Kind::Function);

@@ -223,6 +223,8 @@ struct Tree {
   Span statementSpan(const Node& node) const;
   /// An expression on one line: as it is written or, within a macro, as that expands.
   std::string spell(const Node& node) const;
+  /// The same with every macro expanded, and with the scopes of the names that are declared outside functions.
+  std::string spellExpanded(const Node& node) const;
   /// Every function that has a body, members and templates too, in the order of the source.
   std::vector<const Node*> functions() const;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/directive_marker.hpp"
 #include "core/base/words.hpp"
 #include "core/directives/goals.hpp"
 #include "core/directives/language.hpp"
@@ -31,20 +32,20 @@ bool belongsToPython(std::string_view line) {
 /// Going by tokens leaves out the lines within a block comment or a raw string.
 std::vector<DirectiveLine> findDirectiveLines(std::string_view text, std::string_view marker) {
   std::vector<DirectiveLine> found;
-  if (marker.empty() || text.find(marker) == std::string_view::npos) return found;
+  if (marker.empty() || text.find('@') == std::string_view::npos) return found;
   const std::vector<Span> lines = splitLines(text);
   if (marker != kMarker) {
     int number = 0;
     for (const Span span : lines) {
       ++number;
       const std::string_view line = trimmed(span.in(text));
-      if (line.starts_with(marker) && !belongsToPython(line))
+      if (directiveMarkerSize(line, marker) > 0 && !belongsToPython(line))
         found.push_back({number, span, std::string(span.in(text))});
     }
     return found;
   }
   for (const CppToken& token : tokenizeCpp(text, Comments::Keep)) {
-    if (token.kind != CppToken::Kind::Comment || !token.text.starts_with(kMarker)) continue;
+    if (token.kind != CppToken::Kind::Comment || directiveMarkerSize(token.text, kMarker) == 0) continue;
     if (token.text.starts_with("//@{") || token.text.starts_with("//@}")) continue;  // Doxygen's groups.
     const Span span = lines[token.line - 1];
     if (isIndent(Span{span.begin, token.offset}.in(text)))
@@ -309,9 +310,9 @@ Directives parseDirectives(std::string_view text, const std::string& file, const
   std::vector<ConstantDirective> gridFunctions;
   for (const DirectiveLine& line : findDirectiveLines(text, marker)) {
     try {
-      const std::size_t start = line.text.find(marker);
+      const std::size_t start = line.text.find(marker.front());
       Parser(std::string_view(line.text).substr(0, start), line.span.begin).expectEnd();
-      DirectiveParser(line, start + marker.size(), language, gridFunctions).readInto(all);
+      DirectiveParser(line, line.text.find('@') + 1, language, gridFunctions).readInto(all);
     } catch (const ExpressionError& error) {
       if (faults.size() < kMaxDiagnostics) faults.push_back(line.diagnose(error.message(), error.offset, file));
     }
@@ -321,7 +322,7 @@ Directives parseDirectives(std::string_view text, const std::string& file, const
     const DirectiveLine line{0, {0, launch.size()}, launch};
     try {
       all.launches.push_back(
-          DirectiveParser(line, launch.starts_with(marker) ? marker.size() : 0, language, gridFunctions).onlyLaunch());
+          DirectiveParser(line, directiveMarkerSize(launch, marker), language, gridFunctions).onlyLaunch());
     } catch (const ExpressionError& error) {
       faults.push_back(line.diagnose(error.message(), error.offset, file));
     }

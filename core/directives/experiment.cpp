@@ -107,12 +107,13 @@ class Evaluator {
     m_result.file = source.file;
     m_result.dialect = dialectOf(languageOf(source.file, source.text));
     m_result.directives = std::move(directives);
-    m_result.sourceConstants = findSourceConstants(source.text, source.file, source.defines, source.includeFolders);
+    m_result.sourceConstants = SourceConstants(source);
     for (const std::string& setting : source.settings) addSetting(setting);
   }
 
   Experiment evaluate() && {
     const Directives& all = m_result.directives;
+    prepareSourceConstants();
     for (const ConstantDirective& constant : all.constants) addConstant(constant);
     for (const BufferDirective& buffer : all.buffers) addArray(buffer);
     for (const LaunchDirective& launch : all.launches) {
@@ -129,6 +130,26 @@ class Evaluator {
  private:
   [[noreturn]] void fail(const std::string& message, int line = 0) const { throw Error(message, m_result.file, line); }
 
+  /// One compile for the constants that sizes and launches name, in place of one for each.
+  void prepareSourceConstants() const {
+    const Directives& all = m_result.directives;
+    std::vector<const Expr*> pending;
+    for (const ConstantDirective& constant : all.constants) pending.push_back(&constant.value);
+    for (const BufferDirective& buffer : all.buffers)
+      for (const Expr& axis : buffer.shape) pending.push_back(&axis);
+    for (const LaunchDirective& launch : all.launches) pending.insert(pending.end(), {&launch.grid, &launch.block});
+    std::vector<std::string> names;
+    while (!pending.empty()) {
+      const Expr& expr = *pending.back();
+      pending.pop_back();
+      for (const Expr& operand : expr.operands) pending.push_back(&operand);
+      if (expr.kind != Kind::Name || std::ranges::count(all.constants, expr.name, &ConstantDirective::name) > 0) continue;
+      const auto found = m_result.sourceConstants.find(expr.name);
+      if (found && !found->isLiteral() && !found->takesArguments && found->type != "dim3") names.push_back(found->name);
+    }
+    m_result.sourceConstants.prepare(names);
+  }
+
   void addSetting(const std::string& setting) {
     const std::size_t equals = setting.find('=');
     if (equals == std::string::npos) fail(fmt::format("--set takes NAME=VALUE, not '{}'", setting));
@@ -141,21 +162,19 @@ class Evaluator {
       }
       appendListed(constants, constant.name);
     }
-    const auto found = m_result.sourceConstants.find(name);
-    if (found != m_result.sourceConstants.end() && found->second.isMacro)
+    if (const auto macro = m_result.sourceConstants.findMacro(name))
       fail(fmt::format("--set changes only the directives' constants, and '{}' is a macro; put its #define within "
                        "#ifndef and use -D {}",
                        name, setting),
-           found->second.line);
+           macro->line);
     fail(fmt::format("--set {}: the directives have no constant '{}' ({}); for a macro of the source, use -D", setting,
                      name, constants.empty() ? "they have none" : "they have " + constants));
   }
 
   void declare(const std::string& name, int line) {
-    const auto macro = m_result.sourceConstants.find(name);
-    if (macro != m_result.sourceConstants.end() && macro->second.isMacro)
+    if (const auto macro = m_result.sourceConstants.findMacro(name); macro && !macro->takesArguments)
       fail(fmt::format("'{}' is already a macro{}; directives see macros, so remove this line or choose another name",
-                       name, macro->second.line == 0 ? "" : fmt::format(" (line {})", macro->second.line)),
+                       name, macro->line == 0 ? "" : fmt::format(" (line {})", macro->line)),
            line);
     const auto [other, isNew] = m_declared.emplace(name, line);
     if (!isNew)

@@ -250,13 +250,14 @@ class Compiler {
       formula.function2 = *function;
       return convert(std::move(formula), type, offset);
     }
+    if (const auto value = m_names.valueOfCall ? m_names.valueOfCall(expr) : std::nullopt) return constant(*value, offset);
     if (name == "sizeof" && expr.operands.size() == 1)
       fail(expr, fmt::format("the size of '{}' is not known here; write its number of bytes", expr.operands[0].name));
     if (name == "cover") fail(expr, "cover(…) stands only as the whole grid of a launch");
     if (name == "file") fail(expr, "file(\"…\") stands only as the whole contents of a buffer");
     fail(expr,
          fmt::format("there is no function '{}' here; directives have cdiv, min, max, abs, ceil, floor, sqrt, sin, "
-                     "cos, exp, log and pow, and do not see function-like macros",
+                     "cos, exp, log and pow, and the source's macros and constexpr functions",
                      name));
   }
 

@@ -64,6 +64,8 @@ struct Names {
   std::function<Value(const Expr& name)> valueOf;
   /// Set for a buffer's contents only, which also brings in i, row, col and random. Null for an unknown array.
   std::function<const Array*(const std::string& name)> arrayNamed;
+  /// A call that is none of the directives' own, or `sizeof`. Empty if the source has no such name either.
+  std::function<std::optional<Value>(const Expr& call)> valueOfCall;
 };
 
 // All of these throw ExpressionError.

@@ -108,36 +108,26 @@ int heightOf(const Expr& expr) {
 
 }  // namespace
 
-Parser::Parser(std::string_view text, std::size_t offset, const SourceConstants* constants, Dialect dialect)
+Parser::Parser(std::string_view text, std::size_t offset, const MacroExpander& expand, Dialect dialect)
     : m_offset(offset), m_dialect(dialect) {
-  std::vector<std::string_view> expanding;
-  append(text, std::nullopt, constants, expanding);
+  const std::vector<CppToken> tokens = dialect == Dialect::Python ? tokenizePythonLine(text) : tokenizeCpp(text);
+  const auto add = [&](const CppToken& token, Span span) { refuseLookAlike(m_tokens.emplace_back(Token{token.kind, token.text, span})); };
+  for (std::size_t at = 0; at < tokens.size();) {
+    const bool mayExpand = expand && tokens[at].kind == TokenKind::Identifier && (at == 0 || tokens[at - 1].text != ".");
+    auto expansion = mayExpand ? expand(tokens, at) : std::nullopt;
+    const std::size_t next = at + (expansion ? expansion->tokens : 1);
+    const Span span{offset + tokens[at].offset, offset + tokens[next - 1].end()};
+    if (expansion) {
+      for (const CppToken& token : tokenizeCpp(m_expansions.emplace_back(std::move(expansion->text)))) add(token, span);
+      if (m_tokens.size() > kMaxMacroTokens)
+        throw ExpressionError(fmt::format("the macro '{}' expands too far", tokens[at].text), span.begin);
+    } else {
+      add(tokens[at], span);
+    }
+    at = next;
+  }
   const std::size_t end = m_tokens.empty() ? offset : m_tokens.back().span.end;
   m_tokens.push_back({TokenKind::Punctuation, {}, {end, end}});
-}
-
-void Parser::append(std::string_view text, std::optional<Span> use, const SourceConstants* constants,
-                    std::vector<std::string_view>& expanding) {
-  for (const CppToken& read : m_dialect == Dialect::Python ? tokenizePythonLine(text) : tokenizeCpp(text)) {
-    const Token token{read.kind, read.text, use.value_or(Span{m_offset + read.offset, m_offset + read.end()})};
-    refuseLookAlike(token);
-    if (use && std::cmp_greater(expanding.size(), limits().nesting))
-      throw ExpressionError(tooDeepText(fmt::format("the macro '{}'", expanding.front())), use->begin);
-    if (use && ++m_expanded > kMaxMacroTokens)
-      throw ExpressionError(fmt::format("the macro '{}' expands too far", expanding.front()), use->begin);
-    const bool mayExpand = constants != nullptr && token.kind == TokenKind::Identifier &&
-                           (m_tokens.empty() || m_tokens.back().text != ".") &&
-                           std::ranges::count(expanding, token.text) == 0;
-    if (mayExpand) {
-      if (const auto macro = constants->find(token.text); macro != constants->end() && macro->second.isMacro) {
-        expanding.push_back(token.text);
-        append(macro->second.text, token.span, constants, expanding);
-        expanding.pop_back();
-        continue;
-      }
-    }
-    m_tokens.push_back(token);
-  }
 }
 
 const Parser::Token& Parser::peek(std::size_t ahead) const {
@@ -370,7 +360,8 @@ Expr Parser::sizeOf() {
   expect("(", "after sizeof");
   const auto scalar = acceptType();
   // Any other name may be a macro for a type, which is not known until the expression is evaluated.
-  const std::string name = scalar ? scalar->spelling : expectName("a type");
+  std::string name = scalar ? scalar->spelling : expectName("a type");
+  while (accept("::")) name += "::" + expectName("a name");
   std::optional<std::int64_t> bytes = scalar ? scalar->bytes : deviceTypeBytes(name);
   while (accept("*")) bytes = 8;
   expect(")");
@@ -378,8 +369,8 @@ Expr Parser::sizeOf() {
   return node(Kind::Call, "sizeof", listOf(node(Kind::Name, name, {}, begin)), begin);
 }
 
-Expr parseExpression(std::string_view text, const SourceConstants* constants, Dialect dialect) {
-  Parser parser(text, 0, constants, dialect);
+Expr parseExpression(std::string_view text, const MacroExpander& expand, Dialect dialect) {
+  Parser parser(text, 0, expand, dialect);
   Expr expr = parser.expression();
   if (!parser.atEnd()) parser.failExpecting("an operator or the end");
   return expr;

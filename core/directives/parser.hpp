@@ -1,6 +1,9 @@
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,7 +11,6 @@
 #include "core/base/error.hpp"
 #include "core/compiler/cpp_tokens.hpp"
 #include "core/directives/expression.hpp"
-#include "core/directives/source_constants.hpp"
 
 namespace gridlens {
 
@@ -22,6 +24,15 @@ class ExpressionError : public Error {
   std::size_t offset;
 };
 
+/// The text that takes the place of a macro's use, which is so many tokens long.
+struct Expansion {
+  std::string text;
+  std::size_t tokens = 1;
+};
+
+/// Expands the macro at `tokens[at]`, if there is one. It may throw ExpressionError.
+using MacroExpander = std::function<std::optional<Expansion>(std::span<const CppToken> tokens, std::size_t at)>;
+
 /// Reads one line of tokens. Every method throws ExpressionError.
 class Parser {
  public:
@@ -31,8 +42,8 @@ class Parser {
     Span span;              // For a token from a macro, that of the macro's name.
   };
 
-  /// Spans count from `offset`. Macros among `constants` are replaced token by token, as the preprocessor would.
-  explicit Parser(std::string_view text, std::size_t offset = 0, const SourceConstants* constants = nullptr,
+  /// Spans count from `offset`.
+  explicit Parser(std::string_view text, std::size_t offset = 0, const MacroExpander& expand = {},
                   Dialect dialect = Dialect::C);
 
   const Token& peek(std::size_t ahead = 0) const;
@@ -54,8 +65,6 @@ class Parser {
   std::vector<Expr> expressionsUntil(std::string_view closer);
 
  private:
-  void append(std::string_view text, std::optional<Span> use, const SourceConstants* constants,
-              std::vector<std::string_view>& expanding);
   Expr binary(int leastPrecedence);
   Expr unary();
   std::optional<Expr> cast();
@@ -67,14 +76,14 @@ class Parser {
   void descend();
 
   std::vector<Token> m_tokens;  // The last one marks the end.
+  std::deque<std::string> m_expansions;
   std::size_t m_offset;
   Dialect m_dialect;
   std::size_t m_next = 0;
-  std::size_t m_expanded = 0;
   int m_depth = 0;
 };
 
 /// A text that is one expression.
-Expr parseExpression(std::string_view text, const SourceConstants* constants = nullptr, Dialect dialect = Dialect::C);
+Expr parseExpression(std::string_view text, const MacroExpander& expand = {}, Dialect dialect = Dialect::C);
 
 }  // namespace gridlens

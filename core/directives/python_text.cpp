@@ -96,9 +96,9 @@ std::string textOf(std::span<const CppToken> tokens) {
   return text;
 }
 
-SourceConstants findPythonConstants(std::string_view text) try {
+SourceConstantTable findPythonConstants(std::string_view text) try {
   const auto tree = syntax::parsePython({}, text);
-  SourceConstants found;
+  SourceConstantTable found;
   for (const syntax::Node* assignment : tree->root().childrenOf(syntax::Kind::Assignment)) {
     if (assignment->name != "=") continue;
     const syntax::Node* value = assignment->children.back();

@@ -26,6 +26,6 @@ std::size_t closingBracket(std::span<const CppToken> tokens, std::size_t open);
 std::string textOf(std::span<const CppToken> tokens);
 
 /// The names that a Python file assigns at its top level. None while it has a syntax error.
-SourceConstants findPythonConstants(std::string_view text);
+SourceConstantTable findPythonConstants(std::string_view text);
 
 }  // namespace gridlens

@@ -55,7 +55,7 @@ std::string tupleText(const Texts& axes, Dialect dialect) {
 bool isPlainNumber(const std::string& text) { return text.find_first_not_of("0123456789") == std::string::npos; }
 
 Rewriter::Rewriter(std::string_view text)
-    : m_text(text), m_all(parseDirectives(text)), m_dialect(dialectOf(languageOf({}, text))) {}
+    : m_text(text), m_all(parseDirectives(text)), m_dialect(dialectOf(languageOf({}, text))), m_sourceConstants(Source{.text = std::string(text)}) {}
 
 const LaunchDirective& Rewriter::launch(std::size_t index) const {
   if (index >= m_all.launches.size()) throw Error(fmt::format("the text has no launch {}", index));
@@ -104,7 +104,7 @@ bool Rewriter::holdsTuple(std::string_view name) {
   const auto constant = std::ranges::find(m_all.constants, name, &ConstantDirective::name);
   if (constant != m_all.constants.end()) return constant->type == "dim3" || constant->value.isTuple();
   const auto definition = parsedDefinition(name);
-  return definition && (definition->isTuple() || sourceConstants().find(name)->second.type == "dim3");
+  return definition && (definition->isTuple() || m_sourceConstants.find(name)->type == "dim3");
 }
 
 void Rewriter::setTuple(const Expr& written, Texts axes) {
@@ -132,21 +132,13 @@ void Rewriter::setTuple(const Expr& written, Texts axes) {
   replace(old.back().span, joined({kept.begin() + static_cast<std::ptrdiff_t>(old.size()) - 1, kept.end()}));
 }
 
-const SourceConstants& Rewriter::sourceConstants() {
-  if (!m_sourceConstants) m_sourceConstants = findSourceConstants(m_text);
-  return *m_sourceConstants;
-}
-
-bool Rewriter::isMacro(std::string_view name) {
-  const auto found = sourceConstants().find(name);
-  return found != sourceConstants().end() && found->second.isMacro;
-}
+bool Rewriter::isMacro(std::string_view name) { return m_sourceConstants.findMacro(name).has_value(); }
 
 std::optional<Span> Rewriter::definitionOf(std::string_view name) {
   const auto constant = std::ranges::find(m_all.constants, name, &ConstantDirective::name);
   if (constant != m_all.constants.end()) return constant->value.span;
-  const auto found = sourceConstants().find(name);
-  return found == sourceConstants().end() || found->second.text.empty() ? std::nullopt : found->second.span;
+  const auto found = m_sourceConstants.find(name);
+  return !found || found->text.empty() || found->takesArguments ? std::nullopt : found->span;
 }
 
 std::optional<Expr> Rewriter::parsedDefinition(std::string_view name) {

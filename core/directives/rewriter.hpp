@@ -44,7 +44,6 @@ class Rewriter {
   void setTuple(const Expr& written, Texts axes);
 
  private:
-  const SourceConstants& sourceConstants();
   bool isMacro(std::string_view name);
   std::optional<Span> definitionOf(std::string_view name);
   std::optional<Expr> parsedDefinition(std::string_view name);
@@ -57,7 +56,7 @@ class Rewriter {
   Directives m_all;
   Dialect m_dialect;
   TextEdits m_edits;
-  std::optional<SourceConstants> m_sourceConstants;
+  SourceConstants m_sourceConstants;
   std::optional<Experiment> m_experiment;
 };
 

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 #include <numbers>
 #include <utility>
+
+#include "core/base/words.hpp"
 
 namespace gridlens {
 namespace {
@@ -28,6 +31,10 @@ const std::initializer_list<std::pair<std::string_view, Value>> kStandardNames{
     {"math.inf", Limits<double>::infinity()},
 };
 
+Value valueOfNumber(const syntax::ConstantValue& value) {
+  return std::visit([](auto number) { return Value(number); }, *value.number);
+}
+
 std::size_t nodesOf(const Expr& expr) {
   std::size_t nodes = 1;
   for (const Expr& operand : expr.operands) nodes += nodesOf(operand);
@@ -41,8 +48,53 @@ std::optional<std::string> metaKeyOf(const Expr& expr) {
   return expr.name.substr(2, expr.name.size() - 4);
 }
 
+Expr NameScope::parse(std::string_view text) const {
+  return parseExpression(text, [this](auto tokens, std::size_t at) { return expandMacro(tokens, at); }, m_experiment.dialect);
+}
+
 Names NameScope::names() const {
-  return {[this](const Expr& name) { return lookUp(name); }};
+  return {.valueOf = [this](const Expr& name) { return lookUp(name); },
+          .valueOfCall = [this](const Expr& call) { return callSource(call); }};
+}
+
+/// A macro that is a number by itself stays a name, and gets the compiler's value.
+std::optional<Expansion> NameScope::expandMacro(std::span<const CppToken> tokens, std::size_t at) const {
+  const auto macro = m_experiment.sourceConstants.findMacro(tokens[at].text);
+  if (!macro) return {};
+  if (macro->isLiteral() && !macro->takesArguments) return Expansion{macro->text};
+  std::size_t last = at;
+  if (macro->takesArguments) {
+    if (at + 1 == tokens.size() || tokens[at + 1].text != "(") return {};
+    last = at + closingToken({tokens.begin() + at, tokens.end()}, 1);
+    if (last == tokens.size()) return {};
+  }
+  const char* end = tokens[last].text.data() + tokens[last].text.size();
+  const syntax::ConstantValue value = m_experiment.sourceConstants.evaluate({tokens[at].text.data(), end});
+  if (value.expansion.empty() && !value.error.empty() && !macro->text.empty())
+    throw ExpressionError(fmt::format("in the macro '{}': {}", macro->name, value.error), tokens[at].offset);
+
+  const std::vector<CppToken> words = tokenizeCpp(value.expansion);
+  const bool standsAlone = (at == 0 || isAmong(tokens[at - 1].text, "( [ { ,")) &&
+                           (last + 1 == tokens.size() || isAmong(tokens[last + 1].text, ") ] } ,"));
+  const bool isBracketed = !words.empty() && words[0].text == "(" && closingToken(words, 0) + 1 == words.size();
+  // Directives have tuples where C has its comma operator, and names of their own.
+  const auto isOurs = [&](const CppToken& word) {
+    return (isBracketed && word.text == ",") || constantNamed(std::string(word.text));
+  };
+  if (value.number && last == at && (standsAlone || isBracketed) && std::ranges::none_of(words, isOurs)) return {};
+  return Expansion{value.expansion, last + 1 - at};
+}
+
+std::optional<Value> NameScope::callSource(const Expr& call) const {
+  const bool isSizeof = call.name == "sizeof" && call.operands.size() == 1;
+  if (!m_experiment.sourceConstants.declares(isSizeof ? call.operands[0].name : call.name)) return {};
+  std::string arguments;
+  for (const Expr& operand : call.operands) appendListed(arguments, isSizeof ? operand.name : toString(valueOf(operand)));
+  const std::string text = fmt::format("{}({})", call.name, arguments);
+  const syntax::ConstantValue value = m_experiment.sourceConstants.evaluate(text);
+  if (!value.number)
+    throw ExpressionError(fmt::format("{} is not a number that is known when compiling: {}", text, value.error), call.span.begin);
+  return valueOfNumber(value);
 }
 
 std::optional<std::size_t> NameScope::constantNamed(const std::string& name) const {
@@ -62,8 +114,8 @@ std::optional<std::size_t> NameScope::bufferNamed(const std::string& name) const
 std::optional<std::string> NameScope::definitionOf(const std::string& name) const {
   if (const auto index = constantNamed(name)) return m_experiment.definitions[*index];
   const auto found = m_experiment.sourceConstants.find(name);
-  if (found == m_experiment.sourceConstants.end() || found->second.isMacro) return std::nullopt;
-  return found->second.text;
+  if (!found || found->text.empty() || found->takesArguments) return std::nullopt;
+  return found->isMacro ? m_experiment.sourceConstants.evaluate(name).expansion : found->text;
 }
 
 Value NameScope::lookUp(const Expr& name) const {
@@ -73,15 +125,28 @@ Value NameScope::lookUp(const Expr& name) const {
   }
   // The source's own constants know nothing of the directives.
   if (const auto index = constantNamed(name.name); index && m_pendingNodes == 0) return m_experiment.constants[*index];
-  const auto found = m_experiment.sourceConstants.find(name.name);
-  if (found != m_experiment.sourceConstants.end()) return sourceValue(name, found->second);
+  const SourceConstants& source = m_experiment.sourceConstants;
+  if (const auto found = source.find(name.name); found && !found->takesArguments) return sourceValue(name, *found);
   for (const auto& [standard, value] : kStandardNames)
     if (standard == name.name) return value;
+  // One of several of that name, or one that a using-declaration brings.
+  if (source.declares(name.name) && !bufferNamed(name.name)) {
+    const syntax::ConstantValue value = source.evaluate(name.name);
+    if (value.number) return valueOfNumber(value);
+    throw ExpressionError(fmt::format("the source's '{}' is not a number that is known when compiling: {}", name.name, value.error), name.span.begin);
+  }
   throw ExpressionError(whyUnknown(name.name), name.span.begin);
 }
 
 Value NameScope::sourceValue(const Expr& name, const SourceConstant& constant) const {
   if (const auto known = m_sourceValues.find(name.name); known != m_sourceValues.end()) return known->second;
+  // What is left for us to work out: plain numbers, tuples, and Python's constants.
+  if (!constant.isLiteral() && constant.type != "dim3" && m_experiment.dialect == Dialect::C) {
+    const syntax::ConstantValue value = m_experiment.sourceConstants.evaluate(constant.name);
+    if (value.number) return m_sourceValues[name.name] = valueOfNumber(value);
+    if (!constant.isMacro)
+      throw ExpressionError(fmt::format("the source's '{}' is not a number that is known when compiling: {}", name.name, value.error), name.span.begin);
+  }
   constexpr std::size_t kMaxPendingNodes = 1000;
   const std::size_t outer = m_pendingNodes;
   if (constant.isMacro || outer > kMaxPendingNodes)

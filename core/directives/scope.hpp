@@ -21,9 +21,7 @@ class NameScope {
       : m_experiment(experiment), m_line(line), m_meta(meta) {}
 
   /// With the source's macros expanded. Spans count from the start of `text`.
-  Expr parse(std::string_view text) const {
-    return parseExpression(text, &m_experiment.sourceConstants, m_experiment.dialect);
-  }
+  Expr parse(std::string_view text) const;
   Value valueOf(const Expr& expr) const { return evaluate(expr, names()); }
   Names names() const;
 
@@ -45,6 +43,8 @@ class NameScope {
 
  private:
   std::optional<std::size_t> constantNamed(const std::string& name) const;
+  std::optional<Expansion> expandMacro(std::span<const CppToken> tokens, std::size_t at) const;
+  std::optional<Value> callSource(const Expr& call) const;
   Value lookUp(const Expr& name) const;
   Value sourceValue(const Expr& name, const SourceConstant& constant) const;
   std::string whyUnknown(const std::string& name) const;

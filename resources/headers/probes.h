@@ -67,4 +67,19 @@ template <class... T> struct Parameters {
   Type types[sizeof...(T) + 1] = {Parameter<typename Plain<T>::type>::get()...};
 };
 
+// The value of a constant that a directive names. Mirrored in core/compiler/constant_values.cpp.
+struct Number {
+  long long isReal, integer;
+  double real;
+};
+
+template <class T> requires(!__is_class(T) && requires(T a) { static_cast<double>(a); })
+constexpr Number numberOf(T value) {
+  if constexpr (isSame<T, float> || isSame<T, double>) return {1, 0, value};
+  else return {0, static_cast<long long>(value), 0};
+}
+
+#define __GRIDLENS_TEXT(...) #__VA_ARGS__
+#define __GRIDLENS_EXPANSION(...) __GRIDLENS_TEXT(__VA_ARGS__)
+
 }  // namespace __gridlens

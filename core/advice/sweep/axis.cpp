@@ -84,7 +84,7 @@ bool namesBlock(const std::string& name, const Experiment& experiment) {
   if (canVaryBlock(experiment)) names += "block, ";
   if (names.empty()) throw Error("nothing here can vary: a sweep needs directives with a constant or a launch");
   names.resize(names.size() - 2);
-  if (experiment.sourceConstants.contains(name))
+  if (experiment.sourceConstants.find(name))
     throw Error(
         fmt::format("'{}' is compiled into the kernel, and only these can vary: {}; for a macro, use -D", name, names));
   throw Error(fmt::format("the directives have no constant '{}'; these can vary: {}", name, names));
