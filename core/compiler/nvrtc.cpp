@@ -40,9 +40,11 @@ TextEdits absoluteIncludes(const Tree& tree, const File& file, std::string_view 
 }  // namespace
 
 worker::CompileAnswer compileDeviceCode(const Input& input, const Tree& tree, const CompileJob& job,
-                                     const std::stop_token& stop) {
-  const DeviceCode device = job.epilogue.empty() ? deviceCodeOf(tree, job.instances) : deviceCodeUsedBy(tree, job.epilogue);
-  worker::CompileRequest request{.options = compilerOptions(input, job.debug, device), .nameExpressions = job.instances};
+                                        const std::stop_token& stop) {
+  const DeviceCode device =
+      job.epilogue.empty() ? deviceCodeOf(tree, job.instances) : deviceCodeUsedBy(tree, job.epilogue);
+  worker::CompileRequest request{.options = compilerOptions(input, job.debug, device),
+                                 .nameExpressions = job.instances};
   request.headers.push_back({"command-line.h", ownDefines(input)});
   for (std::size_t i = 0; i < tree.files.size(); ++i) {
     TextEdits edits = absoluteIncludes(tree, tree.files[i], device.texts[i]);

@@ -19,7 +19,9 @@ std::string onOneLine(std::string_view text) {
 }
 
 std::string spellIn(const Tree& tree, const Node& node, bool expands) {
-  const auto child = [&](std::size_t i) { return i < node.children.size() ? spellIn(tree, node[i], expands) : std::string(); };
+  const auto child = [&](std::size_t i) {
+    return i < node.children.size() ? spellIn(tree, node[i], expands) : std::string();
+  };
   const auto listFrom = [&](std::size_t first) {
     std::string list;
     for (std::size_t i = first; i < node.children.size(); ++i) list += (i == first ? "" : ", ") + child(i);
@@ -131,7 +133,9 @@ Span Tree::statementSpan(const Node& node) const {
   return {node.span.begin, node.span.end + (isEnded ? tokens.front().end() : 0)};
 }
 
-std::string Tree::spell(const Node& node) const { return isPython ? onOneLine(textOf(node)) : spellIn(*this, node, false); }
+std::string Tree::spell(const Node& node) const {
+  return isPython ? onOneLine(textOf(node)) : spellIn(*this, node, false);
+}
 
 std::string Tree::spellExpanded(const Node& node) const { return spellIn(*this, node, true); }
 

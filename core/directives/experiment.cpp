@@ -143,7 +143,8 @@ class Evaluator {
       const Expr& expr = *pending.back();
       pending.pop_back();
       for (const Expr& operand : expr.operands) pending.push_back(&operand);
-      if (expr.kind != Kind::Name || std::ranges::count(all.constants, expr.name, &ConstantDirective::name) > 0) continue;
+      if (expr.kind != Kind::Name || std::ranges::count(all.constants, expr.name, &ConstantDirective::name) > 0)
+        continue;
       const auto found = m_result.sourceConstants.find(expr.name);
       if (found && !found->isLiteral() && !found->takesArguments && found->type != "dim3") names.push_back(found->name);
     }

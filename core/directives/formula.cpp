@@ -250,7 +250,8 @@ class Compiler {
       formula.function2 = *function;
       return convert(std::move(formula), type, offset);
     }
-    if (const auto value = m_names.valueOfCall ? m_names.valueOfCall(expr) : std::nullopt) return constant(*value, offset);
+    if (const auto value = m_names.valueOfCall ? m_names.valueOfCall(expr) : std::nullopt)
+      return constant(*value, offset);
     if (name == "sizeof" && expr.operands.size() == 1)
       fail(expr, fmt::format("the size of '{}' is not known here; write its number of bytes", expr.operands[0].name));
     if (name == "cover") fail(expr, "cover(…) stands only as the whole grid of a launch");

@@ -111,9 +111,12 @@ int heightOf(const Expr& expr) {
 Parser::Parser(std::string_view text, std::size_t offset, const MacroExpander& expand, Dialect dialect)
     : m_offset(offset), m_dialect(dialect) {
   const std::vector<CppToken> tokens = dialect == Dialect::Python ? tokenizePythonLine(text) : tokenizeCpp(text);
-  const auto add = [&](const CppToken& token, Span span) { refuseLookAlike(m_tokens.emplace_back(Token{token.kind, token.text, span})); };
+  const auto add = [&](const CppToken& token, Span span) {
+    refuseLookAlike(m_tokens.emplace_back(Token{token.kind, token.text, span}));
+  };
   for (std::size_t at = 0; at < tokens.size();) {
-    const bool mayExpand = expand && tokens[at].kind == TokenKind::Identifier && (at == 0 || tokens[at - 1].text != ".");
+    const bool mayExpand =
+        expand && tokens[at].kind == TokenKind::Identifier && (at == 0 || tokens[at - 1].text != ".");
     auto expansion = mayExpand ? expand(tokens, at) : std::nullopt;
     const std::size_t next = at + (expansion ? expansion->tokens : 1);
     const Span span{offset + tokens[at].offset, offset + tokens[next - 1].end()};

@@ -55,7 +55,10 @@ std::string tupleText(const Texts& axes, Dialect dialect) {
 bool isPlainNumber(const std::string& text) { return text.find_first_not_of("0123456789") == std::string::npos; }
 
 Rewriter::Rewriter(std::string_view text)
-    : m_text(text), m_all(parseDirectives(text)), m_dialect(dialectOf(languageOf({}, text))), m_sourceConstants(Source{.text = std::string(text)}) {}
+    : m_text(text),
+      m_all(parseDirectives(text)),
+      m_dialect(dialectOf(languageOf({}, text))),
+      m_sourceConstants(Source{.text = std::string(text)}) {}
 
 const LaunchDirective& Rewriter::launch(std::size_t index) const {
   if (index >= m_all.launches.size()) throw Error(fmt::format("the text has no launch {}", index));

@@ -49,7 +49,8 @@ std::optional<std::string> metaKeyOf(const Expr& expr) {
 }
 
 Expr NameScope::parse(std::string_view text) const {
-  return parseExpression(text, [this](auto tokens, std::size_t at) { return expandMacro(tokens, at); }, m_experiment.dialect);
+  return parseExpression(
+      text, [this](auto tokens, std::size_t at) { return expandMacro(tokens, at); }, m_experiment.dialect);
 }
 
 Names NameScope::names() const {
@@ -89,11 +90,13 @@ std::optional<Value> NameScope::callSource(const Expr& call) const {
   const bool isSizeof = call.name == "sizeof" && call.operands.size() == 1;
   if (!m_experiment.sourceConstants.declares(isSizeof ? call.operands[0].name : call.name)) return {};
   std::string arguments;
-  for (const Expr& operand : call.operands) appendListed(arguments, isSizeof ? operand.name : toString(valueOf(operand)));
+  for (const Expr& operand : call.operands)
+    appendListed(arguments, isSizeof ? operand.name : toString(valueOf(operand)));
   const std::string text = fmt::format("{}({})", call.name, arguments);
   const syntax::ConstantValue value = m_experiment.sourceConstants.evaluate(text);
   if (!value.number)
-    throw ExpressionError(fmt::format("{} is not a number that is known when compiling: {}", text, value.error), call.span.begin);
+    throw ExpressionError(fmt::format("{} is not a number that is known when compiling: {}", text, value.error),
+                          call.span.begin);
   return valueOfNumber(value);
 }
 
@@ -133,7 +136,9 @@ Value NameScope::lookUp(const Expr& name) const {
   if (source.declares(name.name) && !bufferNamed(name.name)) {
     const syntax::ConstantValue value = source.evaluate(name.name);
     if (value.number) return valueOfNumber(value);
-    throw ExpressionError(fmt::format("the source's '{}' is not a number that is known when compiling: {}", name.name, value.error), name.span.begin);
+    throw ExpressionError(
+        fmt::format("the source's '{}' is not a number that is known when compiling: {}", name.name, value.error),
+        name.span.begin);
   }
   throw ExpressionError(whyUnknown(name.name), name.span.begin);
 }
@@ -145,7 +150,9 @@ Value NameScope::sourceValue(const Expr& name, const SourceConstant& constant) c
     const syntax::ConstantValue value = m_experiment.sourceConstants.evaluate(constant.name);
     if (value.number) return m_sourceValues[name.name] = valueOfNumber(value);
     if (!constant.isMacro)
-      throw ExpressionError(fmt::format("the source's '{}' is not a number that is known when compiling: {}", name.name, value.error), name.span.begin);
+      throw ExpressionError(
+          fmt::format("the source's '{}' is not a number that is known when compiling: {}", name.name, value.error),
+          name.span.begin);
   }
   constexpr std::size_t kMaxPendingNodes = 1000;
   const std::size_t outer = m_pendingNodes;

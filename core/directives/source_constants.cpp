@@ -38,8 +38,10 @@ SourceConstantTable tableOf(const syntax::Tree& tree) {
     if (const Node* value = node.part(syntax::Role::Initializer)) {
       constant.text = tree.spellExpanded(*value);
       // The initialiser of `dim3 block(16, 16)` starts at the name.
-      const std::size_t named = tree.textOf(*value).starts_with(node.name + '(') ||
-                                        tree.textOf(*value).starts_with(node.name + '{') ? node.name.size() : 0;
+      const std::size_t named =
+          tree.textOf(*value).starts_with(node.name + '(') || tree.textOf(*value).starts_with(node.name + '{')
+              ? node.name.size()
+              : 0;
       if (value->file == 0 && value->isWritten) constant.span = {value->span.begin + named, value->span.end};
     }
     constant.line = constant.span ? node.line : 0;
@@ -150,7 +152,8 @@ std::optional<SourceConstant> SourceConstants::find(std::string_view name) const
   }
   if (found && found->span && read.tree) {
     const std::string_view blanked = m_state->input.text;
-    found->span = {offsetIn(m_state->text, blanked, found->span->begin), offsetIn(m_state->text, blanked, found->span->end)};
+    found->span = {offsetIn(m_state->text, blanked, found->span->begin),
+                   offsetIn(m_state->text, blanked, found->span->end)};
   }
   return found;
 }

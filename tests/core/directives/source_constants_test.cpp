@@ -13,7 +13,9 @@ TEST(SourceConstants, AreFoundInTheirOwnScope) {
   EXPECT_EQ(valueWith(source, "N"), "32");
   EXPECT_EQ(valueWith(source, "detail::N"), "8");
   EXPECT_EQ(valueWith(source, "M"), "16");
-  EXPECT_EQ(valueWith("struct Cfg { static constexpr int TILE = 32; enum class E { A = 3, B }; };", "Cfg::TILE + Cfg::E::B"), "36");
+  EXPECT_EQ(
+      valueWith("struct Cfg { static constexpr int TILE = 32; enum class E { A = 3, B }; };", "Cfg::TILE + Cfg::E::B"),
+      "36");
   EXPECT_EQ(valueWith("namespace a { const int K = 1; } namespace b { const int K = 2; } using b::K;", "K"), "2");
   EXPECT_TRUE(isRefused({"t.cu", "namespace a { const int K = 1; } namespace b { const int K = 2; }\n//@ v = K"},
                         "the source's 'K' is not a number"));
@@ -24,9 +26,12 @@ TEST(SourceConstants, HaveTheCompilersValue) {
   EXPECT_EQ(valueWith("#define ALL (-1u / 2)", "ALL + 1"), "2147483648");
   EXPECT_EQ(valueWith("struct P { float x, y; char c; };\n#define BYTES 2 * sizeof(P)", "BYTES + sizeof(P)"), "36");
   EXPECT_EQ(valueWith("template <int K> struct Log { static const int v = Log<K / 2>::v + 1; };\n"
-                      "template <> struct Log<1> { static const int v = 0; };\nconst int L = Log<256>::v;", "L"), "8");
+                      "template <> struct Log<1> { static const int v = 0; };\nconst int L = Log<256>::v;",
+                      "L"),
+            "8");
   EXPECT_EQ(valueWith("const float HALF = 1 / 2.f;", "HALF"), "0.5");
-  EXPECT_EQ(valueWith("#if __CUDA_ARCH__ >= 800 && defined(__CUDACC__)\n#define T 2\n#else\n#define T 1\n#endif", "T"), "2");
+  EXPECT_EQ(valueWith("#if __CUDA_ARCH__ >= 800 && defined(__CUDACC__)\n#define T 2\n#else\n#define T 1\n#endif", "T"),
+            "2");
 }
 
 TEST(SourceConstants, DoNotDependOnTheKernels) {
@@ -48,7 +53,8 @@ TEST(SourceConstants, ShowTheExtentThatTheyRoundUp) {
 }
 
 TEST(SourceConstants, AreEditedWhereTheCompilerFindsThem) {
-  const std::string text = "//@ k<<<1, B>>>()\r\nnamespace old { const int B = 1; }\r\n//@ n = 1\r\nconst int B = 2;\r\n";
+  const std::string text =
+      "//@ k<<<1, B>>>()\r\nnamespace old { const int B = 1; }\r\n//@ n = 1\r\nconst int B = 2;\r\n";
   EXPECT_EQ(applyEdits(text, setBlock(text, 0, "64")),
             "//@ k<<<1, B>>>()\r\nnamespace old { const int B = 1; }\r\n//@ n = 1\r\nconst int B = 64;\r\n");
 }
