@@ -4,6 +4,7 @@
 #include <cctype>
 #include <string>
 
+#include "core/base/directive_marker.hpp"
 #include "core/base/words.hpp"
 #include "core/compiler/cpp_tokens.hpp"
 #include "core/directives/language.hpp"
@@ -99,8 +100,9 @@ class Painter {
 
   void comment(std::string_view text, std::string_view directive) {
     paint(text, Syntax::Comment);
-    if (!text.starts_with(directive)) return;
-    text.remove_prefix(directive.size());
+    const std::size_t marker = directiveMarkerSize(text, directive);
+    if (marker == 0) return;
+    text.remove_prefix(marker);
     paint(text, Syntax::Directive);
     for (const CppToken& part :
          directive == "#@" ? tokenizePython(text, Comments::Keep) : tokenizeCpp(text, Comments::Keep)) {

@@ -14,7 +14,7 @@ void collectNames(const Expr& expression, std::set<std::string>& names) {
   for (const Expr& operand : expression.operands) collectNames(operand, names);
 }
 
-std::vector<ExperimentForm::Constant> constantsOf(const Experiment& experiment) {
+std::vector<ExperimentForm::Constant> constantsOf(const Experiment& experiment, std::string_view text) {
   std::vector<ExperimentForm::Constant> constants;
   std::set<std::string> used;
   const Directives& directives = experiment.directives;
@@ -29,13 +29,16 @@ std::vector<ExperimentForm::Constant> constantsOf(const Experiment& experiment) 
     for (const Expr* tuple : {&launch.grid, &launch.block}) collectNames(*tuple, used);
     for (const Expr& argument : launch.arguments) collectNames(argument, used);
   }
-  for (const auto& [name, constant] : experiment.sourceConstants) {
-    const bool isHidden = std::ranges::find(constants, name, &ExperimentForm::Constant::name) != constants.end();
-    if (!constant.span || !used.contains(name) || isHidden) continue;
+  for (const std::string& name : used) {
+    if (std::ranges::count(constants, name, &ExperimentForm::Constant::name) > 0 ||
+        std::ranges::count(directives.buffers, name, &BufferDirective::name) > 0)
+      continue;
     try {
-      constants.push_back({name, constant.text, experiment.valueOf(name)});
+      const auto constant = experiment.sourceConstants.find(name);
+      if (constant && constant->span)
+        constants.push_back({name, std::string(constant->span->in(text)), experiment.valueOf(name)});
     } catch (const Error&) {
-      continue;  // A buffer has the same name, and the macro is no number.
+      continue;  // The macro is no number.
     }
   }
   return constants;
@@ -70,7 +73,7 @@ ExperimentForm::LaunchText launchTextOf(const Experiment& experiment, std::size_
 ExperimentForm formOf(const Source& source) {
   const Experiment experiment = evaluateExperiment(source);
   const Directives& directives = experiment.directives;
-  ExperimentForm form{.constants = constantsOf(experiment),
+  ExperimentForm form{.constants = constantsOf(experiment, source.text),
                       .launches = experiment.launches,
                       .hasExpectations = !directives.expectations.empty()};
   for (const BufferDirective& buffer : directives.buffers)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/gui/views/wording.hpp"
+#include "core/base/directive_marker.hpp"
 #include "core/base/embedded.hpp"
 #include "core/base/text_edit.hpp"
 #include "core/session/sources.hpp"
@@ -25,8 +26,7 @@ void addFolder(std::vector<Example>& list, std::string_view folder, bool numbere
 std::optional<std::string_view> commentIn(std::string_view line, Language language, bool& isOpen) {
   const Vocabulary& words = vocabularyOf(language);
   if (!isOpen) {
-    if (!line.starts_with(words.comment) || (!words.directive.empty() && line.starts_with(words.directive)))
-      return std::nullopt;
+    if (!line.starts_with(words.comment) || directiveMarkerSize(line, words.directive) > 0) return std::nullopt;
     line.remove_prefix(words.comment.size());
   }
   if (words.commentEnd.empty()) return line;
