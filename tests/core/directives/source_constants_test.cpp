@@ -1,7 +1,7 @@
 #include "core/directives/rewrite.hpp"
 #include "tests/core/directives/experiments.hpp"
 
-namespace gridlens {
+namespace gridlens::testing {
 namespace {
 
 std::string valueWith(const std::string& source, const std::string& expression) {
@@ -65,4 +65,4 @@ TEST(Directives, MayHaveTheSpaceThatAFormatterAdds) {
 }
 
 }  // namespace
-}  // namespace gridlens
+}  // namespace gridlens::testing
