@@ -285,7 +285,7 @@ Formula compileFormula(const Expr& expr, const Names& names) { return Compiler(n
 Value evaluate(const Expr& expr, const Names& names) {
   if (expr.kind == Kind::Number) return expr.value;
   if (expr.kind == Kind::Name) return names.valueOf(expr);
-  const Names constants{names.valueOf};
+  const Names constants{.valueOf = names.valueOf, .valueOfCall = names.valueOfCall};
   if (expr.kind != Kind::Axes && expr.kind != Kind::List) return valueOf(compileFormula(expr, constants));
   if (expr.operands.empty() || expr.operands.size() > 3)
     fail(expr, fmt::format("a tuple has one to three numbers, not {}", expr.operands.size()));

@@ -106,7 +106,7 @@ TEST(Directives, AreRefusedWithPlaceAndCause) {
                                         {"//@ n = 99999999999999999999", "not a number that fits"},
                                         {"//@ n = " + std::string(5000, '('), "nested more than"},
                                         {"#define A A\n//@ n = A", "by way of itself"},
-                                        {"const int a = b, b = a;\n//@ n = a", "by way of itself"}})
+                                        {"const int a = b, b = a;\n//@ n = a", "\"b\" is undefined"}})
     EXPECT_TRUE(isRefused({"t.cu", text}, words)) << text;
 }
 
