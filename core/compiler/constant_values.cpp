@@ -21,15 +21,18 @@ struct ProbedNumber {
 constexpr std::string_view kProbeFile = "gridlens-constants";
 
 /// Line N asks for the value of expression N - 1, unless that has failed.
-std::string probesFor(const std::vector<std::string>& expressions, const std::vector<ConstantValue>& values) {
-  std::string code = fmt::format("#line 1 \"{}\"\n", kProbeFile);
+CompileJob jobFor(const std::vector<std::string>& expressions, const std::vector<ConstantValue>& values) {
+  CompileJob job{.epilogue = fmt::format("#line 1 \"{}\"\n", kProbeFile)};
   for (std::size_t i = 0; i < expressions.size(); ++i) {
-    code += fmt::format("__device__ char __gridlens_text{}[] = __GRIDLENS_EXPANSION({});", i, expressions[i]);
-    if (values[i].error.empty())
-      code += fmt::format(" __device__ auto __gridlens_number{} = __gridlens::numberOf({});", i, expressions[i]);
-    code += '\n';
+    job.epilogue += fmt::format("__device__ char __gridlens_text{}[] = __GRIDLENS_EXPANSION({});", i, expressions[i]);
+    if (values[i].error.empty()) {
+      job.epilogue +=
+          fmt::format(" __device__ auto __gridlens_number{} = __gridlens::numberOf({});", i, expressions[i]);
+      job.needed += expressions[i] + '\n';
+    }
+    job.epilogue += '\n';
   }
-  return code;
+  return job;
 }
 
 /// Gives each error of the log to the probe on its line, and the source's first to all. False if none is new.
@@ -60,8 +63,15 @@ std::vector<ConstantValue> evaluateConstants(const Input& input, const Tree& tre
   std::vector<ConstantValue> values(expressions.size());
   worker::CompileAnswer answer;
   do {
-    answer = compileDeviceCode(input, tree, {.epilogue = probesFor(expressions, values)}, {});
+    answer = compileDeviceCode(input, tree, jobFor(expressions, values), {});
   } while (answer.ptx.empty() && blameProbes(answer.log, values));
+  // A mistake in the source may concern only some of them.
+  if (expressions.size() > 1 &&
+      std::ranges::none_of(values, [](const ConstantValue& each) { return each.error.empty(); })) {
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = evaluateConstants(input, tree, {expressions[i]}).front();
+    return values;
+  }
   if (answer.ptx.empty()) return values;
 
   const ptx::Module module = ptx::parse(std::move(answer.ptx));

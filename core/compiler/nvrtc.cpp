@@ -42,7 +42,7 @@ TextEdits absoluteIncludes(const Tree& tree, const File& file, std::string_view 
 worker::CompileAnswer compileDeviceCode(const Input& input, const Tree& tree, const CompileJob& job,
                                         const std::stop_token& stop) {
   const DeviceCode device =
-      job.epilogue.empty() ? deviceCodeOf(tree, job.instances) : deviceCodeUsedBy(tree, job.epilogue);
+      job.epilogue.empty() ? deviceCodeOf(tree, job.instances) : deviceCodeUsedBy(tree, job.needed);
   worker::CompileRequest request{.options = compilerOptions(input, job.debug, device),
                                  .nameExpressions = job.instances};
   request.headers.push_back({"command-line.h", ownDefines(input)});

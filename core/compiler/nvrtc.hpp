@@ -10,7 +10,8 @@ struct CompileJob {
   bool debug = false;
   std::vector<std::string> instances;  // Kernel templates with their arguments.
   std::vector<TextEdits> edits;        // For the first so many files. They may touch only what device code keeps.
-  std::string epilogue;                // Code to add after the source, of which only what this uses is then compiled.
+  std::string epilogue;  // Code to add after the source. Of the source, only what `needed` uses is then compiled.
+  std::string needed;
 };
 
 /// Compiles the device code of the tree that `input` gave. Throws Cancelled, or an Error if the worker fails.

@@ -145,11 +145,12 @@ Value NameScope::lookUp(const Expr& name) const {
 
 Value NameScope::sourceValue(const Expr& name, const SourceConstant& constant) const {
   if (const auto known = m_sourceValues.find(name.name); known != m_sourceValues.end()) return known->second;
-  // What is left for us to work out: plain numbers, tuples, and Python's constants.
+  // What is left for us to work out: plain numbers, tuples, Python's constants, and what C++ computes only when the
+  // program starts, such as `const int blocks = ceil(N / 256.0)`.
   if (!constant.isLiteral() && constant.type != "dim3" && m_experiment.dialect == Dialect::C) {
     const syntax::ConstantValue value = m_experiment.sourceConstants.evaluate(constant.name);
     if (value.number) return m_sourceValues[name.name] = valueOfNumber(value);
-    if (!constant.isMacro)
+    if (!constant.isMacro && constant.text.empty())
       throw ExpressionError(
           fmt::format("the source's '{}' is not a number that is known when compiling: {}", name.name, value.error),
           name.span.begin);

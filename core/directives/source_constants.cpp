@@ -166,6 +166,12 @@ bool SourceConstants::declares(std::string_view name) const {
   });
 }
 
+bool SourceConstants::wasRead() const {
+  if (!m_state) return false;
+  const std::scoped_lock lock(m_state->mutex);
+  return m_state->reading != nullptr;
+}
+
 void SourceConstants::prepare(const std::vector<std::string>& expressions) const {
   if (!m_state || m_state->isPython || expressions.empty()) return;
   Reading& read = *reading();

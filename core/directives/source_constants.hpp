@@ -44,6 +44,9 @@ class SourceConstants {
   /// Whether a C++ source declares a function, a type or anything else of this name outside its functions.
   bool declares(std::string_view name) const;
 
+  /// Whether any call so far needed a compiler or Python.
+  bool wasRead() const;
+
   /// Evaluates all the expressions in one compile, for `evaluate` to find.
   void prepare(const std::vector<std::string>& expressions) const;
   /// Of a C++ expression in the source's names.

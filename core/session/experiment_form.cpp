@@ -82,6 +82,7 @@ ExperimentForm formOf(const Source& source) {
   for (const ConstantDirective& constant : directives.constants) form.names.push_back(constant.name);
   for (std::size_t index = 0; index < form.launches.size(); ++index)
     form.texts.push_back(launchTextOf(experiment, index));
+  form.readsCode = experiment.sourceConstants.wasRead();
   return form;
 }
 

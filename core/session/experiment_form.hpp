@@ -43,6 +43,7 @@ struct ExperimentForm {
   std::vector<Launch> launches;    // Without their arguments.
   std::vector<LaunchText> texts;   // One for each launch.
   bool hasExpectations = false;
+  bool readsCode = false;  // It took a compiler, and will again when the code changes.
 };
 
 /// Allocates no buffer, so it is quick at any size. Throws Error.

@@ -41,6 +41,7 @@ Document::Document(QsciScintilla* buffer, QObject* parent) : QObject(parent), m_
   connect(buffer, &QsciScintilla::SCN_MODIFIED, this, [this](int, int change) {
     if (!(change & (QsciScintilla::SC_MOD_INSERTTEXT | QsciScintilla::SC_MOD_DELETETEXT))) return;
     m_evaluated = false;
+    m_awaitsRun = !m_writing;
     if (m_writing) return;
     if (change & QsciScintilla::SC_PERFORMED_USER) m_typedIn = true;
     m_typing.start(0);
@@ -89,7 +90,7 @@ void Document::load(const QString& path, const QString& name, const TextFile& fi
   m_encoding = file.encoding;
   m_diskText = file.text;
   m_proposal.clear();
-  m_differsFromDisk = m_typedIn = m_evaluated = false;
+  m_differsFromDisk = m_typedIn = m_evaluated = m_awaitsRun = false;
   m_typing.stop();
 
   replaceText(file.text);
@@ -162,8 +163,13 @@ void Document::setProposal(const std::string& proposal) {
 std::string Document::textWithProposal() const { return session::withProposal(text(), m_proposal); }
 
 const session::ExperimentForm* Document::experiment() const {
+  // Typing must not wait for a compiler. The run asks it the same, off this thread.
+  if (!m_evaluated && m_awaitsRun && m_experiment && m_experiment->readsCode &&
+      session::withoutDirectives(text()) != m_evaluatedCode)
+    return &*m_experiment;
   if (!std::exchange(m_evaluated, true)) {
     try {
+      m_evaluatedCode = session::withoutDirectives(text());
       Source now = source();
       now.text = textWithProposal();
       m_experiment = session::formOf(now);
@@ -175,6 +181,7 @@ const session::ExperimentForm* Document::experiment() const {
 }
 
 void Document::rewrite(const Rewrite& rewrite) {
+  catchUp();
   const bool hadValue = experiment() != nullptr;
   rewriteUnchecked([&](std::string_view before) {
     TextEdits edits = rewrite(before);

@@ -50,8 +50,10 @@ class Document : public QObject {
 
   /// The directives made up for a bare kernel. They are inserted before the first rewrite.
   void setProposal(const std::string& proposal);
-  /// The directives' values, or null while they have an error.
+  /// The directives' values, or null while they have an error. If they depend on code that was just typed, they are the
+  /// old ones until catchUp.
   const session::ExperimentForm* experiment() const;
+  void catchUp() { m_awaitsRun = false; }
 
   /// One undo step. Throws an Error, and changes nothing, if the directives would no longer have a value.
   void rewrite(const Rewrite& rewrite);
@@ -91,7 +93,9 @@ class Document : public QObject {
   bool m_typedIn = false;
   bool m_writing = false;
   bool m_dragging = false;
+  bool m_awaitsRun = false;
   mutable bool m_evaluated = false;
+  mutable std::string m_evaluatedCode;
   mutable std::optional<session::ExperimentForm> m_experiment;
   QTimer m_typing;
   QTimer m_diskSettled;

@@ -219,6 +219,7 @@ void Workspace::showResult(const Result& result) {
   const LaunchPlan& plan = *m_run->plan;
   if (const auto& element = m_selection.selected().element; element && !plan.findArray(element->buffer))
     m_selection.select({});
+  m_document.catchUp();
   m_document.setProposal(plan.proposal);
   if (plan.resumed)
     m_captures->setRun(m_run);
@@ -252,6 +253,8 @@ void Workspace::showUnoptimised(const Result& result) {
 }
 
 void Workspace::showFailure() {
+  m_document.catchUp();
+  m_controls->setRun(m_run);
   const std::string file = m_document.source().file;
   m_editor->showFindings({});
   m_editor->showDiagnostics(within(m_errors, file));

@@ -34,6 +34,11 @@ TEST(SourceConstants, HaveTheCompilersValue) {
             "2");
 }
 
+TEST(SourceConstants, MayBeComputedWhenTheProgramStarts) {
+  const std::string source = "constexpr int N = 10 * 100;\nconst int B = ceil(N / 256.0);\n#define MORE (B + 1)";
+  EXPECT_EQ(valueWith(source, "B + MORE + N"), "1009");
+}
+
 TEST(SourceConstants, DoNotDependOnTheKernels) {
   EXPECT_EQ(valueWith("constexpr int N = 4 * 4;\n__global__ void k() { mistake }", "N"), "16");
 }
