@@ -176,12 +176,16 @@ class Blanker {
     if (isForHostAlone(declaration)) return false;
     if (declaration.is(Kind::Enum) || (declaration.is(Kind::OtherDeclaration) && declaration.name.empty()))
       return !declaration.isInvalid;
-    const auto takesUsedType = [&](const Node* parameter) {
-      return std::ranges::any_of(tokenizeCpp(parameter->type.spelling),
-                                 [&](const CppToken& token) { return m_usage.has(token.text); });
+    const auto mentionsUsedName = [&](const std::string& text) {
+      return std::ranges::any_of(tokenizeCpp(text), [&](const CppToken& token) { return m_usage.has(token.text); });
     };
-    if (declaration.name.starts_with("operator") && tokenizeCpp(declaration.name).size() > 1)
-      return std::ranges::any_of(declaration.childrenOf(Kind::Parameter), takesUsedType);
+    if (declaration.name.starts_with("operator\"\"")) return !declaration.isInvalid;
+    if (declaration.name.starts_with("operator") && tokenizeCpp(declaration.name).size() > 1) {
+      return std::ranges::any_of(declaration.childrenOf(Kind::Parameter),
+                                 [&](const Node* parameter) { return mentionsUsedName(parameter->type.spelling); });
+    }
+    constexpr std::string_view kGuide = "<deduction guide for ";
+    if (declaration.name.starts_with(kGuide)) return mentionsUsedName(declaration.name.substr(kGuide.size()));
     return m_usage.has(declaration.name.substr(0, declaration.name.find('<')));
   }
 
@@ -191,11 +195,15 @@ class Blanker {
     std::size_t from = 0;
     const auto keepUpTo = [&](std::size_t end) { m_usage.add(piece.tokens.subspan(from, end - from)); };
     for (const Node* declaration : piece.declarations) {
-      if (isForHostAlone(*declaration)) eraseFromMacro(*declaration);
+      if (isForHostAlone(*declaration))
+        eraseFromMacro(*declaration);
+      else if (!declaration->is(Kind::Record))
+        addNamesMadeByMacros(*declaration);
       if (!declaration->is(Kind::Record) || declaration->children.empty() || from > 0) continue;
       const auto open = std::ranges::find(piece.tokens, "{", &CppToken::text);
-      if (open == piece.tokens.end()) continue;
-      for (Piece& member : Cutter(m_tree, piece.file, {open + 1, piece.tokens.end()}, *declaration).cut()) {
+      const auto close = std::ranges::lower_bound(piece.tokens, declaration->span.end, {}, &CppToken::offset);
+      if (open >= close) continue;
+      for (Piece& member : Cutter(m_tree, piece.file, {open + 1, close}, *declaration).cut()) {
         keepUpTo(member.tokens.data() - piece.tokens.data());
         from = member.tokens.data() + member.tokens.size() - piece.tokens.data();
         if (!isHostMember(member))
@@ -205,6 +213,14 @@ class Blanker {
       }
     }
     keepUpTo(piece.tokens.size());
+  }
+
+  /// `CAT(N, 1)` mentions N1 in no token.
+  void addNamesMadeByMacros(const Node& declaration) {
+    for (const Node* node : declaration.all()) {
+      if (node->declaration != nullptr) m_usage.add(tokenizeCpp(node->declaration->qualifiedName()));
+      if (node->isDeclaration() || node->is(Kind::Cast)) m_usage.add(tokenizeCpp(node->type.spelling));
+    }
   }
 
   bool isHostMember(const Piece& member) const {

@@ -37,6 +37,16 @@ TextEdits absoluteIncludes(const Tree& tree, const File& file, std::string_view 
   return edits;
 }
 
+/// The user's code is meant for nvcc and may ask for it, but NVIDIA's own headers must know that this is NVRTC.
+std::string asUnderNvcc(std::string text) {
+  constexpr std::string_view kMacro = "__NVCC__";
+  for (std::size_t at = text.find(kMacro); at != std::string::npos; at = text.find(kMacro, at + 1)) {
+    const std::string_view before = trimmed(std::string_view(text).substr(0, at).substr(text.rfind('\n', at) + 1));
+    if (before.starts_with('#')) text.replace(at, kMacro.size(), "__CUDACC__");
+  }
+  return text;
+}
+
 }  // namespace
 
 worker::CompileAnswer compileDeviceCode(const Input& input, const Tree& tree, const CompileJob& job,
@@ -49,7 +59,7 @@ worker::CompileAnswer compileDeviceCode(const Input& input, const Tree& tree, co
   for (std::size_t i = 0; i < tree.files.size(); ++i) {
     TextEdits edits = absoluteIncludes(tree, tree.files[i], device.texts[i]);
     if (i < job.edits.size()) edits.insert(edits.end(), job.edits[i].begin(), job.edits[i].end());
-    std::string text = applyEdits(device.texts[i], std::move(edits));
+    std::string text = asUnderNvcc(applyEdits(device.texts[i], std::move(edits)));
     if (i == 0) {
       request.file = tree.files[i].path;
       request.text = job.epilogue.empty() ? std::move(text) : text + "\n\n" + job.epilogue;

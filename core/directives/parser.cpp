@@ -292,6 +292,7 @@ std::optional<Expr> Parser::cast() {
 Expr Parser::primary() {
   const Token token = peek();
   if (token.kind == TokenKind::Identifier) return token.text == "sizeof" ? sizeOf() : named();
+  if (token.text == "::") return named();
   if (token.kind == TokenKind::Number) return {Kind::Number, {}, numberValue(take()), {}, token.span};
   if (token.kind == TokenKind::Character) return {Kind::Number, {}, characterValue(take()), {}, token.span};
   if (token.kind == TokenKind::String) {
@@ -335,12 +336,30 @@ std::optional<Expr> Parser::pythonNamed() {
   return std::move(call.operands[0]);
 }
 
+/// Those of `Tile<float, 4>::size`. Without the `::` after them, the angles are comparisons.
+std::string Parser::templateArguments() {
+  std::string text;
+  int depth = 0;
+  for (std::size_t at = 0; !peek(at).text.empty() && (at > 0 || peek().text == "<"); ++at) {
+    const std::string_view word = peek(at).text;
+    text.append(word).append(peek(at + 1).kind == TokenKind::Identifier && peek(at).kind == TokenKind::Identifier ? " "
+                                                                                                                  : "");
+    depth += word == "<" ? 1 : word == ">" ? -1 : word == ">>" ? -2 : 0;
+    if (depth > 0) continue;
+    if (peek(at + 1).text != "::") break;
+    m_next += at + 1;
+    return text;
+  }
+  return {};
+}
+
 Expr Parser::named() {
   if (m_dialect == Dialect::Python)
     if (auto special = pythonNamed()) return std::move(*special);
   const std::size_t begin = peek().span.begin;
   std::string name(take().text);
-  while (accept("::")) name += "::" + expectName("a name");
+  if (name == "::") name += expectName("a name");
+  for (name += templateArguments(); accept("::"); name += templateArguments()) name += "::" + expectName("a name");
   if (name.starts_with("std::")) name.erase(0, 5);
 
   if (name == "dim3" && (peek().text == "(" || peek().text == "{"))

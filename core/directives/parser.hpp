@@ -70,6 +70,7 @@ class Parser {
   std::optional<Expr> cast();
   Expr primary();
   Expr named();
+  std::string templateArguments();
   std::optional<Expr> pythonNamed();
   Expr sizeOf();
   Expr node(Expr::Kind kind, std::string_view name, std::vector<Expr> operands, std::size_t begin) const;

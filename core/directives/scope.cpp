@@ -49,8 +49,28 @@ std::optional<std::string> metaKeyOf(const Expr& expr) {
 }
 
 Expr NameScope::parse(std::string_view text) const {
-  return parseExpression(
-      text, [this](auto tokens, std::size_t at) { return expandMacro(tokens, at); }, m_experiment.dialect);
+  const auto expand = [this](auto tokens, std::size_t at) { return expandMacro(tokens, at); };
+  Expr expr = parseExpression(text, expand, m_experiment.dialect);
+  resolveParts(expr);
+  return expr;
+}
+
+/// `kSizes[1]` and `kShape.rows` become names, which the compiler is then asked for.
+void NameScope::resolveParts(Expr& expr) const {
+  for (Expr& operand : expr.operands) resolveParts(operand);
+  const bool isMember = expr.kind == Expr::Kind::Member && expr.operands[0].kind == Expr::Kind::Name;
+  const bool isElement =
+      expr.kind == Expr::Kind::Subscript &&
+      std::ranges::all_of(expr.operands, [](const Expr& index) { return index.kind == Expr::Kind::Number; });
+  if (!isMember && !isElement) return;
+  std::string name = isMember ? expr.operands[0].name : expr.name;
+  const Directives& all = m_experiment.directives;
+  if (constantNamed(name) || std::ranges::count(all.buffers, name, &BufferDirective::name) > 0 ||
+      !m_experiment.sourceConstants.declares(name))
+    return;
+  if (const auto constant = m_experiment.sourceConstants.find(name); constant && constant->type == "dim3") return;
+  for (const Expr& operand : expr.operands) name += isMember ? '.' + expr.name : '[' + toString(operand.value) + ']';
+  expr = {.kind = Expr::Kind::Name, .name = name, .span = expr.span};
 }
 
 Names NameScope::names() const {
@@ -82,7 +102,11 @@ std::optional<Expansion> NameScope::expandMacro(std::span<const CppToken> tokens
   const auto isOurs = [&](const CppToken& word) {
     return (isBracketed && word.text == ",") || constantNamed(std::string(word.text));
   };
-  if (value.number && last == at && (standsAlone || isBracketed) && std::ranges::none_of(words, isOurs)) return {};
+  const bool isOneValue = standsAlone || isBracketed || words.size() <= 2;
+  if (value.number && isOneValue && std::ranges::none_of(words, isOurs)) {
+    if (last == at) return {};
+    return Expansion{'(' + toString(valueOfNumber(value)) + ')', last + 1 - at};
+  }
   return Expansion{value.expansion, last + 1 - at};
 }
 

@@ -45,6 +45,7 @@ class NameScope {
   std::optional<std::size_t> constantNamed(const std::string& name) const;
   std::optional<Expansion> expandMacro(std::span<const CppToken> tokens, std::size_t at) const;
   std::optional<Value> callSource(const Expr& call) const;
+  void resolveParts(Expr& expr) const;
   Value lookUp(const Expr& name) const;
   Value sourceValue(const Expr& name, const SourceConstant& constant) const;
   std::string whyUnknown(const std::string& name) const;

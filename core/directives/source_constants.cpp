@@ -160,7 +160,8 @@ std::optional<SourceConstant> SourceConstants::find(std::string_view name) const
 
 bool SourceConstants::declares(std::string_view name) const {
   if (!m_state || m_state->isPython) return false;
-  const std::string_view last = name.substr(name.rfind(':') + 1);
+  std::string_view last = name.substr(name.rfind(':') + 1);
+  last = last.substr(0, last.find_first_of(".["));
   return std::ranges::any_of(reading()->tree->nodes, [&](const Node& node) {
     return node.isDeclaration() && node.name == last && node.enclosing(syntax::Kind::Function) == nullptr;
   });

@@ -31,6 +31,16 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 #define __device_builtin__
+#define __device_builtin_texture_type__
+#define __device_builtin_surface_type__
+#define __cudart_builtin__
+#define CUDARTAPI
+// NVRTC has these headers built in too, and they would declare much of the following again.
+#define __CUDA_RUNTIME_H__
+#define __DEVICE_FUNCTIONS_H__
+#define __COMMON_FUNCTIONS_H__
+#define __MATH_FUNCTIONS_H__
+#define __VECTOR_FUNCTIONS_H__
 #define __VECTOR_TYPES_H__
 #define __HOST_DEFINES_H__
 #define __INTADDR__(address) (address)

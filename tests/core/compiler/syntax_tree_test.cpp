@@ -34,6 +34,15 @@ TEST(SyntaxTree, KeepsTheArgumentsOfAFunctionThatItDoesNotKnow) {
   EXPECT_EQ(statementIn("__nanosleep(a[i]);"), "(Call __nanosleep (Name __nanosleep) (Subscript (Name a) (Name i)))");
 }
 
+TEST(SyntaxTree, KeepsIntrinsicsWhateverIsIncluded) {
+  for (const std::string header : {"cuda_runtime.h", "cuda_fp16.h", "cooperative_groups.h", "curand_kernel.h"}) {
+    EXPECT_EQ(statementIn("a[i] = __fadd_rn(1, __umulhi(i, n));", "#include <" + header + ">"),
+              "(Assignment = (Subscript (Name a) (Name i)) (Call __fadd_rn (Name __fadd_rn) (Literal 1) "
+              "(Call __umulhi (Name __umulhi) (Name i) (Name n))))")
+        << header;
+  }
+}
+
 TEST(SyntaxTree, ReadsAnOverloadedOperatorAsAnOperator) {
   EXPECT_EQ(statementIn("Row{}[i];", "struct Row { __device__ int operator[](int) const; };"),
             "(Subscript [] (Cast (List)) (Name i))");

@@ -34,6 +34,19 @@ TEST(SourceConstants, HaveTheCompilersValue) {
             "2");
 }
 
+TEST(SourceConstants, MayBePartsOfOthers) {
+  const std::string source =
+      "template <class T, int K> struct Tile { static constexpr int size = K * sizeof(T); };\n"
+      "constexpr int kSizes[] = {3, 5};\nconstexpr struct { int rows; } kShape{7};\nconstexpr int N = 2;";
+  EXPECT_EQ(valueWith(source, "Tile<unsigned short, 4>::size + kSizes[1] + kShape.rows + ::N"), "22");
+  EXPECT_EQ(valueWith(source, "N < 3 && n > N"), "1");
+}
+
+TEST(SourceConstants, AreComputedInCsOwnTypes) {
+  EXPECT_EQ(valueWith("#define HASH(x) ((x) * 2654435761u >> 20)", "HASH(7)"), "1336");
+  EXPECT_EQ(valueWith("#define MASK ~0u", "MASK >> 28"), "15");
+}
+
 TEST(SourceConstants, MayBeComputedWhenTheProgramStarts) {
   const std::string source = "constexpr int N = 10 * 100;\nconst int B = ceil(N / 256.0);\n#define MORE (B + 1)";
   EXPECT_EQ(valueWith(source, "B + MORE + N"), "1009");
