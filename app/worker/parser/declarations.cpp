@@ -104,7 +104,10 @@ void TreeBuilder::readDeclaration(CXCursor cursor, Draft& node) {
     case Kind::Alias: node.type = describe(clang_getTypedefDeclUnderlyingType(cursor)); return;
     case Kind::Function: readFunction(cursor, node); break;
     case Kind::Variable: readVariable(cursor, node); break;
-    case Kind::OtherDeclaration: return;
+    case Kind::OtherDeclaration:  // A structured binding has a value.
+      if (const CXCursor value = clang_Cursor_getVarDeclInitializer(cursor); clang_Cursor_isNull(value) == 0)
+        add(value, node, Role::Initializer);
+      return;
     default: node.type = describe(clang_getCursorType(cursor));
   }
   readHead(cursor, node);

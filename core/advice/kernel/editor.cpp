@@ -31,7 +31,8 @@ TextEdits Editor::replaceSign(const Node& binary, const std::string& sign) const
   const Span between{binary[0].span.end, binary[1].span.begin};
   if (isEditable(binary) && between.begin < between.end)
     for (const CppToken& token : tokenizeCpp(between.in(m_text)))
-      if (token.text == binary.name) return {{{between.begin + token.offset, between.begin + token.end()}, sign}};
+      if (token.text == binary.name || isAmong(token.text, "and or"))
+        return {{{between.begin + token.offset, between.begin + token.end()}, sign}};
   return replaceInMacro(binary, binary.name, sign);
 }
 

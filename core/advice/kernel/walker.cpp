@@ -198,6 +198,7 @@ class Walker {
       Target target = reference != m_references.end() ? reference->second : Target{.variable = node.declaration};
       const auto known = m_variables.find(target.variable);
       if (target.member.empty() && known != m_variables.end()) target.value = known->second;
+      if (node.declaration == nullptr && m_bindings.contains(node.name)) target.value = m_bindings.at(node.name);
       if (target.value == nullptr) target.value = node.name == "warpSize" ? number(&node, 32) : add(&node, "", {});
       return target;
     }
@@ -211,8 +212,9 @@ class Walker {
       return {{}, whole.variable, node.name, memberOf(*whole.value, node)};
     }
     if (!node.is(Kind::Subscript) && !node.is(Kind::Prefix, "*")) return {.value = compute(node)};
-    Address address = value(node[0])->address.value_or(Address{});
-    if (node.is(Kind::Subscript)) address = moved(address, "+", value(node[1]));
+    const int base = node.is(Kind::Subscript) && node[1].type.isIndirect() ? 1 : 0;  // `i[a]` is `a[i]`.
+    Address address = value(node[base])->address.value_or(Address{});
+    if (node.is(Kind::Subscript)) address = moved(address, "+", value(node[1 - base]));
     if (address.rows.empty()) return {address};
     address.rows.erase(address.rows.begin());
     return {.value = pointer(node, address)};
@@ -332,6 +334,12 @@ class Walker {
         declareMemory(node);
       else
         define(node, node, initializer != nullptr ? initialValue(node, *initializer) : add(&node, "", {}));
+    } else if (node.is(Kind::OtherDeclaration) && initializer != nullptr) {
+      const Term& whole = value(*initializer)->plain();
+      const std::vector<CppToken> names = tokenizeCpp(node.name);  // "[x, y]"
+      const bool isListed = whole.sign == "{" || whole.sign.starts_with("make_");
+      for (std::size_t at = 0; isListed && at < std::min(whole.operands.size(), names.size() / 2); ++at)
+        m_bindings[std::string(names[2 * at + 1].text)] = whole.operands[at];
     } else if (node.is(Kind::If) && node.part(Part::Condition) != nullptr) {
       branch(node);
     } else if (node.is(Kind::Loop)) {
@@ -402,6 +410,7 @@ class Walker {
   Frame* m_frame = nullptr;
   std::map<const Node*, const Term*> m_variables;
   std::map<const Node*, Target> m_references;
+  std::map<std::string, const Term*> m_bindings;  // Structured ones, whose names have no node.
   std::vector<Condition> m_conditions;
   std::vector<const Term*> m_results;  // What the present function returns.
 };

@@ -192,22 +192,36 @@ Remedies wrongPitch(const Suspect& suspect, const Finding& finding) {
 Remedies subscriptsSwapped(const Suspect& suspect, const Finding& finding) {
   const KernelView& kernel = suspect.kernel;
   Remedies remedies;
-  for (const Access* access : suspect.accessesOf(finding)) {
+  const auto coordinatesOf = [](const Access& access) -> std::vector<const Node*> {
     std::vector<const Term*> alongX;
     std::vector<const Term*> alongY;
-    collectCoordinates(*access->index, 0, alongX);
-    collectCoordinates(*access->index, 1, alongY);
-    if (alongX.size() != 1 || alongY.size() != 1 || alongX[0]->frame != alongY[0]->frame) continue;
-    const Node& x = alongX[0]->node->unwrapped();
-    const Node& y = alongY[0]->node->unwrapped();
+    collectCoordinates(*access.index, 0, alongX);
+    collectCoordinates(*access.index, 1, alongY);
+    if (alongX.size() != 1 || alongY.size() != 1 || alongX[0]->frame != alongY[0]->frame) return {};
+    return {&alongX[0]->node->unwrapped(), &alongY[0]->node->unwrapped()};
+  };
+  const auto swapIn = [&](const Access& access, Remedy& remedy) {
+    const std::vector<const Node*> pair = coordinatesOf(access);
+    for (std::size_t at = 0; at < pair.size(); ++at)
+      append(remedy.edits, suspect.editor.replace(pair[at], asFactor(kernel.spell(*pair[1 - at]))));
+  };
+  for (const Access* access : suspect.accessesOf(finding)) {
+    const std::vector<const Node*> pair = coordinatesOf(*access);
+    if (pair.empty()) continue;
+    const Node& x = *pair[0];
+    const Node& y = *pair[1];
     const Node* both = &x;
     while (!both->holds(y) || !both->isWritten) both = both->parent;
     const Node& quoted = both->isExpression() ? *both : *access->node;
     Remedy remedy{fmt::format("x and y are swapped in {} on line {}. Let {} and {} change places.",
                               kernel.spell(quoted), quoted.line, kernel.spell(x), kernel.spell(y)),
-                  "Swap x and y in the index", suspect.editor.replace(&x, asFactor(kernel.spell(y)))};
-    append(remedy.edits, suspect.editor.replace(&y, asFactor(kernel.spell(x))));
+                  "Swap x and y in the index"};
+    swapIn(*access, remedy);
     remedies.push_back(remedy);
+    // The same slip may be made in every subscript.
+    for (const Access& alike : kernel.accesses)
+      if (&alike != access && alike.index->fingerprint == access->index->fingerprint) swapIn(alike, remedy);
+    if (remedy.edits != remedies.back().edits) remedies.push_back(remedy);
   }
   return remedies;
 }

@@ -59,6 +59,18 @@ constexpr const char* kCopy = "if (i < n) c[i] = a[i];";
 constexpr const char* kFill = "if (x < w && y < h) c[y * w + x] = x;";
 constexpr const char* kTiles = "cover(w, h), dim3(8, 4)";
 
+TEST(Hints, RareSpellings) {
+  EXPECT_TRUE(says(image(kTiles, "if (x >= w and y >= h) return;\nc[y * w + x] = x;"), "Write ||"));
+  EXPECT_TRUE(says(image(kTiles, "if (x < w or y < h) c[y * w + x] = x;"), "Write &&"));
+  EXPECT_TRUE(says(vector("cover(n), 64", "if (not (i > n)) c[i] = a[i];"), "one too many"));
+  EXPECT_TRUE(says(vector("cover(n), 64", "i[c] = i[a];"), "if (i < n)"));
+  EXPECT_TRUE(says(image(kTiles, "auto [u, v] = make_int2(x, y);\nif (u < w) c[v * w + u] = u;"), " < h)"));
+  EXPECT_TRUE(says(image(kTiles,
+                         "auto at = [=](int r, int s) { return r * w + s; };\n"
+                         "if (x < w && y < h) { c[at(x, y)] = 1; c[at(x, y)] += x; }"),
+                   "x and y are swapped"));
+}
+
 TEST(Hints, MissingGuard) {
   EXPECT_TRUE(says(bug("missing-guard"), "i runs to 1023 where the data ends at 999"));
   EXPECT_TRUE(says(vector("cover(n), 64", "c[i] = a[i];"), "if (i < n)"));
