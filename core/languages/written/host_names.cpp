@@ -87,6 +87,9 @@ std::string renamed(std::string_view expression, const Renaming& renaming) {
   TextEdits edits;
   const std::vector<CppToken> tokens = tokenizeCpp(expression);
   for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (at + 2 < tokens.size() && tokens[at + 1].text == ".")
+      if (const auto axis = renaming.find(textOf(Tokens(tokens).subspan(at, 3))); axis != renaming.end())
+        edits.push_back({{tokens[at].offset, tokens[at + 2].end()}, asOperand(axis->second)});
     const auto found = renaming.find(tokens[at].text);
     const std::string_view before = at == 0 ? "(" : tokens[at - 1].text;
     if (found == renaming.end() || isAmong(before, ". ::")) continue;
@@ -120,8 +123,8 @@ void HostNames::readHelpers(std::string_view text) {
       constexpr std::size_t kLongestHelper = 200;
       const Tokens near = rest.first(std::min(rest.size(), kLongestHelper));
       const std::size_t close = closingBracket(near, 1);
-      if (close + 3 >= near.size() || near[close + 1].text != "{" || near[close + 2].text != "return") continue;
-      add(near, close, splitAt(";", near.subspan(close + 3)).front());
+      if (close + 3 >= near.size() || near[close + 1].text != "{") continue;
+      add(near, close, near[close + 2].text == "return" ? splitAt(";", near.subspan(close + 3)).front() : Tokens());
     }
   }
 }
@@ -170,6 +173,8 @@ void HostNames::readControl() {
   if (m_isC || m_notation == Notation::Fortran) end = closingBracket(m_tokens, m_at);
   while (!m_isC && m_notation != Notation::Fortran && !endsStatement(end) && word(end) != ":") ++end;
   if (end >= m_tokens.size() || end == m_at) return;
+  if (keyword == "if" && isAmong(word(end + (word(end + 1) == "{" ? 2 : 1)), "return throw exit abort"))
+    readDemands(m_at, false);
   const std::size_t begin = m_at += word(end) == ")" ? 1 : 0;
   // Of a loop we follow the first round, and lose what it changes.
   if (keyword == "for" && m_isC)
@@ -177,6 +182,21 @@ void HostNames::readControl() {
   m_condition = keyword == "if" ? expression(m_tokens.subspan(begin, end - begin)) : "";
   if (m_condition.empty()) m_condition = kUnknownCondition;
   m_at = end + 1;
+}
+
+/// Finds `n % 128 == 0` in a condition that holds from here on, or its opposite in one that does not.
+void HostNames::readDemands(std::size_t open, bool holds) {
+  const std::size_t close = word(open) == "(" ? closingBracket(m_tokens, open) : open;
+  for (std::size_t at = open + 1; at + 2 < close; ++at) {
+    if (word(at + 1) != "%") continue;
+    std::size_t end = at + 2;
+    for (; end < close && !isAmong(word(end), "== != > ) , && ||"); ++end)
+      if (word(end) == "(") end = std::min(closingBracket(m_tokens, end), close - 1);
+    const bool saysEven = word(end + (word(end) == ")" ? 1 : 0)) == "==" || word(at - 2) == "!";
+    for (Scope& scope : m_scopes)
+      if (const auto found = scope.names.find(word(at)); found != scope.names.end() && saysEven == holds)
+        found->second.multipleOf = expression(m_tokens.subspan(at + 2, end - at - 2));
+  }
 }
 
 /// The tokens from `at` to the end of a value, which is where reading goes on.
@@ -197,6 +217,13 @@ void HostNames::readName() {
   const std::string name(word(at));
   const std::string_view before = word(at - 1);
   if (isAmong(before, ". ->") || (m_isC && before == "::")) return;
+  if (name == "assert" || name.ends_with("ASSERT") || name.ends_with("CHECK")) readDemands(at + 1, true);
+  if (before == "[" && isAmong(word(at - 2), "auto & &&")) {  // A structured binding.
+    for (; isName(m_tokens[m_at]) && m_at + 2 < m_tokens.size(); m_at += 2)
+      m_scopes.back().names[std::string(word(m_at))] = {};
+    m_depth = std::max(m_depth - 1, 0);  // Its `]` is behind us.
+    return;
+  }
   const bool isTyped = m_isC && at > 0 && (isName(m_tokens[at - 1]) || isAmong(before, "* & >")) && before != "else";
   if (isTyped || before == "::") m_type = before == "dim3" || elementTypeNamed(before) ? before : "auto";
   if (before == "::" && word(at - 3) == "dim3") m_type = "dim3";  // Fortran's `type(dim3) :: grid`.
@@ -216,12 +243,13 @@ void HostNames::readName() {
     declare(name, {type == "dim3" && m_depth == 0 ? "dim3(1)" : "", type});
   } else if (m_depth == 0) {
     const std::string_view axis = word(next) == "." ? word(std::exchange(next, next + 2) + 1) : "";
-    if (word(next) == "++" || before == "++") return assign(name, axis, "+", "1");
+    for (const std::string_view step : {word(next), before})
+      if (m_isC && isAmong(step, "++ --")) return assign(name, axis, step.substr(1), "1");
     // `height, width = 24, 40`
     std::vector<std::string> targets{name};
     for (; !m_isC && word(next) == "," && !endsStatement(next + 1); next += 2) targets.emplace_back(word(next + 1));
     const std::string_view sign = word(next);
-    if (!isAmong(sign, "= += -= *= /= <<= >>=")) return;
+    if (!isAmong(sign, "= += -= *= /= %= &= |= ^= <<= >>=")) return;
     const Tokens value = valueAt(next + 1);
     const auto values = targets.size() > 1 ? splitAt(",", value) : std::vector{value};
     for (std::size_t i = 0; i < targets.size(); ++i)
@@ -242,6 +270,7 @@ std::string HostNames::valueFor(const std::string& name, const std::string& valu
 void HostNames::declare(const std::string& name, Definition definition) {
   definition.value = valueFor(name, definition.value);
   definition.isAtFileScope = isAtFileScope() && m_depth == 0;
+  definition.isParameter = m_depth > 0;
   (m_depth > 0 ? m_parameters : m_scopes.back().names)[name] = std::move(definition);
 }
 
@@ -250,6 +279,11 @@ void HostNames::assign(const std::string& name, std::string_view axis, std::stri
   auto scope = m_scopes.rbegin();
   for (; scope != m_scopes.rend() && !scope->names.contains(name); ++scope)
     if (condition.empty()) condition = scope->condition;
+  // A parameter that changes after it was read has two values.
+  const auto readsIt = [&](const auto& other) { return namesIn(other.second.value).contains(name); };
+  if (scope != m_scopes.rend() && scope->names[name].isParameter && scope->names[name].value.empty() &&
+      std::ranges::any_of(definitions(), readsIt))
+    scope->names[name].value = name + "_given";
   if (scope == m_scopes.rend() || (scope->names[name].value.empty() && axis.empty() && sign.empty())) {
     if (!axis.empty() || !sign.empty() || namesIn(value).contains(name)) return;
     if (scope == m_scopes.rend()) return declare(name, {value});
@@ -270,10 +304,17 @@ void HostNames::assign(const std::string& name, std::string_view axis, std::stri
   axes.resize(std::max(axes.size(), index + 1), "1");
   std::string& old = axes[index];
   // What was worked out from the old value keeps it.
-  if (axis.empty())
-    for (Scope& each : m_scopes)
+  if (axis.empty()) {
+    m_condition = renamed(m_condition, {{name, old}});
+    for (Scope& each : m_scopes) {
+      each.condition = renamed(each.condition, {{name, old}});
       for (auto& [other, definition] : each.names)
         if (other != name) definition.value = renamed(definition.value, {{name, old}});
+    }
+  }
+  for (std::size_t i = 0; i < std::min<std::size_t>(axes.size(), 3) && !axis.empty(); ++i)
+    for (std::string* text : {&condition, &value}) *text = renamed(*text, {{name + '.' + "xyz"[i], axes[i]}});
+  condition = renamed(condition, {{name, whole}});
   value = renamed(value, {{name, whole}});
   if (!condition.empty())
     value = sign == "+" ? fmt::format("{} ? {} : 0", condition, value)
@@ -302,6 +343,7 @@ Definitions HostNames::definitions() const {
 std::string HostNames::expression(Tokens tokens) const {
   if (!tokens.empty() && tokens[0].text == "lambda")
     tokens = {std::ranges::find(tokens.first(tokens.size() - 1), ":", &CppToken::text) + 1, tokens.end()};
+  if (std::ranges::any_of(tokens, [](const CppToken& token) { return isAmong(token.text, "++ --"); })) return {};
   std::string text = translate(tokens, 0);
   if (!m_isC) {
     if (splitAt(",", tokens).size() > 1 || text.ends_with(',')) text = '(' + text + ')';
@@ -350,7 +392,7 @@ std::string HostNames::term(Tokens tokens, std::size_t& at, int depth) const {
     const std::size_t open = std::exchange(at, close) + 1;
     constexpr int kDeepestHelper = 4;
     if (isCall && helper != m_helpers.end() && helper->second.parameters.size() == arguments.size() &&
-        depth < kDeepestHelper) {
+        !helper->second.body.empty() && depth < kDeepestHelper) {
       Renaming given;
       for (std::size_t i = 0; i < arguments.size(); ++i) given[helper->second.parameters[i]] = textOf(arguments[i]);
       const std::string expanded = renamed(helper->second.body, given);
@@ -368,10 +410,12 @@ std::string HostNames::term(Tokens tokens, std::size_t& at, int depth) const {
     static const Renaming kFunctions{{"ceiling", "ceil"}, {"real", "double"}, {"dble", "double"}, {"Min", "min"},
                                      {"Max", "max"},      {"MIN", "min"},     {"MAX", "max"}};
     if (const auto other = kFunctions.find(name); other != kFunctions.end()) name = other->second;
-    if (namesRoundUp(name)) name = "cdiv";
-    if (isCall && (elementTypeNamed(name) || isAmong(name,
-                                                     "dim3 cover cdiv min max abs ceil ceilf floor floorf sqrt "
-                                                     "sqrtf pow log2 round next_power_of_2 Ceiling Floor")))
+    const bool isOwn = helper != m_helpers.end();  // Whatever its name, it may round down.
+    if (namesRoundUp(name) && !isOwn) name = "cdiv";
+    if (isCall && !isOwn &&
+        (elementTypeNamed(name) || isAmong(name,
+                                           "dim3 cover cdiv min max abs ceil ceilf floor floorf sqrt "
+                                           "sqrtf pow log2 round next_power_of_2 Ceiling Floor")))
       return fmt::format("{}({})", name, translate(inside, depth));
     const bool isTuple = !m_isC || (find(name) != nullptr && find(name)->value.starts_with('{'));
     if (!isCall && isTuple && isAmong(written, "0 1 2")) return name + '.' + "xyz"[written[0] - '0'];

@@ -21,6 +21,8 @@ struct Definition {
   std::string value;  // An expression of the directives; empty if it is none, as for `x.size(0)`.
   std::string type;   // "int" or "dim3"; empty if none is written or the directives lack it.
   bool isAtFileScope = false;
+  bool isParameter = false;
+  std::string multipleOf;  // What an assertion or an early exit demands of it.
 };
 using Definitions = std::map<std::string, Definition, std::less<>>;
 
@@ -47,7 +49,7 @@ class HostNames {
  private:
   struct Helper {
     std::vector<std::string> parameters;
-    std::string body;
+    std::string body;  // Empty if it is more than one `return`.
   };
   struct Scope {
     Definitions names;
@@ -59,6 +61,7 @@ class HostNames {
   bool endsStatement(std::size_t at) const;
   void readHelpers(std::string_view text);
   void readControl();
+  void readDemands(std::size_t open, bool holds);
   void readName();
   Tokens valueAt(std::size_t at);
   std::string valueFor(const std::string& name, const std::string& value);

@@ -51,6 +51,26 @@ TEST_P(BareKernel, RunsCleanAndItsBrokenTwinsDoNot) {
   }
 }
 
+TEST(Proposal, WarnsOfALaunchThatItDoesNotFollow) {
+  const auto warningsOf = [](const std::string& host) {
+    const auto plan = makePlan({"test.cu",
+                                "int cdiv(int a, int b) { int q = a / b; return q; }\n"
+                                "__global__ void k(float* a, float* c, int n) {\n"
+                                "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  if (i < n) c[i] = a[i];\n}\n"
+                                "void go(float* a, float* c, int n, int given) { " +
+                                    host + " }\n"});
+    std::string warnings;
+    for (const Diagnostic& warning : plan->warnings) warnings += warning.message;
+    return warnings;
+  };
+  for (const char* host :
+       {"k<<<4, 128>>>(a, c + 1, n);", "k<<<4, 128>>>(a, &c[1], n);", "k<<<4, 128>>>(a, a, n);",
+        "k<<<cdiv(n, 128), 128>>>(a, c, n);", "k<<<min(cdiv(n, 128), 64), 128>>>(a, c, n);",
+        "auto [g, t] = std::pair{n / 128, 128}; k<<<g, t>>>(a, c, n);", "auto f = k; f<<<n / 128, 128>>>(a, c, n);"})
+    EXPECT_THAT(warningsOf(host), HasSubstr("is not the one that runs")) << host;
+  EXPECT_EQ(warningsOf("k<<<given, 128>>>(a, c, n);"), "");
+}
+
 INSTANTIATE_TEST_SUITE_P(Proposal, BareKernel, ::testing::ValuesIn(bareKernels()), [](const auto& each) {
   std::string name = each.param;
   std::ranges::replace(name, '-', '_');

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/notation.hpp"
 #include "core/base/words.hpp"
@@ -53,10 +54,11 @@ Draft::Draft(const Subject& subject, const Dim3& guess, std::uint64_t scale, Nam
 /// The sizes that have a part in these subscripts. `byBlocks` puts the numbers of blocks in the place of the extents.
 Shape Draft::termsOf(const Ingredients& subscripts, const Experiment& measured, bool byBlocks) const {
   Shape terms;
-  const auto add = [&](const std::string& text, bool isPitch, bool isFixed = false) {
+  const auto add = [&](const std::string& text, bool isPitch, bool isFixed = false, std::int64_t value = 0) {
     constexpr std::size_t kMostTerms = 12;
     Term term = termOf(text, measured, isPitch);
     term.isFixed = isFixed;
+    term.value = std::max(term.value, value);
     if (term.value > 1 && terms.size() < kMostTerms && std::ranges::count(terms, text, &Term::text) == 0)
       terms.push_back(std::move(term));
   };
@@ -64,7 +66,7 @@ Shape Draft::termsOf(const Ingredients& subscripts, const Experiment& measured, 
     const std::string letter{'.', axisName(axis)};
     const bool hasBlock = subscripts.has("blockIdx" + letter) || subscripts.has("gridDim" + letter);
     if (hasBlock && byBlocks && !launch.blockCounts[axis].empty()) {
-      add(launch.blockCounts[axis], false);
+      add(launch.blockCounts[axis], false, false, static_cast<std::int64_t>(measured.launches[0].grid[axis]));
     } else if (axis < m_traits.gridAxes ? hasBlock : subscripts.has("threadIdx" + letter)) {
       for (const std::string& factor : launch.extents[axis])
         add(factor, std::ranges::any_of(subscripts.factors, [&](const std::string& name) {
@@ -96,8 +98,23 @@ std::string Draft::binCount() const {
   return {};
 }
 
+/// Whether the kernel lacks blockIdx on an axis, and so stops far before its guard.
+bool Draft::isCutShort(const Experiment& measured, const LaunchPlan& plan, const std::vector<Demand>& demands) const {
+  for (std::size_t i = 0; i < m_buffers.size(); ++i)
+    if (std::cmp_greater(2 * demands[i].end, plan.arrays[i].bytes())) return false;
+  for (int axis = 0; axis < m_traits.axes(); ++axis)
+    if (!m_traits.bounds[axis].empty() && !m_traits.mentions(std::string("blockIdx.") + axisName(axis)) &&
+        std::cmp_greater(termOf(joined(launch.extents[axis], " * "), measured).value, measured.launches[0].block[axis]))
+      return true;
+  return false;
+}
+
 /// The shape stays that of the threads where the kernel asks for about as much, so that a step over the edge is found.
-void Draft::fitBuffer(Buffer& buffer, const Experiment& measured, const Demand& demand) const {
+void Draft::fitBuffer(Buffer& buffer, const Experiment& measured, const Demand& demand, bool isCutShort) const {
+  // The run knows better than the text.
+  buffer.use.mayBeWritten = buffer.use.mayBeWritten || demand.written > 0;
+  buffer.use.isUpdated = buffer.use.isUpdated || demand.isUpdated;
+  buffer.use.isRead = buffer.use.isRead || (demand.isRead && !buffer.use.isUpdated);
   const std::int64_t bytes = std::max(1U, buffer.parameter->type.bytes);
   const std::int64_t need = (demand.end + bytes - 1) / bytes;
   const Ingredients& subscripts = buffer.use.subscripts;
@@ -150,6 +167,7 @@ void Draft::fitBuffer(Buffer& buffer, const Experiment& measured, const Demand& 
     if (!isOfPosition && need <= kLargestTable && (!shape || isIndexedByData(buffer.use)))
       shape = {{std::to_string(need), need}};
   }
+  if (isCutShort && isOfThread && subscripts.isPlain) shape.reset();
   const std::int64_t elements = elementsOf(shape.value_or(usual));
   const bool storesOwnElement = m_traits.onlyGuardsEdges && subscripts.isPlain && isOfThread && elements == size;
   buffer.isFilled = !buffer.use.isRead && !buffer.use.isUpdated && buffer.margin == 0 && need > 0 &&
@@ -167,7 +185,7 @@ bool Draft::fit(const Experiment& measured, const LaunchPlan& plan, const std::v
     const std::int64_t halves = 2 * demands[i].end / std::max<std::int64_t>(bytes, 1);
     isAnyDoubled = isAnyDoubled || halves == 3 || halves == 4;
     isAnyFitting = isAnyFitting || halves == 1 || halves == 2;
-    fitBuffer(m_buffers[i], measured, demands[i]);
+    fitBuffer(m_buffers[i], measured, demands[i], isCutShort(measured, plan, demands));
     if (m_traits.holdsOffsets(m_buffers[i].parameter->name) && m_buffers[i].shape.size() == 1)
       m_buffers[i].shape[0] += " + 1";
   }

@@ -30,7 +30,8 @@ class Draft {
   };
 
   Shape termsOf(const Ingredients& subscripts, const Experiment& measured, bool byBlocks) const;
-  void fitBuffer(Buffer& buffer, const Experiment& measured, const Demand& demand) const;
+  void fitBuffer(Buffer& buffer, const Experiment& measured, const Demand& demand, bool isCutShort) const;
+  bool isCutShort(const Experiment& measured, const LaunchPlan& plan, const std::vector<Demand>& demands) const;
   bool isIndexedByData(const ArrayUse& use) const;
   std::string binCount() const;
   std::string contentsOf(const Buffer& buffer) const;

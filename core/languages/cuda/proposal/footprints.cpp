@@ -24,6 +24,8 @@ class DemandMeter : public Observer {
       demand.begin = std::min(demand.begin, offset);
       demand.end = std::max(demand.end, offset + access.form.bytes);
       if (access.form.kind == AccessKind::Write) demand.written += access.form.bytes;
+      demand.isRead = demand.isRead || access.form.kind == AccessKind::Read;
+      demand.isUpdated = demand.isUpdated || access.form.kind == AccessKind::Atomic;
     }
   }
 

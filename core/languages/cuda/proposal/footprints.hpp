@@ -13,6 +13,8 @@ struct Demand {
   std::int64_t begin = 0;
   std::int64_t end = 0;  // 0 if it is never touched.
   std::int64_t written = 0;
+  bool isRead = false;
+  bool isUpdated = false;  // By an atomic.
 };
 
 /// One for each of the plan's arrays. Throws Cancelled, or an Error if the launch cannot run or is too long for a try.

@@ -71,7 +71,10 @@ KernelTraits::KernelTraits(const Compiled& compiled, const Kernel& kernel, Numbe
     const auto isWidth = [](const KernelParameter& other) { return meaningOf(other.name) == Meaning::Width; };
     const Meaning meaning = meaningOf(parameter.name);
     const bool isBound = std::ranges::any_of(arrays, isInSubscript) && std::ranges::any_of(m_comparisons, endsAtIt);
-    const bool isRowStride = parameter.name.find("tride") != std::string::npos && isPitch(parameter.name) &&
+    // A window's stride makes a coordinate, which is then tested; a row's makes an index.
+    const auto testsIt = [&](const syntax::Node* test) { return m_flow.ingredientsOf((*test)[0]).has(parameter.name); };
+    const bool isRowStride = std::ranges::none_of(m_comparisons, testsIt) &&
+                             parameter.name.find("tride") != std::string::npos && isPitch(parameter.name) &&
                              std::ranges::any_of(*kernel.parameters, isWidth);
     if (meaning <= Meaning::Pitch || isRowStride ||
         (meaning == Meaning::Unknown && (isBound || isPitch(parameter.name))))
@@ -133,7 +136,7 @@ void KernelTraits::readUse(const syntax::Node& name, ArrayUse& use, std::set<con
   bool isAddress = !name.declaration->type.isReference;
   for (const syntax::Node* above = node->parent; above->isExpression(); node = above, above = above->parent) {
     const bool isFirst = node == above->children.front();
-    if ((above->is(Kind::Subscript) && isFirst) ||
+    if ((above->is(Kind::Subscript) && (isFirst || isAddress)) ||
         (isAddress && above->is(Kind::Binary) && isAmong(above->name, "+ -"))) {
       m_flow.addIngredients((*above)[isFirst ? 1 : 0], use.subscripts);
       isAddress = above->is(Kind::Binary) || above->type.isIndirect();

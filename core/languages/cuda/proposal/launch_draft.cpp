@@ -106,6 +106,10 @@ void LaunchDraft::followWritten() {
   for (std::size_t i = 0; i < std::min(parameters.size(), launch.arguments.size()); ++i)
     if (!parameters[i].isPointer) expressions.push_back(arguments[parameters[i].name] = launch.arguments[i].value);
   expressions.insert(expressions.end(), {launch.block.value, launch.grid.value, launch.sharedBytes.value});
+  for (const written::Constant& constant : written::constantsFor(expressions, launch.definitions))
+    if (const auto found = launch.definitions.find(constant.name); found != launch.definitions.end())
+      expressions.push_back(found->second.multipleOf);
+  checkPointers();
 
   written::Renaming renaming;
   for (const written::Constant& constant : written::constantsFor(expressions, launch.definitions)) {
@@ -114,7 +118,14 @@ void LaunchDraft::followWritten() {
     if (isKnown && !launch.definitions.contains(constant.name)) continue;
     const std::string value = written::renamed(constant.value, renaming);
     define(renaming[constant.name] = m_namer->take(constant.name), value, constant.type);
+    const auto found = launch.definitions.find(constant.name);
+    const bool isDeclared = found != launch.definitions.end();
+    if (isDeclared ? !found->second.isParameter : m_subject.source.text.find(constant.name) == std::string::npos)
+      m_workedOut.insert(renaming[constant.name]);
+    if (isDeclared && !found->second.multipleOf.empty())
+      m_multiples[renaming[constant.name]] = found->second.multipleOf;
   }
+  for (auto& multiple : m_multiples) multiple.second = written::renamed(multiple.second, renaming);
   for (auto& argument : arguments) argument.second = written::renamed(argument.second, renaming);
   grid = written::renamed(launch.grid.value, renaming);
   block = written::renamed(launch.block.value, renaming);
@@ -122,9 +133,30 @@ void LaunchDraft::followWritten() {
   // The text leaves these to its caller.
   for (std::string* whole : {&grid, &sharedBytes}) {
     if (!isFree(*whole) || !parameterOf(*whole).empty() || needs(block).contains(*whole)) continue;
+    if (whole == &sharedBytes || m_traits.spanOfBlock(0, {256}) > 1) leaveOpen(*whole);
     m_constants.erase(*whole);
     whole->clear();
   }
+}
+
+/// Each pointer gets the start of a buffer of its own.
+void LaunchDraft::checkPointers() {
+  const written::WrittenLaunch& launch = *m_subject.written;
+  std::set<std::string> seen;
+  for (std::size_t i = 0; i < std::min(m_subject.kernel.parameters->size(), launch.arguments.size()); ++i) {
+    if (!(*m_subject.kernel.parameters)[i].isPointer) continue;
+    const auto& [text, value] = launch.arguments[i];
+    const auto found = launch.definitions.find(value);
+    const std::string full = text + (found == launch.definitions.end() ? "" : ' ' + found->second.value);
+    const auto moves = [](const CppToken& token) { return isAmong(token.text, "+ - ++ -- nullptr NULL"); };
+    if (std::ranges::any_of(tokenizeCpp(full), moves) || !seen.insert(text).second ||
+        (text.starts_with('&') && text.ends_with(']') && !text.ends_with("[0]")))
+      departure = fmt::format("'{}' is replaced by a buffer of its own", text);
+  }
+}
+
+void LaunchDraft::leaveOpen(const std::string& name) {
+  if (m_workedOut.contains(name)) departure = "the host code that works out its sizes cannot be followed";
 }
 
 void LaunchDraft::chooseBlock(const Dim3& guess) {
@@ -140,6 +172,7 @@ void LaunchDraft::chooseBlock(const Dim3& guess) {
       define(name, isTuple ? cudaText(guess) : std::to_string(guess[axis]),
              isTuple && constants(false).find(name + '.') != std::string::npos ? "dim3" : m_constants[name].type);
       guessesBlock = true;
+      if (name == axes[axis] && parameterOf(name).empty()) leaveOpen(name);
     }
   }
   for (int axis = 0; axis < 3; ++axis) m_spans[axis] = m_traits.spanOfBlock(axis, blockSize);
@@ -172,7 +205,9 @@ void LaunchDraft::chooseExtent(int axis) {
   if (m_traits.gridAxes > 0 && axis >= m_traits.gridAxes && m_subject.written != nullptr &&
       axis < std::ssize(axesOf(block)))
     divided = axesOf(block)[axis];
-  if (!extent.empty() && isFree(divided) && parameterOf(divided).empty()) define(divided, joined(extent, " * "));
+  if (!extent.empty() && isFree(divided) && parameterOf(divided).empty() &&
+      !needs(joined(extent, " * ")).contains(divided))
+    define(divided, joined(extent, " * "));
   if (!extent.empty()) return;
 
   const auto named = [&](Meaning meaning, bool mayBePitch = true) -> std::string {
@@ -217,7 +252,11 @@ void LaunchDraft::chooseGrid() {
     std::string divisor = std::to_string(span);
     if (rankOf(blockSize) == 1 && span % blockSize.x == 0 && m_traits.spanOfBlock(axis, {2 * blockSize.x}) == 2 * span)
       divisor = span == blockSize.x ? axesOf(block)[0] : fmt::format("{} * {}", span / blockSize.x, axesOf(block)[0]);
-    counts.push_back(span == 1 ? extent : fmt::format("cdiv({}, {})", extent, divisor));
+    const std::string plain = written::renamed("(n + d - 1) / d", {{"n", extent}, {"d", divisor}});
+    const bool hasOwnCdiv = m_namer->ofSource.contains("cdiv");
+    counts.push_back(span == 1 ? extent : hasOwnCdiv ? plain : fmt::format("cdiv({}, {})", extent, divisor));
+    if (!grid.empty() && !m_traits.bounds[axis].empty() && !m_traits.mentions(std::string("gridDim.") + axisName(axis)))
+      blocksToGuard[axis] = fmt::format("({} - 1) / {} + 1", extent, m_traits.spanOfBlock(axis, blockSize));
     if (span == blockSize[axis]) covered.push_back(extent);
   }
   if (grid.empty()) {
@@ -230,7 +269,9 @@ void LaunchDraft::chooseGrid() {
   for (std::size_t axis = 0; axis < std::min(axes.size(), counts.size()); ++axis) {
     blockCounts[axis] = axes[axis];
     const bool isOpen = isFree(axes[axis]) && parameterOf(axes[axis]).empty();
-    if (isOpen && !needs(counts[axis]).contains(axes[axis])) define(axes[axis], counts[axis]);
+    if (!isOpen || needs(counts[axis]).contains(axes[axis])) continue;
+    if (m_spans[axis] > 1) leaveOpen(axes[axis]);
+    define(axes[axis], counts[axis]);
   }
 }
 
@@ -267,12 +308,18 @@ void LaunchDraft::chooseValues() {
     } else if (isFree(name)) {
       values[name] = measures ? std::to_string(sizeFor(name, overhangs)) : usualValue(meaning, blockSize);
       guessedNames.push_back(name);
+      if (!measures && parameter.empty() && needs(grid).contains(name)) leaveOpen(name);
     }
     const bool isNumber = written::namesIn(definition.value).empty() && definition.type != "dim3";
     if (measures && (isFree(name) || (gridFollows && isNumber && !needs(block).contains(name))))
       m_wholeValues[name] = std::to_string(sizeFor(name, false));
   }
   for (const auto& [name, value] : values) define(name, value);
+  for (const auto& [name, multiple] : m_multiples) {
+    if (!values.contains(name)) continue;
+    const Experiment experiment = evaluateExperiment(m_subject.source, parseDirectives(constants(false)));
+    define(name, toString(experiment.valueOf(fmt::format("({0} + ({1}) - 1) / ({1}) * ({1})", name, multiple))));
+  }
 }
 
 std::uint64_t LaunchDraft::sizeFor(const std::string& name, bool overhangs) const {

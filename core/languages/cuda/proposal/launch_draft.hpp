@@ -44,6 +44,9 @@ class LaunchDraft {
   bool guessesBlock = false;
   bool makesExtentUp = false;  // Neither the kernel nor its launch has a size.
   std::vector<std::string> guessedNames;
+  /// The blocks that it takes to reach the kernel's guard on each axis; empty where the grid is ours or strides.
+  std::array<std::string, 3> blocksToGuard;
+  std::string departure;  // Why this is not quite the written launch; empty if it is.
 
   /// The directives of the constants. With `inWholeBlocks`, the sizes are small and fill whole blocks, so that no guard
   /// and no rounding of the grid changes what is touched.
@@ -52,6 +55,8 @@ class LaunchDraft {
  private:
   void define(const std::string& name, const std::string& value, const std::string& type = {});
   void followWritten();
+  void checkPointers();
+  void leaveOpen(const std::string& name);
   void chooseBlock(const Dim3& guess);
   void readWrittenGrid();
   void chooseExtent(int axis);
@@ -76,6 +81,8 @@ class LaunchDraft {
   written::Definitions m_constants;
   std::vector<std::string> m_order;
   std::map<std::string, std::string> m_wholeValues;
+  written::Renaming m_multiples;                  // What the host code demands of a size.
+  std::set<std::string> m_workedOut;              // By host code that we cannot follow.
   std::array<std::uint64_t, 3> m_spans{1, 1, 1};  // The elements that one block takes.
   GridArithmetic m_arithmetic;                    // Of the written grid.
   std::optional<Dim3> m_fixedGrid;                // A written one that no size of ours changes.

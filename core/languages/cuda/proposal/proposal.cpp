@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <deque>
 
 #include "core/base/notation.hpp"
 #include "core/base/words.hpp"
@@ -26,15 +27,100 @@ bool canPropose(const Kernel& kernel) {
          });
 }
 
+/// With at least `blocks` on each axis that has them.
+Dim3 widened(Dim3 grid, const std::array<std::string, 3>& blocks, const Experiment& experiment) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const Value value = experiment.valueOf(blocks[axis].empty() ? "1" : blocks[axis]);
+    if (const auto* count = std::get_if<std::int64_t>(&value); count != nullptr && *count > 0)
+      grid[axis] = std::max<std::uint64_t>(grid[axis], *count);
+  }
+  return grid;
+}
+
+/// Whether the blocks that a grid lacks would get further into a buffer.
+bool reachesFurther(LaunchPlan plan, std::size_t launch, const Dim3& grid) try {
+  const std::vector<Demand> before = measureDemands(plan, {});
+  plan.launches[launch].grid = grid;
+  const std::vector<Demand> after = measureDemands(plan, {});
+  for (std::size_t i = 0; i < before.size(); ++i)
+    if (after[i].end > before[i].end && std::cmp_less(before[i].end, plan.arrays[i].bytes())) return true;
+  return false;
+} catch (const Error&) {
+  return true;  // It is too long to try, so the arithmetic decides.
+}
+
+void warnOfShortGrids(Run& run, const Source& source, const Proposal& proposal) {
+  const LaunchPlan& plan = *run.plan;
+  if (!source.launches.empty() || plan.proposal != proposal.directives) return;
+  const Experiment experiment = evaluateExperiment(source, parseDirectives(plan.proposal));
+  for (std::size_t at = 0; at < plan.launches.size(); ++at) {
+    const auto& [line, blocks] = proposal.blocksToGuard[at];
+    const Launch& launch = plan.launches[at];
+    const auto showsIt = [&](const Finding& finding) {
+      return finding.kind == FindingKind::Unwritten
+                 ? std::ranges::count(launch.arguments, finding.array, &Argument::array) > 0
+                 : finding.launch == at &&
+                       (finding.kind == FindingKind::TruncatedGrid || finding.kind == FindingKind::InvalidLaunch);
+    };
+    const Dim3 needed = widened(launch.grid, blocks, experiment);
+    if (needed == launch.grid || std::ranges::any_of(run.findings, showsIt) || !reachesFurther(plan, at, needed))
+      continue;
+    const bool roundsDown = std::ranges::any_of(experiment.grids[at].axes, [](const auto& axis) {
+      return axis && !axis->roundsUp && axis->numerator % axis->denominator != 0;
+    });
+    run.findings.push_back(
+        {.kind = FindingKind::TruncatedGrid,
+         .severity = Severity::Warning,
+         .launch = at,
+         .line = line,
+         .message = fmt::format("The grid {} and leaves elements out: its size is {}, but it takes {} blocks to reach "
+                                "the kernel's guard.",
+                                roundsDown ? "rounds down" : "is too small", sizeText(launch.grid), sizeText(needed)),
+         .hint = "Divide the size by the elements that one block takes, and round up: (size + block - 1) / block."});
+  }
+}
+
+/// As `kernel<<<…>>>(…)`, a launch that a macro or cudaLaunchKernel makes. Empty for any other node.
+std::string hiddenLaunchText(const syntax::Tree& tree, const syntax::Node& node) {
+  using syntax::Kind;
+  std::vector<const syntax::Node*> sizes;
+  std::string arguments;
+  const auto bare = [](const syntax::Node* part) {
+    while ((part->is(Kind::Cast) || part->is(Kind::Parentheses) || part->is(Kind::Prefix, "&")) &&
+           !part->children.empty())
+      part = part->children.back();
+    return part;
+  };
+  const bool isCall = node.is(Kind::Call) && isAmong(node.name, "cudaLaunchKernel cudaLaunchCooperativeKernel");
+  if (isCall && node.children.size() > 4 && bare(&node[4])->declaration != nullptr) {
+    const syntax::Node* list = bare(&node[4])->declaration->part(syntax::Role::Initializer);
+    if (list == nullptr || !list->is(Kind::List)) return {};
+    for (const syntax::Node* argument : list->children) appendListed(arguments, tree.spell(*bare(argument)));
+    sizes = {&node[2], &node[3]};
+    if (node.children.size() > 5) sizes.push_back(&node[5]);
+  } else if (node.is(Kind::Launch) && tree.textOf(node).find("<<") == std::string_view::npos) {
+    for (const syntax::Node* name : node.all(Kind::Name))
+      if (name->declaration != nullptr && name->declaration->span == node.span) return {};  // The macro's own variable.
+    for (const syntax::Node* part : std::span(node.children).subspan(1))
+      part->role == syntax::Role::None ? appendListed(arguments, tree.spell(*part)) : sizes.push_back(part);
+  }
+  std::string tuples;
+  for (const syntax::Node* size : sizes) appendListed(tuples, tree.spell(*size));
+  return sizes.empty() ? ""
+                       : fmt::format("{}<<<{}>>>({});", tree.spell(*bare(&node[isCall ? 1 : 0])), tuples, arguments);
+}
+
 /// A draft with buffers that fit what the kernel asks for, if that can be measured.
 std::unique_ptr<Draft> measuredDraft(const Subject& subject, const Dim3& block, const Namer& namer,
                                      const std::stop_token& stop, std::uint64_t scale = 1) {
   auto draft = std::make_unique<Draft>(subject, block, scale, namer);
   try {
-    const Experiment experiment = evaluateExperiment(subject.source, parseDirectives(draft->text(true)));
+    Experiment experiment = evaluateExperiment(subject.source, parseDirectives(draft->text(true)));
     constexpr Count kMostThreads = 1 << 21;
     const auto isLarge = [](const Array& buffer) { return buffer.elements() > 4 * kMostThreads; };
-    const Launch& launch = experiment.launches[0];
+    Launch& launch = experiment.launches[0];
+    // Buffers that shrank to fit too small a grid would hide it.
+    launch.grid = widened(launch.grid, draft->launch.blocksToGuard, experiment);
     if (launch.grid.volume() > kMostThreads / std::max<Count>(1, launch.block.volume()) ||
         std::ranges::any_of(experiment.buffers, isLarge))
       return draft;
@@ -105,7 +191,8 @@ class Proposer {
     for (const syntax::Node& node : m_tree->nodes) {
       const bool isReal = node.is(syntax::Kind::Variable) && node.type.isConst && !node.type.isIndirect() &&
                           node.type.base == syntax::Type::Base::Real;
-      if (node.isDeclaration() && (node.value || isReal) && node.enclosing(syntax::Kind::Function) == nullptr)
+      if (node.isDeclaration() && (node.value || isReal || node.is(syntax::Kind::Function, "cdiv")) &&
+          node.enclosing(syntax::Kind::Function) == nullptr)
         m_namer.ofSource.insert(node.qualifiedName());
     }
     findLaunches();
@@ -164,7 +251,21 @@ class Proposer {
   void findLaunches() {
     std::vector<std::string_view> texts;
     for (const syntax::File& file : m_tree->files) texts.emplace_back(file.text);
-    m_written = written::findCudaLaunches(m_tree->files[0].code(), texts);
+    std::vector<CppToken> code = m_tree->files[0].code();
+    std::deque<std::string> hidden;
+    for (const syntax::Node& node : m_tree->nodes) {
+      std::string text = node.file == 0 ? hiddenLaunchText(*m_tree, node) : "";
+      if (text.empty()) continue;
+      std::vector<CppToken> tokens = tokenizeCpp(hidden.emplace_back(std::move(text)));
+      for (CppToken& token : tokens) {
+        token.offset += node.span.begin;
+        token.line = node.line;
+      }
+      code.insert(
+          std::ranges::find(code, m_tree->textOf(node).data(), [](const CppToken& token) { return token.text.data(); }),
+          tokens.begin(), tokens.end());
+    }
+    m_written = written::findCudaLaunches(code, texts);
     const std::vector<const syntax::Node*> functions = m_tree->functions();
     std::erase_if(m_written, [&](const WrittenLaunch& launch) {
       return std::ranges::any_of(functions, [&](const syntax::Node* function) {
@@ -192,16 +293,28 @@ class Proposer {
 
   void add(Subject subject) {
     std::unique_ptr<Draft> draft;
+    const auto depart = [&](const std::string& reason, int line) {
+      warn(fmt::format("this launch is not the one that runs, since {}; write //@ directives to choose it", reason),
+           line);
+    };
+    const auto use = std::ranges::find_if(m_tree->nodes, [&](const syntax::Node& node) {
+      return node.is(syntax::Kind::Name) && node.declaration != nullptr &&
+             node.declaration == subject.kernel.declaration && node.enclosing(syntax::Kind::Function) != nullptr &&
+             !node.enclosing(syntax::Kind::Function)->has(syntax::kGlobal | syntax::kDevice);
+    });
+    if (subject.written == nullptr && use != m_tree->nodes.end() && m_launched.empty())
+      depart("the way in which it is made cannot be followed", use->file == 0 ? use->line : 0);
     try {
       draft = bestDraft(subject, m_namer, m_stop);
       if (subject.written != nullptr) evaluateExperiment(m_source, parseDirectives(draft->text(false)));
     } catch (const Error& error) {
       if (subject.written == nullptr) throw;
-      warn(fmt::format("this launch is not the one that runs, since {}; write //@ directives to choose it",
-                       error.diagnostics().front().message),
-           std::exchange(subject.written, nullptr)->line);
+      depart(error.diagnostics().front().message, std::exchange(subject.written, nullptr)->line);
       draft = bestDraft(subject, m_namer, m_stop);
     }
+    const int line = subject.written != nullptr ? subject.written->line : 0;
+    if (!draft->launch.departure.empty() && m_launched.empty()) depart(draft->launch.departure, line);
+    m_proposal.blocksToGuard.emplace_back(line, draft->launch.blocksToGuard);
     m_proposal.directives += draft->text(false);
     std::vector<std::string>& guesses = m_proposal.guesses.emplace_back(draft->launch.guessedNames);
     if (draft->launch.guessesBlock) guesses.insert(guesses.begin(), "the block");
@@ -240,8 +353,9 @@ std::shared_ptr<const Proposal> propose(const Source& source, const std::stop_to
 
 void markGuesses(Run& run, const Source& source) {
   const LaunchPlan& plan = *run.plan;
-  if (plan.proposal.empty() || run.findings.empty()) return;
+  if (plan.proposal.empty()) return;
   const auto proposal = propose(source, {});
+  warnOfShortGrids(run, source, *proposal);
   for (Finding& finding : run.findings) {
     const Array* array = finding.array ? &plan.arrays[*finding.array] : nullptr;
     const bool isOrder = finding.kind == FindingKind::Race || finding.kind == FindingKind::BarrierDivergence;

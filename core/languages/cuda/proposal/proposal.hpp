@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -15,6 +16,8 @@ struct Proposal {
   std::string directives;
   /// For each launch, what is made up of it: "the block", and the names of constants.
   std::vector<std::vector<std::string>> guesses;
+  /// For each launch, its line in the text and LaunchDraft::blocksToGuard.
+  std::vector<std::pair<int, std::array<std::string, 3>>> blocksToGuard;
   std::vector<Diagnostic> warnings;
 };
 
@@ -22,7 +25,8 @@ struct Proposal {
 /// directives. Cached; --set and --debug do not change it. Throws Error or Cancelled.
 std::shared_ptr<const Proposal> propose(const Source& source, const std::stop_token& stop);
 
-/// Sets Finding::guess where a finding may come from the proposal and not from the kernel.
+/// Sets Finding::guess where a finding may come from the proposal and not from the kernel. Warns of a written grid
+/// that leaves elements out where no finding shows it, as in a kernel that works in place.
 void markGuesses(Run& run, const Source& source);
 
 }  // namespace gridlens::cuda
