@@ -8,6 +8,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(CompilerSettings)
 include(Cuda)
 include(Embed)
+include(Unity)
 
 add_subdirectory(core)
 add_subdirectory(app)

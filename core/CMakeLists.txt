@@ -15,25 +15,48 @@ file(GENERATE OUTPUT mended/dtl/Diff.hpp CONTENT "${header}")
 # A folder may use only those before it in this list.
 set(layers base platform ptx model engine compiler directives languages queries device advice scenes report session)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(gridlens_core STATIC ${sources})
-target_link_libraries(gridlens_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PNG::PNG hwy::hwy)
-target_link_libraries(gridlens_core PRIVATE ICU::uc)
+add_library(gridlens_core STATIC)
+set(libraries fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PNG::PNG hwy::hwy ICU::uc)
+target_link_libraries(gridlens_core PUBLIC ${libraries})
+
+# Compiles the files of some folders that no earlier part has taken, with these options in a release.
+file(GLOB_RECURSE untaken CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+function(gridlens_part name folders)
+  set(sources ${untaken})
+  list(FILTER sources INCLUDE REGEX "^(${folders})/")
+  list(REMOVE_ITEM untaken ${sources})
+  set(untaken ${untaken} PARENT_SCOPE)
+  add_library(gridlens_${name} OBJECT ${sources})
+  target_link_libraries(gridlens_${name} PRIVATE ${libraries})
+  if(NOT GRIDLENS_SANITIZE)
+    target_compile_options(gridlens_${name} PRIVATE "$<$<CONFIG:Release>:${ARGN}>")
+  endif()
+  target_sources(gridlens_core PRIVATE $<TARGET_OBJECTS:gridlens_${name}>)
+  gridlens_unity(gridlens_${name})
+endfunction()
+
+# At -O2, GCC vectorises only loops whose length it knows.
+gridlens_part(checks engine/checks -O3)
+gridlens_part(executor engine/cpu -O2)
+# Code that loops over elements or threads.
+gridlens_part(data "base|platform|model|directives|queries|device|scenes" -O2)
+# The rest runs once for each source, so optimising it further would cost the build more than it saves any run.
+gridlens_part(text ".*" -O1)
+foreach(part data text)
+  target_precompile_headers(gridlens_${part} PRIVATE ${GRIDLENS_COMMON_HEADERS})
+endforeach()
+
+# SSSE3 without SSE4 is too old to be worth another copy of the vector code.
+add_compile_definitions(HWY_DISABLED_TARGETS=HWY_SSSE3)
+# Registers and device memory are untyped.
+target_compile_options(gridlens_executor PRIVATE -fno-strict-aliasing)
+# Highway includes these files again for each instruction set.
+file(GLOB vector_code engine/cpu/simd/*.cpp)
+set_source_files_properties(${vector_code} engine/checks/shadow_cell.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_compile_definitions(gridlens_text PRIVATE GRIDLENS_CUDA_INCLUDE="${GRIDLENS_CUDA_INCLUDE}")
+target_include_directories(gridlens_text SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/mended)
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/* ${PROJECT_SOURCE_DIR}/resources/headers/*
      ${PROJECT_SOURCE_DIR}/resources/icons/*
      ${PROJECT_SOURCE_DIR}/resources/ptx/* ${PROJECT_SOURCE_DIR}/resources/python/*.py)
 gridlens_embed(gridlens_core ${embedded})
-
-file(GLOB_RECURSE checks engine/checks/*.cpp)
-file(GLOB_RECURSE executor engine/cpu/*.cpp)
-# SSSE3 without SSE4 is too old to be worth another copy of the vector code.
-set_property(SOURCE ${checks} ${executor} APPEND PROPERTY COMPILE_DEFINITIONS HWY_DISABLED_TARGETS=HWY_SSSE3)
-# At -O2, GCC vectorises only loops whose length it knows.
-set_property(SOURCE ${checks} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-# Registers and device memory are untyped.
-set_property(SOURCE ${executor} APPEND PROPERTY COMPILE_OPTIONS -fno-strict-aliasing)
-set_source_files_properties(languages/program/nvcc.cpp PROPERTIES COMPILE_DEFINITIONS
-  GRIDLENS_CUDA_INCLUDE="${GRIDLENS_CUDA_INCLUDE}")
-set_source_files_properties(advice/fix/diff.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-  COMPILE_OPTIONS "-isystem;${CMAKE_CURRENT_BINARY_DIR}/mended")

@@ -10,20 +10,23 @@ target_link_libraries(gridlens_views PUBLIC gridlens_core Qt6::Widgets Qt6::Prin
                                             QCustomPlotQt6::QCustomPlotQt6)
 target_precompile_headers(
   gridlens_views PRIVATE <QAbstractItemView> <QBoxLayout> <QComboBox> <QKeyEvent> <QLabel> <QPainter> <QSpinBox> <QTimer>
-  <QToolButton> <condition_variable> <set> <thread>)
+  <QToolButton> <condition_variable> <thread> ${GRIDLENS_COMMON_HEADERS})
+gridlens_unity(gridlens_views)
 
 add_library(gridlens_plot STATIC plot/plot_command.cpp)
 target_link_libraries(gridlens_plot PUBLIC gridlens_views gridlens_options)
+target_compile_options(gridlens_plot PRIVATE -O0)
 
 file(GLOB_RECURSE window_sources CONFIGURE_DEPENDS document/*.[ch]pp editor/*.[ch]pp controls/*.[ch]pp panels/*.[ch]pp
      window/*.[ch]pp)
 add_library(gridlens_window STATIC ${window_sources})
 target_link_libraries(gridlens_window PUBLIC gridlens_views ${QSCINTILLA_LIBRARY})
-# This code wires widgets together: its time goes into parsing Qt's headers, and it gains nothing from -O2.
-target_compile_options(gridlens_window PRIVATE -O1)
+# This code wires widgets together: its time goes into parsing Qt's headers, and it gains nothing from optimising.
+target_compile_options(gridlens_window PRIVATE -O0)
 target_precompile_headers(
   gridlens_window PRIVATE <QAbstractItemView> <QApplication> <QBoxLayout> <QKeyEvent> <QLabel> <QLineEdit> <QPainter>
-  <QPushButton> <QTimer> <QToolButton> <condition_variable> <set> <thread>)
+  <QPushButton> <QTimer> <QToolButton> <condition_variable> <thread> ${GRIDLENS_COMMON_HEADERS})
+gridlens_unity(gridlens_window)
 
 # QCustomPlot and QScintilla are under the GPL, so this program links nothing of NVIDIA's: the worker does.
 add_executable(gridlens-gui main.cpp)

@@ -16,7 +16,7 @@
 namespace gridlens::gui {
 namespace {
 
-constexpr int kFieldColumns = 18;
+constexpr int kArgumentColumns = 18;
 
 QString declarationOf(const Argument& parameter) {
   return qs((parameter.isConst ? "const " : "") + parameter.type.spelling + (parameter.array ? "* " : " ") +
@@ -116,7 +116,7 @@ void ArgumentsPanel::refresh(const session::ExperimentForm& experiment, const Ru
     m_rows[i]->field()->setAccessibleName(name);
     m_rows[i]->showText(qs(m_arguments[i]), qs(experiment.texts[index].arguments[i].value));
   }
-  alignRows(m_rows, kFieldColumns);
+  alignRows(m_rows, kArgumentColumns);
 }
 
 void ArgumentsPanel::reset() {
@@ -124,7 +124,7 @@ void ArgumentsPanel::reset() {
 }
 
 void ArgumentsPanel::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::FontChange) alignRows(m_rows, kFieldColumns);
+  if (event->type() == QEvent::FontChange) alignRows(m_rows, kArgumentColumns);
 }
 
 }  // namespace gridlens::gui

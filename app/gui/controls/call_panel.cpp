@@ -16,7 +16,7 @@
 namespace gridlens::gui {
 namespace {
 
-constexpr int kFieldColumns = 15;
+constexpr int kCallColumns = 15;
 
 QString arithmeticOf(const Launch& launch, bool hasThreadCount) {
   QStringList lines{hasThreadCount ? "The call's last argument counts threads, not blocks."
@@ -99,7 +99,7 @@ void CallPanel::showCall() {
   m_block.row->showProblem(blamesBlock ? qs(refusal->reason) : "");
   m_threads.row->showProblem(refusal && !blamesBlock ? qs(refusal->reason) : "");
   m_arithmetic->say(Tone::Muted, hasRun ? arithmeticOf(launch, m_sites.written(index, Size::Extent) != "") : "");
-  alignRows({m_block.row, m_threads.row}, kFieldColumns);
+  alignRows({m_block.row, m_threads.row}, kCallColumns);
 }
 
 void CallPanel::showSize(SizeRow& size, const Dim3& ran) {
@@ -117,7 +117,7 @@ void CallPanel::showSize(SizeRow& size, const Dim3& ran) {
 }
 
 void CallPanel::changeEvent(QEvent* event) {
-  if (event->type() == QEvent::FontChange) alignRows({m_block.row, m_threads.row}, kFieldColumns);
+  if (event->type() == QEvent::FontChange) alignRows({m_block.row, m_threads.row}, kCallColumns);
 }
 
 }  // namespace gridlens::gui

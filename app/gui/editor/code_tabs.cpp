@@ -13,7 +13,7 @@
 namespace gridlens::gui {
 namespace {
 
-constexpr int kNumberMargin = 0;
+constexpr int kListingNumberMargin = 0;
 
 }  // namespace
 
@@ -26,7 +26,7 @@ CodeTabs::CodeTabs(QWidget* code, Document* document, Runner* runner, Selection*
   addTab(code, "ASR");
   m_listing->setAccessibleName("Fortran listing");
   m_listing->setReadOnly(true);
-  m_listing->setMarginType(kNumberMargin, QsciScintilla::TextMarginRightJustified);
+  m_listing->setMarginType(kListingNumberMargin, QsciScintilla::TextMarginRightJustified);
   m_listing->hide();
 
   connect(document, &Document::opened, this, [this] {
@@ -73,7 +73,7 @@ void CodeTabs::showListing(std::vector<ListedLine> lines, std::vector<Finding> f
                              QsciScintilla::STYLE_LINENUMBER);
     highest = std::max(highest, line);
   }
-  m_listing->setMarginWidth(kNumberMargin, QString::number(std::max(highest, 10)) + '0');
+  m_listing->setMarginWidth(kListingNumberMargin, QString::number(std::max(highest, 10)) + '0');
   for (Finding& finding : findings) finding.line = listedAt(finding.line);
   m_listing->showFindings(findings);
 

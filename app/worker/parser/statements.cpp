@@ -6,7 +6,7 @@ namespace {
 using syntax::Kind;
 using syntax::Role;
 
-std::pair<Kind, const char*> kindOf(CXCursorKind kind) {
+std::pair<Kind, const char*> statementKindOf(CXCursorKind kind) {
   switch (kind) {
     case CXCursor_CompoundStmt: return {Kind::Block, ""};
     case CXCursor_DeclStmt: return {Kind::Declarations, ""};
@@ -30,7 +30,7 @@ bool declares(const Draft& part) { return part.is(Kind::Declarations) || part.is
 }  // namespace
 
 void TreeBuilder::readStatement(CXCursor cursor, Draft& node) {
-  std::tie(node.kind, node.name) = kindOf(cursor.kind);
+  std::tie(node.kind, node.name) = statementKindOf(cursor.kind);
   addChildren(cursor, node);
   std::vector<Draft>& parts = node.parts;
   // `#pragma unroll` wraps its loop.

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kBlockArgument = 3;
 
-Requests requestsOf(const Source& source, const std::stop_token& stop) {
+Requests requestsWithoutRunning(const Source& source, const std::stop_token& stop) {
   Requests requests;
   std::string output;
   try {
@@ -51,7 +51,7 @@ std::string inWolfram(std::string_view typed) {
 }  // namespace
 
 CallSites::CallSites(const Source& source, const std::stop_token& stop) : m_text(source.text) {
-  const Requests requests = requestsOf(source, stop);
+  const Requests requests = requestsWithoutRunning(source, stop);
   for (const KernelCall& call : requests.calls) {
     const Load& load = requests.loads[call.load];
     m_sites.push_back(siteAt(load.spans, kBlockArgument));

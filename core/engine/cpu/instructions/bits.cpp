@@ -280,7 +280,7 @@ void decodePermute(Decoder& decoder) {
   }
 }
 
-constexpr auto kRows = std::to_array<InstructionRow>({
+constexpr auto kBitsRows = std::to_array<InstructionRow>({
     {"and", decodeBinaryLogic<bitAnd<Word>, bitAnd<std::uint64_t>>},
     {"or", decodeBinaryLogic<bitOr<Word>, bitOr<std::uint64_t>>},
     {"xor", decodeBinaryLogic<bitXor<Word>, bitXor<std::uint64_t>>},
@@ -304,6 +304,6 @@ constexpr auto kRows = std::to_array<InstructionRow>({
 
 }  // namespace
 
-Rows bitRows() { return kRows; }
+Rows bitRows() { return kBitsRows; }
 
 }  // namespace gridlens::cpu::instructions

@@ -175,7 +175,7 @@ void decodeTest(Decoder& decoder) {
          toImmediate(Test{static_cast<Property>(*property)}));
 }
 
-constexpr auto kRows = std::to_array<InstructionRow>({
+constexpr auto kComparisonRows = std::to_array<InstructionRow>({
     {"setp", decodeSetPredicate},
     {"set", decodeSet},
     {"selp", decodeSelect},
@@ -197,6 +197,6 @@ Relation takeRelation(Decoder& decoder) {
   decoder.refuse("it names no comparison");
 }
 
-Rows comparisonRows() { return kRows; }
+Rows comparisonRows() { return kComparisonRows; }
 
 }  // namespace gridlens::cpu::instructions

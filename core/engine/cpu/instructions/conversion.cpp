@@ -242,10 +242,10 @@ void decodeConversion(Decoder& decoder) {
   }
 }
 
-constexpr auto kRows = std::to_array<InstructionRow>({{"cvt", decodeConversion}});
+constexpr auto kConversionRows = std::to_array<InstructionRow>({{"cvt", decodeConversion}});
 
 }  // namespace
 
-Rows conversionRows() { return kRows; }
+Rows conversionRows() { return kConversionRows; }
 
 }  // namespace gridlens::cpu::instructions

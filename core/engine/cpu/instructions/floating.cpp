@@ -253,7 +253,7 @@ void decodeCopySign(Decoder& decoder) {
   emitUniform(decoder, forLane(decoder, type, []<class T>(T) { return lanewise<copySign<T>>; }), type, 2);
 }
 
-constexpr auto kRows = std::to_array<InstructionRow>({
+constexpr auto kFloatingRows = std::to_array<InstructionRow>({
     {"add", decodeExact<kAdd, 2>},
     {"sub", decodeExact<kSubtract, 2>},
     {"mul", decodeExact<kMultiply, 2>},
@@ -278,6 +278,6 @@ constexpr auto kRows = std::to_array<InstructionRow>({
 
 }  // namespace
 
-Rows floatRows() { return kRows; }
+Rows floatRows() { return kFloatingRows; }
 
 }  // namespace gridlens::cpu::instructions

@@ -182,7 +182,7 @@ void decodeDotProduct(Decoder& decoder) {
   emitUniform(decoder, lanewise<dotProduct>, kU32, 3, toImmediate(options));
 }
 
-constexpr auto kRows = std::to_array<InstructionRow>({
+constexpr auto kIntegerRows = std::to_array<InstructionRow>({
     {"add", decodeUnlessCarrying<decodeBinary<additionHandler>>},
     {"sub", decodeUnlessCarrying<decodeBinary<subtractionHandler>>},
     {"mul", decodeMultiply<takeProduct>},
@@ -205,6 +205,6 @@ constexpr auto kRows = std::to_array<InstructionRow>({
 
 }  // namespace
 
-Rows integerRows() { return kRows; }
+Rows integerRows() { return kIntegerRows; }
 
 }  // namespace gridlens::cpu::instructions

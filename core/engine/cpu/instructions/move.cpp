@@ -104,7 +104,7 @@ void decodeMove(Decoder& decoder) {
   }
 }
 
-constexpr auto kRows = std::to_array<InstructionRow>({{"mov", decodeMove}});
+constexpr auto kMoveRows = std::to_array<InstructionRow>({{"mov", decodeMove}});
 
 }  // namespace
 
@@ -113,6 +113,6 @@ Handler copyHandler(const Decoder& decoder, Type type) {
   return forLane(decoder, type, []<class T>(T) { return lanewise<copy<T>>; });
 }
 
-Rows moveRows() { return kRows; }
+Rows moveRows() { return kMoveRows; }
 
 }  // namespace gridlens::cpu::instructions

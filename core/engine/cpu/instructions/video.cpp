@@ -204,7 +204,7 @@ void decode(Decoder& decoder) {
   decodeVideo(decoder, kPrimary, kFields);
 }
 
-constexpr auto kRows = std::to_array<InstructionRow>({
+constexpr auto kVideoRows = std::to_array<InstructionRow>({
     {"vadd", decode<Primary::Add>},
     {"vadd2", decode<Primary::Add, 2>},
     {"vadd4", decode<Primary::Add, 4>},
@@ -232,6 +232,6 @@ constexpr auto kRows = std::to_array<InstructionRow>({
 
 }  // namespace
 
-Rows videoRows() { return kRows; }
+Rows videoRows() { return kVideoRows; }
 
 }  // namespace gridlens::cpu::instructions

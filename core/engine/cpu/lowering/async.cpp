@@ -70,7 +70,7 @@ void updateBarrier(FunctionBuilder& builder, ptx::Space space, const BarrierUpda
   builder.emitAccess(memory, {old, update.count, update.bytes}, builder.operand(update.addressOperand));
 }
 
-void lowerBarrier(FunctionBuilder& builder) {
+void lowerMbarrier(FunctionBuilder& builder) {
   builder.take("b64");
   const ptx::Space space = takeSpace(builder);
   const Slot zero = builder.constant(0, kU64);
@@ -160,7 +160,7 @@ bool lowerAsyncInstruction(FunctionBuilder& builder) {
   ignoreCacheHints(builder);
   if (instruction.has("tensor")) builder.refuse();
   if (instruction.opcode == "mbarrier" || instruction.has("mbarrier"))
-    lowerBarrier(builder);
+    lowerMbarrier(builder);
   else if (builder.takeOneOf({"commit_group", "wait_group", "wait_all", "prefetch"}))
     builder.ignore("");
   else if (builder.take("bulk"))

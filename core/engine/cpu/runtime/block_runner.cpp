@@ -6,7 +6,7 @@ namespace gridlens::cpu {
 namespace {
 
 /// A block that polls in a loop with a barrier in it always seems to advance. After this many polls, others run.
-constexpr unsigned kPatience = 64;
+constexpr unsigned kPollsBeforeYield = 64;
 
 }  // namespace
 
@@ -65,7 +65,7 @@ bool BlockRunner::run() {
     Turn busiest = Turn::None;
     for (WarpRunner* warp : m_order)
       if (warp->canRun()) busiest = std::max(busiest, warp->takeTurn());
-    if (busiest == Turn::WaitedForDevice || m_waitsForDevice > kPatience) return false;
+    if (busiest == Turn::WaitedForDevice || m_waitsForDevice > kPollsBeforeYield) return false;
     if (std::ranges::any_of(m_order, &WarpRunner::canRun)) continue;
     if (std::ranges::none_of(m_order, &WarpRunner::alive)) break;
     passBarrier();

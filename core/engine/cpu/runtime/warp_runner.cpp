@@ -11,7 +11,7 @@ namespace gridlens::cpu {
 namespace {
 
 /// Lanes in a long loop keep the rest of their warp waiting for this many turns.
-constexpr unsigned kPatience = 16;
+constexpr unsigned kTurnsBeforeYield = 16;
 constexpr std::int64_t kStepsPerSpin = 64;
 
 bool runsAfter(const Path& a, const Path& b) {
@@ -60,7 +60,7 @@ Turn WarpRunner::takeTurn() {
   m_yielded.clear();
   const bool wasSpinning = m_ready.empty();
   for (const Path& path : m_resumed) schedule(path);
-  if (m_longTurns >= kPatience && m_ready.size() > 1) {
+  if (m_longTurns >= kTurnsBeforeYield && m_ready.size() > 1) {
     m_yielded.push_back(m_ready.back());
     m_ready.pop_back();
     m_longTurns = 0;
