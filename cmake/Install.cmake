@@ -65,7 +65,7 @@ endif()
 configure_file(docs/gridlens.1.in gridlens.1 @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/gridlens.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 # As in the checkout, so that the manual's links and commands work from there.
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN *.in EXCLUDE)
 install(DIRECTORY kernels/examples kernels/lessons DESTINATION ${CMAKE_INSTALL_DOCDIR}/kernels
         PATTERN __pycache__ EXCLUDE)

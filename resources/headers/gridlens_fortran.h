@@ -1,4 +1,4 @@
-// Fortran's operations that C++ lacks, for the code that core/frontends/asr writes.
+// Fortran's operations that C++ lacks, for the code that core/languages/asr writes.
 #pragma once
 
 template <class A, class B> __device__ auto f_mod(A a, B b) {

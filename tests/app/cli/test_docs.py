@@ -58,8 +58,8 @@ class Docs(Case):
             self.assertTrue(blocks(language))
             for source in blocks(language):
                 with self.subTest(source):
-                    is_lesson = "// Task:" in source
-                    self.assertIn("Result: ", self.output("run", self.file(source, name), status=int(is_lesson)))
+                    is_faulty = "// Task:" in source or "// Mistake:" in source
+                    self.assertIn("Result: ", self.output("run", self.file(source, name), status=int(is_faulty)))
 
     def test_every_option_is_described(self) -> None:
         commands = re.findall(r"(?m)^  ([a-z]+) ", gridlens("--help").stdout)
