@@ -61,8 +61,8 @@ Instance instanceOf(const Source& source, const syntax::Tree& tree, const syntax
     const bool isWritten = launch != nullptr && arguments.size() < launch->templateArguments.size();
     const written::Part given = isWritten ? launch->templateArguments[arguments.size()] : written::Part();
     const bool isNumber = elementTypeNamed(parameter->type.spelling).has_value();
-    std::optional<std::int64_t> number =
-        isNumber && isWritten ? numberOf(source, given.value, launch->definitions) : std::nullopt;
+    std::optional<std::int64_t> number;
+    if (isNumber && isWritten) number = numberOf(source, given.value, launch->definitions);
     std::string argument = written::renamed(parameter->initializerText, earlier);
     if (argument.empty()) argument = madeUpArgument(kernel, *parameter);
     if (!isNumber && isWritten && isKnownType(tree, given.text)) argument = given.text;
