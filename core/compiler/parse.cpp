@@ -50,10 +50,13 @@ ParseRequest requestFor(const Input& input) {
 
 /// Refuses what is nested too deeply for a compiler, and spares Clang the host libraries that it would find.
 void readAhead(ParseRequest& request, const std::string& file) {
+  constexpr int kAnglesPerLevel = 10;  // Most are comparisons, which nothing closes.
   int depth = 0;
+  int angles = 0;  // Those open in this statement.
   for (const CppToken& token : tokenizeCpp(request.files.front().text)) {
     depth = std::max(0, depth + isAmong(token.text, "( [ {") - isAmong(token.text, ") ] }"));
-    if (depth > limits().nesting) throw Error(tooDeepText("this code"), file, token.line);
+    angles = isAmong(token.text, "; { }") ? 0 : std::max(0, angles + (token.text == "<") - (token.text == ">"));
+    if (std::max(depth, angles / kAnglesPerLevel) > limits().nesting) throw Error(tooDeepText("this code"), file, token.line);
     if (token.kind != CppToken::Kind::Preprocessor) continue;
     const std::string_view name = token.text.substr(token.text.find_first_of("<\"") + 1);
     if (isHostLibrary(name.substr(0, name.find_first_of(">\""))))

@@ -40,8 +40,9 @@ TEST_P(BareKernel, RunsCleanAndItsBrokenTwinsDoNot) {
   EXPECT_TRUE(run.findings.empty()) << run.plan->proposal << run.findings.front().message;
   for (const std::string& line : piecesOf(text, "\n")) {
     const std::string rest = line.substr(std::min(line.find(": ") + 2, line.size()));
-    if (line.starts_with("// proposes: "))
+    if (line.starts_with("// proposes: ")) {
       for (const std::string& part : piecesOf(rest, " | ")) EXPECT_THAT(run.plan->proposal, HasSubstr(part));
+    }
     if (!line.starts_with("// broken: ")) continue;
     const std::vector<std::string> edit = piecesOf(rest, " => ");
     const gridlens::Run twin =
