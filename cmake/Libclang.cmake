@@ -1,6 +1,6 @@
-# Defines gridlens::libclang, Clang's C interface. Version 17 is the first that names operators.
+# Defines gridlens::libclang, Clang's C interface. Version 19 is the first that tells where a macro spells a token.
 # Clang's own CMake package is not used because it needs all of LLVM's development files.
-set(prefixes /usr/lib/llvm-19 /usr/lib/llvm-20 /usr/lib/llvm-21 /usr/lib/llvm-22 /usr/lib/llvm-18 /usr/lib/llvm-17)
+set(prefixes /usr/lib/llvm-19 /usr/lib/llvm-20 /usr/lib/llvm-21 /usr/lib/llvm-22)
 find_path(LIBCLANG_INCLUDE clang-c/CXString.h HINTS ${prefixes} PATH_SUFFIXES include REQUIRED)
 find_library(LIBCLANG_LIBRARY clang HINTS ${LIBCLANG_INCLUDE}/../lib ${LIBCLANG_INCLUDE}/../lib64 REQUIRED)
 

@@ -16,3 +16,4 @@ foreach(set lang algo courses solutions)
 endforeach()
 # Their headers take seconds to compile, so one run serves for both.
 gridlens_cases(libraries-debug-reordered libraries --debug --schedule 1)
+set_tests_properties(cases-examples cases-hardware cases-mistakes cases-numba cases-triton PROPERTIES LABELS python)

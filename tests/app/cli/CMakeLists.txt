@@ -4,3 +4,4 @@ foreach(name commands docs faults limits package programs python saved_files tab
   add_test(NAME cli-${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
   set_tests_properties(cli-${name} PROPERTIES ENVIRONMENT "GRIDLENS=$<TARGET_FILE:gridlens>;CMAKE=${CMAKE_COMMAND}")
 endforeach()
+set_tests_properties(cli-docs cli-faults cli-python cli-saved_files PROPERTIES LABELS python)
