@@ -56,7 +56,8 @@ void readAhead(ParseRequest& request, const std::string& file) {
   for (const CppToken& token : tokenizeCpp(request.files.front().text)) {
     depth = std::max(0, depth + isAmong(token.text, "( [ {") - isAmong(token.text, ") ] }"));
     angles = isAmong(token.text, "; { }") ? 0 : std::max(0, angles + (token.text == "<") - (token.text == ">"));
-    if (std::max(depth, angles / kAnglesPerLevel) > limits().nesting) throw Error(tooDeepText("this code"), file, token.line);
+    if (std::max(depth, angles / kAnglesPerLevel) > limits().nesting)
+      throw Error(tooDeepText("this code"), file, token.line);
     if (token.kind != CppToken::Kind::Preprocessor) continue;
     const std::string_view name = token.text.substr(token.text.find_first_of("<\"") + 1);
     if (isHostLibrary(name.substr(0, name.find_first_of(">\""))))
