@@ -1,7 +1,6 @@
 # Whole programs link to this in place of NVIDIA's CUDA Runtime. It stands beside gridlens, where that looks for it.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(gridlens-runtime SHARED ${sources})
-gridlens_unity(gridlens-runtime)
 target_include_directories(gridlens-runtime SYSTEM PRIVATE ${GRIDLENS_CUDA_INCLUDE})
 set_target_properties(gridlens-runtime PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 # Users' programs are built without sanitizers.

@@ -48,8 +48,8 @@ TextFile decodeText(std::string_view bytes, const std::string& path) {
   if (bytes.empty()) return {};
   UErrorCode status = U_ZERO_ERROR;
   std::int32_t markBytes = 0;
-  const char* mark =
-      ucnv_detectUnicodeSignature(bytes.data(), std::min<std::size_t>(bytes.size(), 4), &markBytes, &status);
+  const std::string_view start = bytes.substr(0, 4);
+  const char* mark = ucnv_detectUnicodeSignature(start.data(), start.size(), &markBytes, &status);
   const auto* marked = std::find(kCharsets.begin() + 1, kCharsets.end(), mark != nullptr ? mark : "");
   TextFile file;
   if (marked != kCharsets.end()) {
@@ -76,7 +76,7 @@ std::string encodeText(const TextFile& file) {
 std::size_t utf8Length(std::string_view text) {
   std::size_t length = 0;
   UChar32 character = U_SENTINEL;
-  if (!text.empty()) U8_NEXT(text, length, text.size(), character);
+  if (!text.empty()) U8_NEXT(text, length, text.size(), character);  // NOLINT(bugprone-inc-dec-in-conditions)
   return character < 0 ? 0 : length;
 }
 

@@ -1,6 +1,7 @@
 #include "core/compiler/device_code.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/base/words.hpp"
 #include "core/compiler/name_usage.hpp"
@@ -144,10 +145,10 @@ class Blanker {
       if (keepsDeviceCode && isDeviceCode(piece)) keep(piece);
     for (bool grew = true; grew;) {
       grew = false;
-      for (auto piece = m_pieces.rbegin(); piece != m_pieces.rend(); ++piece) {
+      for (Piece& piece : std::views::reverse(m_pieces)) {
         const auto needed = [&](const Node* declaration) { return isNeeded(*declaration); };
-        if (piece->isKept || std::ranges::none_of(piece->declarations, needed)) continue;
-        keep(*piece);
+        if (piece.isKept || std::ranges::none_of(piece.declarations, needed)) continue;
+        keep(piece);
         grew = true;
       }
     }

@@ -134,6 +134,7 @@ class Evaluator {
   void prepareSourceConstants() const {
     const Directives& all = m_result.directives;
     std::vector<const Expr*> pending;
+    pending.reserve(all.constants.size());
     for (const ConstantDirective& constant : all.constants) pending.push_back(&constant.value);
     for (const BufferDirective& buffer : all.buffers)
       for (const Expr& axis : buffer.shape) pending.push_back(&axis);

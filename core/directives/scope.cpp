@@ -89,8 +89,8 @@ std::optional<Expansion> NameScope::expandMacro(std::span<const CppToken> tokens
     last = at + closingToken({tokens.begin() + at, tokens.end()}, 1);
     if (last == tokens.size()) return {};
   }
-  const char* end = tokens[last].text.data() + tokens[last].text.size();
-  const syntax::ConstantValue value = m_experiment.sourceConstants.evaluate({tokens[at].text.data(), end});
+  const std::string use(tokens[at].text.begin(), tokens[last].text.end());
+  const syntax::ConstantValue value = m_experiment.sourceConstants.evaluate(use);
   if (value.expansion.empty() && !value.error.empty() && !macro->text.empty())
     throw ExpressionError(fmt::format("in the macro '{}': {}", macro->name, value.error), tokens[at].offset);
 

@@ -74,7 +74,7 @@ int become(const Command& command, int group, std::array<int, 3> ends, char** wo
 [[gnu::noinline]] int spawn(const Command& command, int group, std::array<int, 3> ends, char** words,
                             char** environment) {
   volatile int failure = 0;
-  const pid_t id = vfork();
+  const pid_t id = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (id == 0) {
     failure = become(command, group, ends, words, environment);
     _exit(127);

@@ -9,7 +9,7 @@
 namespace gridlens::scenes {
 
 /// What a picture's colours stand for.
-enum class Colouring {
+enum class Colouring {  // NOLINT(readability-enum-initial-value)
   Block,
   Thread,
   Warp,

@@ -111,6 +111,7 @@ std::optional<std::int64_t> KernelView::valueOf(const Term& term, ThreadId threa
   while (values.size() <= term.order) {
     const Term& next = terms[values.size()];
     std::vector<std::optional<std::int64_t>> operands;
+    operands.reserve(next.operands.size());
     for (const Term* operand : next.operands) operands.push_back(values[operand->order]);
     if (next.value || !next.isBuiltIn())
       values.push_back(next.value ? next.value : calculate(next.sign, operands));
@@ -147,8 +148,11 @@ std::string usualPosition(int axis) {
 }
 
 const Node& statementOf(const Node& node) {
-  const bool isStatement = node.parent->is(Kind::Block) || node.role == Part::Body || node.role == Part::Else;
-  return isStatement || node.parent->parent == nullptr ? node : statementOf(*node.parent);
+  const Node* at = &node;
+  while (!at->parent->is(Kind::Block) && at->role != Part::Body && at->role != Part::Else &&
+         at->parent->parent != nullptr)
+    at = at->parent;
+  return *at;
 }
 
 }  // namespace gridlens::advice

@@ -112,7 +112,7 @@ struct Guard {
 std::vector<Guard> guardsIn(const std::vector<Condition>& conditions);
 
 /// A read or a write of memory. Its node is the element, as in `a[i]`, `*p` or a reference's name, or an atomic's call.
-struct Access : Site, Address {
+struct Access : Site, Address {  // NOLINT(misc-multiple-inheritance): both are plain data.
   AccessKind kind = AccessKind::Read;
   const Node* assignment = nullptr;  // What writes it: `=`, `+=`, `++` and their kin.
   std::vector<Condition> conditions;

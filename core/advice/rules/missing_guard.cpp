@@ -62,7 +62,7 @@ Remedies turnAway(const Suspect& suspect, const Reading& reading) {
   });
   for (const Condition& condition : suspect.kernel.conditions) {
     if (condition.node != *guard || !condition.node->is(Kind::If) || condition.node->children.size() != 2 ||
-        !condition.test->has(kThread) || !(condition.isExit || *guard == body.back()) ||
+        !condition.test->has(kThread) || (!condition.isExit && *guard != body.back()) ||
         isAmong(condition.test->sign, condition.isExit ? "&& ?" : "|| ?"))
       continue;
     const std::string& added = condition.isExit ? outside : inside;

@@ -55,6 +55,7 @@ std::vector<std::string> waysToCount(const Suspect& suspect, std::int64_t needed
   const std::string block = productOf(axes);
   const std::string written = countIn(suspect);
   std::vector<std::string> named;
+  named.reserve(suspect.sizes.parameters.size());
   for (const Parameter& parameter : suspect.sizes.parameters) named.push_back(parameter.quantity.words);
   for (const Term& term : suspect.kernel.terms) {
     const bool isConstant = term.node != nullptr && term.node->value;

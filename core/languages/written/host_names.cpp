@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 #include <utility>
 
 #include "core/base/words.hpp"
@@ -244,7 +245,10 @@ void HostNames::readName() {
   } else if (m_depth == 0) {
     const std::string_view axis = word(next) == "." ? word(std::exchange(next, next + 2) + 1) : "";
     for (const std::string_view step : {word(next), before})
-      if (m_isC && isAmong(step, "++ --")) return assign(name, axis, step.substr(1), "1");
+      if (m_isC && isAmong(step, "++ --")) {
+        assign(name, axis, step.substr(1), "1");
+        return;
+      }
     // `height, width = 24, 40`
     std::vector<std::string> targets{name};
     for (; !m_isC && word(next) == "," && !endsStatement(next + 1); next += 2) targets.emplace_back(word(next + 1));
@@ -286,8 +290,10 @@ void HostNames::assign(const std::string& name, std::string_view axis, std::stri
     scope->names[name].value = name + "_given";
   if (scope == m_scopes.rend() || (scope->names[name].value.empty() && axis.empty() && sign.empty())) {
     if (!axis.empty() || !sign.empty() || namesIn(value).contains(name)) return;
-    if (scope == m_scopes.rend()) return declare(name, {value});
-    scope->names[name].value = valueFor(name, value);
+    if (scope == m_scopes.rend())
+      declare(name, {value});
+    else
+      scope->names[name].value = valueFor(name, value);
     return;
   }
   std::string& whole = scope->names[name].value;
@@ -328,15 +334,14 @@ void HostNames::assign(const std::string& name, std::string_view axis, std::stri
 }
 
 const Definition* HostNames::find(std::string_view name) const {
-  for (auto scope = m_scopes.rbegin(); scope != m_scopes.rend(); ++scope)
-    if (const auto found = scope->names.find(name); found != scope->names.end()) return &found->second;
+  for (const auto& scope : std::views::reverse(m_scopes))
+    if (const auto found = scope.names.find(name); found != scope.names.end()) return &found->second;
   return nullptr;
 }
 
 Definitions HostNames::definitions() const {
   Definitions all;
-  for (auto scope = m_scopes.rbegin(); scope != m_scopes.rend(); ++scope)
-    all.insert(scope->names.begin(), scope->names.end());
+  for (const auto& scope : std::views::reverse(m_scopes)) all.insert(scope.names.begin(), scope.names.end());
   return all;
 }
 

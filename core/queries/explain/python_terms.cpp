@@ -91,8 +91,10 @@ bool PythonTerms::forEachChoice(Id first, const std::function<bool()>& visit, st
     if (term.kind == Kind::Given) continue;
     if (--tries < 0) return false;
     if (term.kind == Kind::Choice) {
-      for (m_values[at] = 0; m_values[at] < m_values[term.left]; ++m_values[at])
-        if (--tries < 0 || !forEachChoice(at + 1, visit, tries)) return false;
+      for (m_values[at] = 0; m_values[at] < m_values[term.left]; ++m_values[at]) {
+        --tries;
+        if (tries < 0 || !forEachChoice(at + 1, visit, tries)) return false;
+      }
       return true;
     }
     const Wide value = term.operation ? term.operation(m_values[term.left], m_values[term.right]) : m_values[term.left];

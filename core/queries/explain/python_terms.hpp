@@ -36,7 +36,7 @@ class PythonTerms {
   bool solve(const std::function<bool()>& fits, std::int64_t& tries);
 
   std::int64_t valueOf(Id term) const { return m_values[term]; }
-  Phrase phraseOf(Id term) const;
+  Phrase phraseOf(Id id) const;
   /// For a lone variable, what it was computed as.
   Id resolved(Id term) const;
 

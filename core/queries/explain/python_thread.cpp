@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <ranges>
 #include <span>
 
 #include "core/base/words.hpp"
@@ -101,8 +102,10 @@ PythonThread::Id PythonThread::read(const Node& node, std::size_t axis) {
     term = readCall(node, axis);
   } else if (node.is(Syntax::Subscript) && std::ranges::count(node[1].children, "None", &Node::name) != 0) {
     term = readTile(node, axis);
-  } else if (const std::string text = m_tree->spell(node); !(term = builtIn(text))) {
-    term = argument(text, node);  // a.shape[0]
+  } else {
+    const std::string text = m_tree->spell(node);
+    term = builtIn(text);
+    if (!term) term = argument(text, node);  // a.shape[0]
   }
   if (!term) throw Unknown();
   --m_depth;
@@ -153,7 +156,8 @@ PythonThread::Id PythonThread::readCall(const Node& call, std::size_t axis) {
 
 PythonThread::Id PythonThread::readTile(const Node& subscript, std::size_t axis) {
   const std::vector<const Node*>& axes = subscript[1].children;
-  const auto kept = std::find_if(axes.rbegin(), axes.rend(), [](const Node* each) { return each->name == "slice"; });
+  const auto kept =
+      std::ranges::find_if(std::views::reverse(axes), [](const Node* each) { return each->name == "slice"; });
   const Id tile = read(subscript[0], axis + (kept - axes.rbegin()));
   if (subscript[0].is(Syntax::Binary)) return terms.apply("", tile, 0, "($0)");
   return terms.renamed(m_tree->spell(subscript), tile);

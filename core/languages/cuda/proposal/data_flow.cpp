@@ -30,6 +30,7 @@ DataFlow::DataFlow(const syntax::Tree& tree, const syntax::Node* kernel) : m_tre
   using syntax::Kind;
   if (kernel != nullptr) m_nodes = kernel->all();
   std::set functions{kernel};
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
   for (std::size_t at = 0; at < m_nodes.size(); ++at) {
     const syntax::Node& node = *m_nodes[at];
     if (node.role == syntax::Role::Initializer) m_values[node.parent].push_back(&node);
@@ -77,7 +78,10 @@ void DataFlow::addIngredients(const syntax::Node& expression, Ingredients& into,
   const bool isProduct = expression.is(Kind::Binary, "*");
   const bool isWrapper = expression.is(Kind::Parentheses) || expression.is(Kind::Cast) || expression.is(Kind::Name);
   into.isPlain = into.isPlain && (isSum || isProduct || isWrapper || expression.is(Kind::Call));
-  if (expression.is(Kind::Subscript)) return addIngredients(expression[0], into);
+  if (expression.is(Kind::Subscript)) {
+    addIngredients(expression[0], into);
+    return;
+  }
   if (into.variables.size() < kLongestChain && into.variables.insert(expression.declaration).second)
     for (const syntax::Node* value : valuesOf(expression)) addIngredients(*value, into, isFactor && isWrapper);
   for (const syntax::Node* child : expression.children) {

@@ -251,7 +251,7 @@ std::string Draft::text(bool forMeasuring) const {
   std::string constants = launch.constants(forMeasuring);
   if (m_subject.written != nullptr || forMeasuring || rankOf(launch.blockSize) > 1) return constants + text;
   // A block that nothing else depends on needs no name.
-  const std::string lines = constants + text;
+  std::string lines = constants + text;
   if (lines.find(launch.block, lines.find(launch.block, lines.find(launch.block) + 1) + 1) != std::string::npos)
     return lines;
   const std::string size = cudaText(launch.blockSize);

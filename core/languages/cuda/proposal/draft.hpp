@@ -9,7 +9,7 @@ namespace gridlens::cuda {
 class Draft {
  public:
   /// As for LaunchDraft.
-  Draft(const Subject& subject, const Dim3& guess, std::uint64_t scale, Namer namer);
+  Draft(const Subject& subject, const Dim3& guess, std::uint64_t scale, Namer names);
 
   Namer namer;  // With the names that it took.
   LaunchDraft launch;

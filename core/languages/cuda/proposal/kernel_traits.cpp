@@ -162,7 +162,10 @@ void KernelTraits::readUse(const syntax::Node& name, ArrayUse& use, std::set<con
     const auto place = static_cast<std::size_t>(std::ranges::find(user.children, node) - user.children.begin()) - 1;
     if (place < parameters.size()) alias = parameters[place];
   }
-  if (alias != nullptr && (isAddress || alias->type.isReference)) return readUses(alias, use, aliases);
+  if (alias != nullptr && (isAddress || alias->type.isReference)) {
+    readUses(alias, use, aliases);
+    return;
+  }
   const bool isAtomic = isAddress && user.name.starts_with("atomic");
   use.isUpdated = use.isUpdated || isAtomic;
   use.isRead = use.isRead || !isAtomic;

@@ -82,6 +82,7 @@ std::vector<std::string> LaunchDraft::axesOf(const std::string& tuple) const {
   const Expr expr = parseExpression(text);
   if (!expr.isTuple()) return {isFree(text) ? text : tuple};
   std::vector<std::string> axes;
+  axes.reserve(expr.operands.size());
   for (const Expr& operand : expr.operands) axes.emplace_back(operand.span.in(text));
   return axes;
 }
@@ -330,7 +331,7 @@ std::uint64_t LaunchDraft::sizeFor(const std::string& name, bool overhangs) cons
     if (isOnAxis(name, other)) axis = other;
   const std::uint64_t unit = std::min<std::uint64_t>(std::lcm(std::lcm(m_spans[0], m_spans[1]), m_spans[2]), 1024);
   if (unit == 1) return axis == 0 ? 6 : 4;
-  if (axis < 3 && m_spans[axis] == 1 && !(isOnAxis(name, 1) && m_spans[1] > 1))
+  if (axis < 3 && m_spans[axis] == 1 && (!isOnAxis(name, 1) || m_spans[1] <= 1))
     return m_fixedGrid ? (*m_fixedGrid)[axis] : 4;
   // With more sizes than a picture or a matrix product has, which of them must be equal is anyone's guess.
   const bool isPicture = countOf(Meaning::Width) == 1 && countOf(Meaning::Height) == 1 && countOf(Meaning::Size) == 0;

@@ -206,7 +206,7 @@ class ExpressionWrapper {
     if (node.role != Role::Condition || node.parent->is(Kind::Switch) || node.parent->name == "do") return false;
     // In `if (int k = f())`, the condition has no text of its own.
     const Node* declared = node.declaration;
-    return canBeArgument(node) && !(node.is(Kind::Name) && declared && declared->parent == node.parent);
+    return canBeArgument(node) && (!node.is(Kind::Name) || !declared || declared->parent != node.parent);
   }
 
   void guard(const Node& condition) {
@@ -329,7 +329,9 @@ class ExpressionWrapper {
   static bool mayShow(const syntax::Type& type) { return type.base != Base::Record && type.base != Base::Void; }
 
   static const Node& withoutParentheses(const Node& node) {
-    return node.is(Kind::Parentheses) && showsOperands(node) ? withoutParentheses(node[0]) : node;
+    const Node* inner = &node;
+    while (inner->is(Kind::Parentheses) && showsOperands(*inner)) inner = inner->children.front();
+    return *inner;
   }
 
   bool usesArrow(const Node& node) const {
