@@ -35,6 +35,13 @@ Value valueOfNumber(const syntax::ConstantValue& value) {
   return std::visit([](auto number) { return Value(number); }, *value.number);
 }
 
+/// A source's own cdiv may be the mistake. One that rounds up gives way to ours, which costs no compile for each size.
+bool hasOtherCdiv(const SourceConstants& source) {
+  if (!source.declares("cdiv")) return false;
+  const auto roundsUp = source.evaluate("cdiv(9, 4) == 3 && cdiv(8, 4) == 2 && cdiv(11, 4) == 3").number;
+  return roundsUp && std::get<std::int64_t>(*roundsUp) == 0;
+}
+
 std::size_t nodesOf(const Expr& expr) {
   std::size_t nodes = 1;
   for (const Expr& operand : expr.operands) nodes += nodesOf(operand);
@@ -58,6 +65,7 @@ Expr NameScope::parse(std::string_view text) const {
 /// `kSizes[1]` and `kShape.rows` become names, which the compiler is then asked for.
 void NameScope::resolveParts(Expr& expr) const {
   for (Expr& operand : expr.operands) resolveParts(operand);
+  if (expr.is(Expr::Kind::Call, "cdiv") && hasOtherCdiv(m_experiment.sourceConstants)) expr.name = "::cdiv";
   const bool isMember = expr.kind == Expr::Kind::Member && expr.operands[0].kind == Expr::Kind::Name;
   const bool isElement =
       expr.kind == Expr::Kind::Subscript &&

@@ -47,6 +47,12 @@ TEST(SourceConstants, AreComputedInCsOwnTypes) {
   EXPECT_EQ(valueWith("#define MASK ~0u", "MASK >> 28"), "15");
 }
 
+TEST(SourceConstants, ShowAMistakeInTheSourcesOwnCdiv) {
+  EXPECT_EQ(valueWith("constexpr int cdiv(int a, int b) { return a / b; }", "cdiv(n, 4)"), "2");
+  EXPECT_EQ(valueWith("constexpr int cdiv(int a, int b) { return (a + b - 1) / b; }", "cdiv(n, 4)"), "3");
+  EXPECT_EQ(valueWith("int cdiv(int a, int b) { return (a + b - 1) / b; }", "cdiv(n, 4)"), "3");
+}
+
 TEST(SourceConstants, MayBeComputedWhenTheProgramStarts) {
   const std::string source = "constexpr int N = 10 * 100;\nconst int B = ceil(N / 256.0);\n#define MORE (B + 1)";
   EXPECT_EQ(valueWith(source, "B + MORE + N"), "1009");
