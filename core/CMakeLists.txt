@@ -4,6 +4,9 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(hwy REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
+find_package(pugixml REQUIRED)
+find_path(SECCOMP_FOLDER seccomp.h REQUIRED)
+find_library(SECCOMP_LIBRARY seccomp REQUIRED)
 
 # dtl 1.20 declares a setter const, which newer compilers reject, so its headers are copied with that word left out.
 find_path(DTL_FOLDER dtl.hpp PATH_SUFFIXES dtl REQUIRED)
@@ -13,10 +16,11 @@ string(REPLACE "enableTrivial () const" "enableTrivial ()" header "${header}")
 file(GENERATE OUTPUT mended/dtl/Diff.hpp CONTENT "${header}")
 
 # A folder may use only those before it in this list.
-set(layers base platform ptx model engine compiler directives languages queries device advice scenes report session)
+set(layers base platform ptx model engine compiler directives languages queries device advice scenes report grading session)
 
 add_library(gridlens_core STATIC)
-set(libraries fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PNG::PNG hwy::hwy ICU::uc)
+set(libraries fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PNG::PNG hwy::hwy ICU::uc
+              pugixml::pugixml ${SECCOMP_LIBRARY})
 target_link_libraries(gridlens_core PUBLIC ${libraries})
 
 # Compiles the files of some folders that no earlier part has taken, with these options in a release.
@@ -39,7 +43,7 @@ endfunction()
 gridlens_part(checks engine/checks -O3)
 gridlens_part(executor engine/cpu -O2)
 # Code that mostly words answers or waits for a compiler.
-gridlens_part(words "advice|session|languages/(python|program|cuda/proposal)|queries/rows" -Og)
+gridlens_part(words "advice|grading|session|languages/(python|program|cuda/proposal)|queries/rows" -Og)
 # Code that loops over elements or threads.
 gridlens_part(data "base|platform|model|directives|queries|device|scenes" -O2)
 # The rest runs once for each source, so optimising it further would cost the build more than it saves any run.

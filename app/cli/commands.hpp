@@ -8,6 +8,7 @@
 namespace gridlens::cli {
 
 int runCommand(const Options& options);
+int gradeCommand(const Options& options);
 int mapCommand(const Options& options);
 int explainCommand(const Options& options);
 int tableCommand(const Options& options);

@@ -24,6 +24,7 @@ int occupancyCommand(const Options& options) {
     return tell(session::occupancyReport(*options.run.device, questionOf(options), formatOf(options)));
   }
   return answerFor(options, [&](const Source& source) {
+    announceHostCode(source);
     return session::occupancyReport(source, options.run, questionOf(options), formatOf(options));
   });
 }

@@ -7,6 +7,7 @@ namespace {
 int dispatch(const Options& options) {
   switch (options.command) {
     case Command::Run: return runCommand(options);
+    case Command::Grade: return gradeCommand(options);
     case Command::Map: return mapCommand(options);
     case Command::Explain: return explainCommand(options);
     case Command::Table: return tableCommand(options);

@@ -137,6 +137,10 @@ void addExperimentOptions(CLI::App& app, Options& options) {
   addValue(
       app, "--allow", "KIND", "Turn findings of this kind into notes, as for a race that is meant",
       [&](Text text) { source.waivers.push_back(waiver(text)); }, CLI::MultiOptionPolicy::TakeAll);
+  addValue(app, "--seed", "N", "Other values for 'random' (0; grade draws one)", [&](Text text) {
+    source.seed = number(text);
+    options.grading.hasSeed = true;
+  });
   app.add_flag("--debug", source.debug, "Take values and traffic from unoptimised code too");
   addMachineOptions(app, options.run);
   addLimits(app, options);
@@ -152,15 +156,58 @@ CLI::App& addCommand(CLI::App& app, Options& options, Command command, Text name
   return *app.add_subcommand(name, help)->callback([&options, command] { options.command = command; });
 }
 
+void addBatchOptions(CLI::App& app, Options& options) {
+  using session::Confining;
+  addValue(app, "--confinement", "HOW",
+           "For strangers' files: required, optional (as far as possible) or off (required)", [&](Text text) {
+             if (text != "required" && text != "optional" && text != "off") throw Wanted("required, optional or off");
+             options.batch.confining = text == "required" ? Confining::Required
+                                       : text == "off"    ? Confining::Off
+                                                          : Confining::Optional;
+           });
+  addList(app, "--data", "PATH", "A further file or folder that confined files may read", options.batch.data);
+  addValue(app, "--max-file-seconds", "N",
+           fmt::format("The time for each of several files ({})", options.limits.fileTime.count()),
+           [&](Text text) { options.limits.fileTime = std::chrono::seconds(number(text, 1, kMostSeconds)); })
+      ->group("Limits");
+}
+
+void addGrade(CLI::App& app, Options& options) {
+  using session::GradeFormat;
+  CLI::App& grade = addCommand(app, options, Command::Grade, "grade", "Score answers by an assignment's cases");
+  grade.add_option("FILE", options.files, "The assignment, and then the answers or a folder of them")
+      ->type_name("")
+      ->required();
+  CLI::Option* format =
+      addValue(grade, "--format", "FORMAT", "table, json, gradescope, junit or csv (table)", [&](Text text) {
+        const std::vector<std::string> names{"table", "json", "gradescope", "junit", "csv"};
+        const auto name = std::ranges::find(names, text);
+        if (name == names.end()) throw Wanted("table, json, gradescope, junit or csv");
+        options.grading.format = static_cast<GradeFormat>(name - names.begin());
+      });
+  grade.add_flag_callback(
+           "--json", [&] { options.grading.format = GradeFormat::Json; }, "The same as --format json")
+      ->excludes(format);
+  addValue(grade, "--feedback", "DIR", "Write a web page for each student",
+           [&](Text text) { options.grading.feedbackFolder = text; });
+  addValue(grade, "--student-copy", "FILE", "Write the assignment without its hidden lines",
+           [&](Text text) { options.grading.studentCopy = text; });
+  addBatchOptions(grade, options);
+  addExperimentOptions(grade, options);
+  // Each would let a case pass with a part of its checks left out.
+  for (const char* name : {"--launch", "--debug", "--max-blocks"}) grade.remove_option(grade.get_option(name));
+}
+
 void addRun(CLI::App& app, Options& options) {
   CLI::App& run =
-      addCommand(app, options, Command::Run, "run", "Run an experiment and report its mistakes, or grade several");
+      addCommand(app, options, Command::Run, "run", "Run an experiment, or several, and report the mistakes");
   run.add_option("FILE", options.files, "Experiment files, or folders of them")->type_name("")->required();
   run.add_flag("--json", options.json, "Print the report as JSON");
   addValue(run, "--dump", "DIR", "Write each buffer's final bytes to DIR/NAME.bin",
            [&](Text folder) { options.check.dumpFolder = folder; });
   run.add_flag("--timing", options.check.timing, "Add the seconds spent compiling and executing");
   run.add_flag("--traffic", options.check.traffic, "Add the sectors and bank conflicts of each line");
+  addBatchOptions(run, options);
   addExperimentOptions(run, options);
 }
 
@@ -259,11 +306,10 @@ void addRankBy(CLI::App& command, session::HardwareQuestion& hardware) {
 void addSweep(CLI::App& app, Options& options) {
   CLI::App& sweep =
       addCommand(app, options, Command::Sweep, "sweep", "Run an experiment over a range of sizes or block shapes");
-  sweep.add_option("FILE", options.files, "An experiment file, or several files or folders to grade")
-      ->type_name("")
-      ->required();
+  sweep.add_option("FILE", options.files, "An experiment file, or several files or folders")->type_name("")->required();
   addVary(sweep, options);
   sweep.add_flag("--json", options.json, "Print the result as JSON");
+  addBatchOptions(sweep, options);
   addExperimentOptions(sweep, options);
 }
 
@@ -411,7 +457,7 @@ void refusePastedWord(Text word) {
 }  // namespace
 
 Options parseOptions(const std::vector<std::string>& words) {
-  Options options{.words = words};
+  Options options{.words = words, .batch = {words}};
   const std::string first = words.empty() ? "" : words[0];
   CLI::App app(
       "Shows which GPU thread reaches which element, and what goes out of bounds. It needs no GPU.\n"
@@ -425,7 +471,9 @@ Options parseOptions(const std::vector<std::string>& words) {
   app.get_formatter()->column_width(32);
   addFile(app, options, "An experiment to open in the window", false);
   addExperimentOptions(app, options);
+  addValue(app, "--job", "FILE", "", [&](Text text) { options.batch.job = text; })->group("");  // See session::Batch.
   addRun(app, options);
+  addGrade(app, options);
   addMap(app, options);
   addExplain(app, options);
   addPlot(app, options);
@@ -460,6 +508,8 @@ Options parseOptions(const std::vector<std::string>& words) {
   std::ranges::for_each(options.files, refusePastedWord);
   for (const auto* list : {&options.source.settings, &options.vary})
     for (Text setting : *list) refusePastedWord(setting.substr(0, setting.find('=')));
+  if (options.command == Command::Grade && options.run.backend == Backend::Gpu)
+    throw Error("answers are graded on the CPU, which has every check; leave out --backend gpu");
   if (options.command == Command::Compare || options.command == Command::Time) options.run.backend = Backend::Gpu;
   options.source = session::forBackend(options.source, options.run.backend);
   if (options.command == Command::Plot && first != "plot") throw Error("write 'plot' first, and its options after it");

@@ -7,6 +7,7 @@
 #include "core/base/limits.hpp"
 #include "core/model/run.hpp"
 #include "core/model/timeline.hpp"
+#include "core/session/grading.hpp"
 #include "core/session/hardware_reports.hpp"
 #include "core/session/runs.hpp"
 
@@ -16,6 +17,7 @@ enum class Command {
   Window,
   Plot,
   Run,
+  Grade,
   Map,
   Explain,
   Table,
@@ -44,6 +46,10 @@ struct Options {
 
   // run
   session::CheckRequest check;
+
+  // run and sweep of several files, and grade
+  session::Batch batch;
+  session::GradeRequest grading;
 
   // map; `block` is also explain's block index.
   Dim3 extent;

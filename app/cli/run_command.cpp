@@ -1,4 +1,4 @@
-// The commands run and sweep.
+// The commands run, sweep and grade.
 
 #include <unistd.h>
 
@@ -11,8 +11,13 @@
 namespace gridlens::cli {
 namespace {
 
-int gradeAll(const Options& options, const session::Job& job) {
-  const auto [answer, allRan] = session::grade(options.files, options.source, job, formatOf(options), print);
+int answerForEach(const Options& options, const session::Job& job) {
+  if (!options.batch.job.empty()) {
+    session::answerOne(options.batch, options.source, job, print);
+    return kExitClean;
+  }
+  const auto [answer, allRan] = session::answerEach(options.files, options.source, options.run, options.batch,
+                                                    formatOf(options), print, ProgressLine().listener());
   const int status = tell(answer);
   return allRan ? status : kExitCannotRun;
 }
@@ -20,23 +25,38 @@ int gradeAll(const Options& options, const session::Job& job) {
 }  // namespace
 
 int runCommand(const Options& options) {
-  const bool isGrading = session::namesSeveral(options.files);
-  if (isGrading && !options.check.dumpFolder.empty())
+  const bool isBatch = session::namesSeveral(options.files);
+  if (isBatch && !options.check.dumpFolder.empty())
     throw Error("--dump takes one experiment, since buffers of several would share names");
   session::CheckRequest request = options.check;
-  request.hints = !isGrading || options.json;
+  request.hints = !isBatch || options.json;
   const auto job = [&](Source source) {
-    source.readsInput = !isGrading && isatty(STDIN_FILENO) == 0;  // Its prompts would show only after it has ended.
+    source.readsInput = !isBatch && isatty(STDIN_FILENO) == 0;  // Its prompts would show only after it has ended.
     return session::check(source, options.run, request, formatOf(options), ProgressLine().listener());
   };
-  return isGrading ? gradeAll(options, job) : answerFor(options, job);
+  return isBatch ? answerForEach(options, job) : answerFor(options, job);
 }
 
 int sweepCommand(const Options& options) {
   const auto job = [&](const Source& source) {
     return session::sweepReport(source, options.run, options.vary, formatOf(options), ProgressLine().listener());
   };
-  return session::namesSeveral(options.files) ? gradeAll(options, job) : answerFor(options, job);
+  return session::namesSeveral(options.files) ? answerForEach(options, job) : answerFor(options, job);
+}
+
+int gradeCommand(const Options& options) {
+  if (!options.batch.job.empty()) {
+    session::gradeOne(options.batch, options.source, options.run, print);
+    return kExitClean;
+  }
+  const std::vector<std::string> answers(options.files.begin() + 1, options.files.end());
+  if (answers.empty() && options.grading.studentCopy.empty())
+    throw Error("grade takes the assignment and then the answers, or --student-copy FILE");
+  return withSource(options, options.files.front(), [&](const Source& assignment) {
+    const session::Answer answer = session::grade(assignment, answers, options.run, options.grading, options.batch,
+                                                  styleOf(stdout), ProgressLine().listener());
+    return tell(answer, assignment);
+  });
 }
 
 }  // namespace gridlens::cli

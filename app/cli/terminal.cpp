@@ -42,6 +42,12 @@ void print(std::string_view text) {
     throw Error("cannot write the output: " + std::generic_category().message(errno));
 }
 
+void announceHostCode(const Source& source) {
+  if (session::hostCodeOf(source) == HostCode::None) return;
+  printError(Error({{"running this file's host code, with your rights, to find its launches; Ctrl-C stops it",
+                     source.file, 0, 0, Severity::Note}}));
+}
+
 session::Format formatOf(const Options& options) { return {options.json, styleOf(stdout)}; }
 
 int tell(const session::Answer& answer, const Source& source) {

@@ -30,6 +30,9 @@ void printError(const Error& error, const Source& source = {});
 /// Calls `work` with the file read. If it throws an Error, prints that and returns kExitCannotRun.
 int withSource(const Options& options, const std::string& file, const std::function<int(const Source&)>& work);
 
+/// For the commands that seem only to read a file: says on stderr that its host code is about to run, if it has any.
+void announceHostCode(const Source& source);
+
 session::Format formatOf(const Options& options);
 /// Prints the answer, and returns its exit status.
 int tell(const session::Answer& answer, const Source& source = {});

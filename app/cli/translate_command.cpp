@@ -45,6 +45,7 @@ int printListing(const Source& source) {
 
 int translateFile(const Source& source, const Options& options) {
   if (options.listing) return printListing(source);
+  announceHostCode(source);
   const auto [plan, launch] = session::findLaunch(source, options.run, options.launch.value_or(0));
   print(textOf(session::translationsOf(plan->launches[launch]), options.notation));
   return kExitClean;

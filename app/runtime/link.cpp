@@ -116,10 +116,11 @@ void reportTouch(std::uint64_t address, std::uint64_t bytes, int isWrite, std::u
 }
 
 pid_t ownProcess = 0;  // A process that the program forks does not speak for it.
+bool announcesEveryEnding = false;
 std::terminate_handler usualTerminate = nullptr;
 
 void reportExit(int status, void* /*unused*/) {
-  if (status != 0 && getpid() == ownProcess) Request("ending").send();
+  if ((status != 0 || announcesEveryEnding) && getpid() == ownProcess) Request("ending").send();
 }
 
 /// The stack is still that of the `throw`.
@@ -141,6 +142,8 @@ void reportExit(int status, void* /*unused*/) {
 
 [[gnu::constructor]] void prepareProcess() {
   ownProcess = getpid();
+  announcesEveryEnding = std::getenv("GRIDLENS_ANNOUNCES_ENDING") != nullptr;
+  if (const char* seed = std::getenv("GRIDLENS_SEED")) std::srand(std::strtoul(seed, nullptr, 10));
   on_exit(reportExit, nullptr);
   usualTerminate = std::set_terminate(reportException);
   gridlensSetJudge(reportTouch);

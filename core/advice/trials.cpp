@@ -47,6 +47,7 @@ std::uint64_t stepsFor(const Run& run, const Source& source, const std::stop_tok
 /// Whole numbers may be indices, flags or locks, so they change only in an input where they are all the same.
 void makeUpData(Array& array, std::size_t seed) {
   array.expected = nullptr;
+  array.expectsFinal = false;
   if (array.kind != ArrayKind::Buffer || !array.contents || array.type.scalar == Scalar::Other || array.bytes() == 0)
     return;
   const std::byte* own = array.contents->data();

@@ -42,6 +42,23 @@ std::string_view lineText(std::string_view text, int line) {
   }
 }
 
+std::string_view firstLines(std::string_view text, std::size_t lines) {
+  const std::vector<Span> all = splitLines(text);
+  return lines < all.size() ? text.substr(0, all[lines].begin) : text;
+}
+
+std::string withPlainLineEnds(std::string_view text) {
+  std::string plain;
+  for (const Span line : splitLines(text)) plain.append(line.in(text)) += '\n';
+  return plain;
+}
+
+TextEdit blanking(std::string_view text, Span span) {
+  std::string spaces(span.in(text));
+  std::ranges::replace_if(spaces, [](char c) { return c != '\n' && c != '\r'; }, ' ');
+  return {span, std::move(spaces)};
+}
+
 std::string_view lineEndOf(std::string_view text) {
   const std::size_t at = text.find_first_of("\r\n");
   if (at == std::string_view::npos || text[at] == '\n') return "\n";

@@ -33,6 +33,12 @@ std::string applyEdits(std::string_view text, TextEdits edits);
 std::vector<Span> splitLines(std::string_view text);
 /// The line with this number, counting from 1; empty if there is none.
 std::string_view lineText(std::string_view text, int line);
+/// The text up to the start of the line after so many.
+std::string_view firstLines(std::string_view text, std::size_t lines);
+/// With LF after each line.
+std::string withPlainLineEnds(std::string_view text);
+/// An edit that turns a span into spaces, and keeps its line ends.
+TextEdit blanking(std::string_view text, Span span);
 /// The first line end of the text, or "\n".
 std::string_view lineEndOf(std::string_view text);
 std::string_view trimmed(std::string_view text);

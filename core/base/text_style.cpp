@@ -32,4 +32,11 @@ std::string safeForTerminal(std::string_view text) {
   return safe;
 }
 
+std::string quotedForSpreadsheet(std::string_view text) {
+  const bool mayBeFormula = text.find_first_of("=+-@") == text.find_first_not_of(" \t\r\n") && !text.empty();
+  std::string field = mayBeFormula ? "\"'" : "\"";
+  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
+  return field + '"';
+}
+
 }  // namespace gridlens

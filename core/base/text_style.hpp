@@ -20,4 +20,7 @@ struct TextStyle {
 /// can command the terminal. Tabs and line feeds stay.
 std::string safeForTerminal(std::string_view text);
 
+/// A field of CSV. Spreadsheets read what starts with a sign as a formula, even in quotes, so that gets an apostrophe.
+std::string quotedForSpreadsheet(std::string_view text);
+
 }  // namespace gridlens

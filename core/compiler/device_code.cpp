@@ -158,6 +158,13 @@ class Blanker {
     return std::move(m_device);
   }
 
+  std::vector<TopLevelPiece> ownPieces() const {
+    std::vector<TopLevelPiece> pieces;
+    for (const Piece& piece : m_pieces)
+      if (piece.file == 0) pieces.push_back({piece.span(), piece.declarations, isDeviceCode(piece)});
+    return pieces;
+  }
+
  private:
   /// Where Clang could not read it, its words tell, so that NVRTC gets to say what is wrong with it.
   bool isDeviceCode(const Piece& piece) const {
@@ -286,6 +293,8 @@ DeviceCode deviceCodeOf(const Tree& tree, const std::vector<std::string>& expres
 }
 
 DeviceCode deviceCodeUsedBy(const Tree& tree, const std::string& code) { return Blanker(tree).blank({code}, false); }
+
+std::vector<TopLevelPiece> topLevelPiecesOf(const Tree& tree) { return Blanker(tree).ownPieces(); }
 
 bool isForHostAlone(const Node& declaration) {
   if (isOfDevice(&declaration) || declaration.has(kConstexpr)) return false;

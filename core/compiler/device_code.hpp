@@ -19,6 +19,16 @@ DeviceCode deviceCodeOf(const Tree& tree, const std::vector<std::string>& expres
 /// Keeps only what `code` uses.
 DeviceCode deviceCodeUsedBy(const Tree& tree, const std::string& code);
 
+/// What stands by itself outside all functions and classes: one declaration, or what Clang could not read.
+struct TopLevelPiece {
+  Span span;
+  std::vector<const Node*> declarations;
+  bool isDeviceCode = false;
+};
+
+/// Those of the source itself, in its order. The lines that open and close namespaces are in none.
+std::vector<TopLevelPiece> topLevelPiecesOf(const Tree& tree);
+
 /// Whether it is a function or a variable that device code cannot use.
 bool isForHostAlone(const Node& declaration);
 

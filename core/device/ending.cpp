@@ -30,6 +30,7 @@ void Ending::noteCrash(const Call& call) {
 }
 
 void Ending::noteFailure(const Call& call) {
+  m_wasAnnounced = true;
   m_line = call.line();
   m_exception = call.request.text("exception", "");
 }
@@ -41,7 +42,12 @@ void Ending::noteLostMemory(const Call& call) {
 
 std::optional<Finding> Ending::judge(const ProcessOutcome& outcome, std::uint64_t floodBytes) const {
   using enum ProcessOutcome::Ending;
-  if (outcome.succeeded()) return std::nullopt;
+  if (outcome.succeeded()) {
+    if (m_assignmentLines == 0 || (m_wasAnnounced && m_line <= m_assignmentLines)) return std::nullopt;
+    return Finding{.kind = FindingKind::HostFailed,
+                   .line = m_line,
+                   .message = "the answer ends the program, so the assignment cannot check its results"};
+  }
   if (outcome.ending == TimedOut)
     return Finding{.kind = FindingKind::StepLimit,
                    .message = fmt::format("the host code was ended after {} s of its own, kernels not counted; "

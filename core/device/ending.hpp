@@ -7,7 +7,8 @@ namespace gridlens::hosted {
 /// How the host code ends, and what it leaves behind.
 class Ending {
  public:
-  explicit Ending(DeviceParts device) : m_device(std::move(device)) {}
+  /// See Source::assignmentLines.
+  Ending(DeviceParts device, int assignmentLines) : m_device(std::move(device)), m_assignmentLines(assignmentLines) {}
 
   /// The requests "crash" and "ending".
   void noteCrash(const Call& call);
@@ -23,6 +24,8 @@ class Ending {
 
  private:
   DeviceParts m_device;
+  int m_assignmentLines;
+  bool m_wasAnnounced = false;
   int m_line = 0;
   std::string m_causeOfCrash;
   std::uint64_t m_strayAddress = 0;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 #include <iterator>
 #include <new>
 #include <set>
@@ -41,8 +42,23 @@ std::string describeDevice(const DeviceProfile& device) {
                      device.registersPerMultiprocessor, device.name);
 }
 
+/// Beside its file, where its data is. Only an argument that names a file in our own folder keeps it there.
+std::string folderOf(const Source& source) {
+  std::error_code missing;
+  const auto namesFileHere = [&](const std::filesystem::path& word) {
+    return word.is_relative() && std::filesystem::exists(word, missing);
+  };
+  if (!source.hostFolder.empty() || std::ranges::any_of(source.arguments, namesFileHere)) return source.hostFolder;
+  const std::filesystem::path beside = std::filesystem::path(source.file).parent_path();
+  return std::filesystem::is_directory(beside, missing) ? beside : "";
+}
+
 Command commandOf(const Host& host, const Source& source) {
   Command command = host.command;
+  command.folder = folderOf(source);
+  command.runsUsersCode = true;
+  if (source.seed != 0) command.environment.push_back(fmt::format("GRIDLENS_SEED={}", source.seed));
+  if (source.assignmentLines > 0) command.environment.emplace_back("GRIDLENS_ANNOUNCES_ENDING=1");
   command.words.insert(command.words.end(), source.arguments.begin(), source.arguments.end());
   command.hasChannel = true;
   command.readsInput = source.readsInput;
@@ -358,7 +374,7 @@ class LiveDevice {
   Waits m_waits{m_parts};
   SuspectCalls m_suspects{m_parts};
   ShortGrids m_shortGrids{m_parts};
-  Ending m_ending{m_parts};
+  Ending m_ending{m_parts, m_source.assignmentLines};
   bool m_hasAsserted = false;  // The device is then unusable until it is reset.
   bool m_hasFailedLaunch = false;
   bool m_isOver = false;  // A kernel hung, so the host would wait for ever.
@@ -368,8 +384,8 @@ class LiveDevice {
 }  // namespace hosted
 
 HostedRun runHosted(const Source& source, const RunOptions& options, std::optional<std::size_t> wanted,
-                    const std::stop_token& stop, const std::string& folder) {
-  HostedAttempt attempt = attemptHosted(source, options, wanted, stop, folder);
+                    const std::stop_token& stop) {
+  HostedAttempt attempt = attemptHosted(source, options, wanted, stop);
   if (attempt.refusal) std::rethrow_exception(attempt.refusal);
   return std::move(attempt.run);
 }
@@ -380,7 +396,7 @@ Run withoutHostFindings(Run run) {
 }
 
 HostedAttempt attemptHosted(const Source& source, const RunOptions& options, std::optional<std::size_t> wanted,
-                            const std::stop_token& stop, const std::string& folder) try {
+                            const std::stop_token& stop) try {
   if (options.backend == Backend::Gpu)
     throw Error("the launches of host code are checked on the CPU only; leave out --backend gpu", source.file);
   if (!source.settings.empty())
@@ -388,7 +404,6 @@ HostedAttempt attemptHosted(const Source& source, const RunOptions& options, std
                 source.file);
   const auto started = std::chrono::steady_clock::now();
   Host host = frontendOf(source).makeHost(source, stop);
-  if (!folder.empty()) host.command.folder = folder;
   const std::chrono::duration<double> building = std::chrono::steady_clock::now() - started;
   HostedAttempt attempt = hosted::LiveDevice(std::move(host), source, options, wanted, stop).run();
   attempt.run.summary.compileSeconds = building.count();

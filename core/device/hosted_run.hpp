@@ -10,10 +10,9 @@
 namespace gridlens {
 
 /// Builds and runs the host code of a source that isHosted, and checks each launch on the CPU. Whatever the host code
-/// does wrong is a finding. `wanted` is captured in any case. The host code runs in `folder`, or else in ours. Throws
-/// Error, TooLarge or Cancelled.
+/// does wrong is a finding. `wanted` is captured in any case. Throws Error, TooLarge or Cancelled.
 HostedRun runHosted(const Source& source, const RunOptions& options, std::optional<std::size_t> wanted = {},
-                    const std::stop_token& stop = {}, const std::string& folder = {});
+                    const std::stop_token& stop = {});
 
 struct HostedAttempt {
   HostedRun run;
@@ -22,7 +21,7 @@ struct HostedAttempt {
 
 /// The same, but it throws an Error only if no launch has run.
 HostedAttempt attemptHosted(const Source& source, const RunOptions& options, std::optional<std::size_t> wanted = {},
-                            const std::stop_token& stop = {}, const std::string& folder = {});
+                            const std::stop_token& stop = {});
 
 /// A captured launch's run without the mistakes of the host code that are drawn on it, which no edit of it can mend.
 Run withoutHostFindings(Run run);

@@ -64,10 +64,13 @@ class DirectiveParser {
         m_gridFunctions(gridFunctions) {}
 
   void readInto(Directives& all) {
-    if (m_parser.atEnd()) return;
+    if (m_parser.atEnd() || readGradingDirective(m_parser, m_line, all.grading)) {
+      m_parser.expectEnd();
+      return;
+    }
     // `in`, `expect` and the like are keywords only before a name, so they stay free for constants and kernels.
     const std::string_view keyword = m_parser.peek(1).kind == CppToken::Kind::Identifier ? m_parser.peek().text : "";
-    if (isGoal(m_parser))
+    if (isGoal(m_parser) && m_parser.accept("expect"))
       readGoal(m_parser);  // Only for its form: see goalsIn.
     else if (keyword == "expect")
       all.expectations.push_back(expectation());
@@ -189,16 +192,7 @@ class DirectiveParser {
 
   WaiverDirective waiver() {
     m_parser.take();
-    const std::size_t begin = m_parser.peek().span.begin;
-    std::string name = m_parser.expectName("a kind of finding");
-    while (m_parser.accept("-")) name += "-" + m_parser.expectName("a kind of finding");
-    const auto kind = findingKindNamed(name);
-    if (!kind) {
-      std::string kinds;
-      for (const FindingKind each : findingKinds()) appendListed(kinds, toString(each));
-      throw ExpressionError(fmt::format("'{}' is not a kind of finding; the kinds are {}", name, kinds), begin);
-    }
-    WaiverDirective result{m_line, {*kind}};
+    WaiverDirective result{m_line, {readFindingKind(m_parser)}};
     if (m_parser.accept("(")) {
       result.waiver.buffer = "(" + m_parser.expectName("local or heap") + ")";
       m_parser.expect(")");
@@ -330,6 +324,10 @@ Directives parseDirectives(std::string_view text, const std::string& file, const
   }
   if (!faults.empty()) throw Error(std::move(faults));
   return all;
+}
+
+std::vector<DirectiveLine> directiveLinesOf(std::string_view text, Language language) {
+  return findDirectiveLines(text, vocabularyOf(language).directive);
 }
 
 std::string blankDirectives(std::string_view text) {

@@ -6,20 +6,10 @@
 #include <vector>
 
 #include "core/directives/expression.hpp"
+#include "core/directives/grading_directives.hpp"
 #include "core/model/plan.hpp"
 
 namespace gridlens {
-
-/// Where a directive stands. Its spans are offsets into the file's text or, for --launch, into that argument.
-struct DirectiveLine {
-  int line = 0;      // 0 for --launch.
-  Span span;         // The whole line, without its end.
-  std::string text;  // What `span` holds.
-
-  std::string textOf(Span part) const { return text.substr(part.begin - span.begin, part.size()); }
-  /// An error at an offset within `span`.
-  Diagnostic diagnose(const std::string& message, std::size_t offset, const std::string& file) const;
-};
 
 struct ConstantDirective : DirectiveLine {
   std::string name;
@@ -71,7 +61,9 @@ struct Directives {
   std::vector<LaunchDirective> launches;
   std::vector<ExpectDirective> expectations;
   std::vector<WaiverDirective> waivers;
+  GradingDirectives grading;
 
+  /// Goals and the lines for grading do not count: a whole program may have them too.
   bool empty() const;
   /// The kernels launched, each once, in the order of their first launch.
   std::vector<std::string> kernels() const;
@@ -83,6 +75,9 @@ struct Directives {
 /// an Error with a diagnostic for each line that is malformed. Evaluates nothing.
 Directives parseDirectives(std::string_view text, const std::string& file = {},
                            const std::vector<std::string>& launches = {});
+
+/// Each directive line, well formed or not.
+std::vector<DirectiveLine> directiveLinesOf(std::string_view text, Language language);
 
 /// The text with its directive lines emptied, which is the same whatever they say.
 std::string blankDirectives(std::string_view text);

@@ -106,6 +106,7 @@ class Evaluator {
   Evaluator(const Source& source, Directives directives) {
     m_result.file = source.file;
     m_result.dialect = dialectOf(languageOf(source.file, source.text));
+    m_result.seed = source.seed;
     m_result.directives = std::move(directives);
     m_result.sourceConstants = SourceConstants(source);
     for (const std::string& setting : source.settings) addSetting(setting);
@@ -317,6 +318,13 @@ class Evaluator {
         fail(fmt::format("'{}' already has an expectation, on line {}", array->name, array->expectLine),
              expectation.line);
       array->expectLine = expectation.line;
+      for (const std::string& name : finalBuffersOf(expectation.value)) {
+        if (name == array->name && expectation.value.is(Kind::Call, "final") &&
+            expectation.value.operands[0].kind == Kind::Name)
+          fail(fmt::format("this holds '{}' to itself; final takes another buffer", name), expectation.line);
+        if (arrays == &m_result.symbols) fail("only a buffer's expectation can read final(…)", expectation.line);
+        array->expectsFinal = true;
+      }
       return;
     }
     fail(fmt::format("there is no buffer '{}' to expect anything of", expectation.name), expectation.line);

@@ -10,7 +10,7 @@
 #include "core/directives/directives.hpp"
 #include "core/directives/quotient.hpp"
 #include "core/directives/source_constants.hpp"
-#include "core/model/plan.hpp"
+#include "core/model/run.hpp"
 #include "core/model/source.hpp"
 
 namespace gridlens {
@@ -33,6 +33,7 @@ using Meta = std::map<std::string, Value>;
 struct Experiment {
   std::string file;
   Dialect dialect = Dialect::C;
+  std::uint64_t seed = 0;
   Directives directives;
   SourceConstants sourceConstants;
   std::vector<Value> constants;          // One for each of directives.constants, with --set applied.
@@ -61,6 +62,11 @@ void evaluateTritonGrid(Experiment& experiment, std::size_t launch, const Meta& 
 /// Gives buffers and symbols their contents and `expect` images, after holding their sizes against the memory
 /// budget. Throws Error or Cancelled.
 void fillArrays(Experiment& experiment, const std::stop_token& stop = {});
+
+/// The buffers that an expression names in `final(…)`.
+std::vector<std::string> finalBuffersOf(const Expr& expr);
+/// Gives a run of `source` a plan that also has the images of the expectations that read `final`. Throws as fillArrays.
+void expectFinalValues(Run& run, const Source& source, const std::stop_token& stop = {});
 
 /// A kernel's parameter, as the compiler describes it.
 struct KernelParameter {

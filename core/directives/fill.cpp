@@ -35,17 +35,19 @@ void checkBudget(const Experiment& experiment) {
 /// The bytes that one INIT gives one array.
 class Filler {
  public:
-  Filler(const Experiment& experiment, const NameScope& scope, const Array& array, const std::stop_token& stop)
-      : m_experiment(experiment),
-        m_array(array),
-        m_stop(stop),
-        m_names(scope.names()),
-        m_runner(kChunk, &array),
-        m_bytes(array.bytes()) {
+  /// `finals` are the arrays after the last launch, for an expectation that reads them.
+  Filler(const Experiment& experiment, const NameScope& scope, const Array& array, const std::stop_token& stop,
+         const std::vector<Array>* finals)
+      : m_experiment(experiment), m_array(array), m_stop(stop), m_names(scope.names()), m_bytes(array.bytes()) {
     m_names.arrayNamed = [&](const std::string& name) -> const Array* {
       if (const auto buffer = scope.bufferNamed(name)) return &experiment.buffers[*buffer];
       const auto symbol = std::ranges::find(experiment.symbols, name, &Array::name);
       return symbol != experiment.symbols.end() && scope.sees(symbol->line) ? &*symbol : nullptr;
+    };
+    if (finals == nullptr) return;
+    m_names.finalArrayNamed = [finals](const std::string& name) {
+      const auto found = std::ranges::find(*finals, name, &Array::name);
+      return found != finals->end() ? &*found : nullptr;
     };
   }
 
@@ -65,9 +67,10 @@ class Filler {
  private:
   void formula(const Expr& expr, std::uint64_t first, std::uint64_t end) {
     const Formula compiled = compileFormula(expr, m_names);
+    FormulaRunner runner(kChunk, &m_array, m_experiment.seed, m_stop);
     for (; first < end; first += kChunk) {
       throwIfCancelled(m_stop);
-      const auto cells = m_runner.run(compiled, first, std::min<std::uint64_t>(kChunk, end - first));
+      const auto cells = runner.run(compiled, first, std::min<std::uint64_t>(kChunk, end - first));
       const std::size_t stored =
           storeCells(m_array.type.scalar, cells, compiled.real, m_bytes.data() + first * m_array.type.bytes);
       if (stored < cells.size())
@@ -115,7 +118,6 @@ class Filler {
   const Array& m_array;
   const std::stop_token& m_stop;
   Names m_names;
-  FormulaRunner m_runner;
   Bytes m_bytes;
 };
 
@@ -124,23 +126,54 @@ Array& arrayNamed(Experiment& experiment, const std::string& name) {
   return buffer != experiment.buffers.end() ? *buffer : *std::ranges::find(experiment.symbols, name, &Array::name);
 }
 
+SharedBytes imageOf(const Experiment& experiment, const DirectiveLine& directive, const Expr& init, const Array& array,
+                    int line, const std::stop_token& stop, const std::vector<Array>* finals = nullptr) {
+  const NameScope scope(experiment, line);
+  return scope.with(directive, init,
+                    [&](const Expr& expr) { return Filler(experiment, scope, array, stop, finals).fill(expr); });
+}
+
 }  // namespace
+
+std::vector<std::string> finalBuffersOf(const Expr& expr) {
+  std::vector<std::string> names;
+  if (expr.is(Kind::Call, "final")) names.push_back(expr.operands.empty() ? "" : expr.operands[0].name);
+  for (const Expr& operand : expr.operands) std::ranges::move(finalBuffersOf(operand), std::back_inserter(names));
+  return names;
+}
+
+void expectFinalValues(Run& run, const Source& source, const std::stop_token& stop) {
+  if (run.endedEarly || run.partial || std::ranges::none_of(run.plan->arrays, &Array::expectsFinal)) return;
+  const auto plan = std::make_shared<LaunchPlan>(*run.plan);
+  Experiment experiment = evaluateExperiment(source);
+  std::vector<Array> finals;
+  for (auto* arrays : {&experiment.buffers, &experiment.symbols}) {
+    for (Array& array : *arrays) {
+      const std::size_t number = plan->findArray(array.name).value();
+      array.contents = plan->arrays[number].contents;
+      finals.emplace_back(array).contents = run.arrays[number].contents;
+    }
+  }
+  for (const ExpectDirective& expectation : experiment.directives.expectations) {
+    Array& array = plan->arrays[plan->findArray(expectation.name).value()];
+    if (array.expectsFinal)
+      array.expected = imageOf(experiment, expectation, expectation.value, array, 0, stop, &finals);
+  }
+  run.plan = plan;
+}
 
 void fillArrays(Experiment& experiment, const std::stop_token& stop) {
   checkBudget(experiment);
-  const auto image = [&](const DirectiveLine& directive, const Expr& init, const Array& array, int line) {
-    const NameScope scope(experiment, line);
-    return scope.with(directive, init,
-                      [&](const Expr& expr) { return Filler(experiment, scope, array, stop).fill(expr); });
-  };
   for (const BufferDirective& buffer : experiment.directives.buffers) {
     Array& array = arrayNamed(experiment, buffer.name);
-    if (buffer.init) array.contents = image(buffer, *buffer.init, array, buffer.line);
+    if (buffer.init) array.contents = imageOf(experiment, buffer, *buffer.init, array, buffer.line, stop);
   }
   // An expectation is about the end, so it sees everything.
+  const std::vector<Array> noFinals;
   for (const ExpectDirective& expectation : experiment.directives.expectations) {
     Array& array = arrayNamed(experiment, expectation.name);
-    array.expected = image(expectation, expectation.value, array, 0);
+    if (!array.expectsFinal)
+      array.expected = imageOf(experiment, expectation, expectation.value, array, 0, stop, &noFinals);
     if (!expectation.tolerance) continue;
     const NameScope scope(experiment);
     array.tolerance = scope.with(expectation, *expectation.tolerance, [&](const Expr& expr) {

@@ -110,7 +110,7 @@ double nextPowerOfTwo(double number) { return number <= 1 ? number : std::exp2(s
 
 class Compiler {
  public:
-  explicit Compiler(const Names& names, bool exactDivision = false) : m_names(names), m_exactDivision(exactDivision) {}
+  explicit Compiler(const Names& names) : m_names(names) {}
 
   Formula compile(const Expr& expr) const {
     switch (expr.kind) {
@@ -135,6 +135,8 @@ class Compiler {
  private:
   Formula name(const Expr& expr) const {
     const std::size_t offset = expr.span.begin;
+    if (const auto counter = std::find(m_counters.rbegin(), m_counters.rend(), expr.name); counter != m_counters.rend())
+      return {.op = Op::Counter, .offset = offset, .constant = m_counters.rend() - counter - 1};
     if (m_names.arrayNamed) {
       if (const auto op = lookUp(kElementNames, expr.name)) return make(*op, op == Op::Random, offset);
       if (m_names.arrayNamed(expr.name) != nullptr) return load(expr);
@@ -157,7 +159,34 @@ class Compiler {
     const Array* array = m_names.arrayNamed(expr.name);
     if (array == nullptr) fail(expr, fmt::format("no buffer named '{}' is declared above this line", expr.name));
     if (array->startsUninitialized)
-      fail(expr, fmt::format("'{}' is an out buffer with no first values to read", expr.name));
+      fail(expr, fmt::format("'{0}' is an out buffer with no first values to read{1}", expr.name,
+                             m_names.finalArrayNamed ? fmt::format("; final({}) is its last value", expr.name) : ""));
+    return load(expr, array);
+  }
+
+  Formula finalValue(const Expr& call) const {
+    if (!m_names.finalArrayNamed) fail(call, "final(…) stands only in an expectation");
+    const bool namesOne =
+        call.operands.size() == 1 && (call.operands[0].kind == Kind::Name || call.operands[0].kind == Kind::Subscript);
+    if (!namesOne) fail(call, "final takes a buffer or one of its elements, as in final(b) or final(b[i + 1])");
+    const Expr& element = call.operands[0];
+    const Array* array = m_names.finalArrayNamed(element.name);
+    if (array == nullptr) fail(element, fmt::format("there is no buffer named '{}'", element.name));
+    return load(element, array);
+  }
+
+  Formula sum(const Expr& call) const {
+    if (call.operands.size() != 3 || call.operands[0].kind != Kind::Name)
+      fail(call, "sum takes a new name, a count and a term, as in sum(k, n, a[k]), where k runs from 0 to n - 1");
+    Compiler inner = *this;
+    inner.m_counters.push_back(call.operands[0].name);
+    Formula count = convert(compile(call.operands[1]), Scalar::I64, call.operands[1].span.begin);
+    Formula term = inner.compile(call.operands[2]);
+    const bool real = term.real;
+    return make(Op::Sum, real, call.span.begin, std::move(count), std::move(term));
+  }
+
+  Formula load(const Expr& expr, const Array* array) const {
     if (expr.operands.size() > 1 && expr.operands.size() != array->shape.size())
       fail(expr, fmt::format("'{}' is {}-dimensional, but has {} subscripts here", expr.name, array->shape.size(),
                              expr.operands.size()));
@@ -229,7 +258,13 @@ class Compiler {
   Formula call(const Expr& expr) const {
     const std::size_t offset = expr.span.begin;
     const std::string& name = expr.name;
-    if (name == "Ceiling" || name == "Floor") return Compiler(m_names, true).exactlyRounded(expr);
+    if (name == "Ceiling" || name == "Floor") {
+      Compiler exact = *this;
+      exact.m_exactDivision = true;
+      return exact.exactlyRounded(expr);
+    }
+    if (name == "final") return finalValue(expr);
+    if (name == "sum" && m_names.arrayNamed) return sum(expr);
     if (name == "cdiv") return roundedQuotient(true, argument(expr, 0, 2), argument(expr, 1, 2), offset);
     if (name == "next_power_of_2")
       return convert(apply(nextPowerOfTwo, argument(expr, 0, 1), offset), Scalar::I64, offset);
@@ -254,6 +289,7 @@ class Compiler {
       return constant(*value, offset);
     if (name == "sizeof" && expr.operands.size() == 1)
       fail(expr, fmt::format("the size of '{}' is not known here; write its number of bytes", expr.operands[0].name));
+    if (name == "sum") fail(expr, "sum(…) stands only in a buffer's contents or an expectation");
     if (name == "cover") fail(expr, "cover(…) stands only as the whole grid of a launch");
     if (name == "file") fail(expr, "file(\"…\") stands only as the whole contents of a buffer");
     fail(expr,
@@ -270,7 +306,8 @@ class Compiler {
   }
 
   const Names& m_names;
-  bool m_exactDivision;  // Within Ceiling[…], `/` does not truncate.
+  bool m_exactDivision = false;         // Within Ceiling[…], `/` does not truncate.
+  std::vector<std::string> m_counters;  // Of the sums around the expression, the outermost first.
 };
 
 Value valueOf(const Formula& formula) {

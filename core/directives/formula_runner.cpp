@@ -4,7 +4,9 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <utility>
 
+#include "core/base/limits.hpp"
 #include "core/directives/formula.hpp"
 #include "core/directives/parser.hpp"
 
@@ -76,11 +78,25 @@ Cell floorDivide(Cell a, Cell b) {
   return quotient - (remainder != 0 && (a < 0) != (b < 0) ? 1 : 0);
 }
 
+/// Whether a term is the same for every element, and for every step of the sums outside its own.
+bool dependsOnlyOnCounter(const Formula& term, Cell counter) {
+  if (term.op == Op::Counter) return term.constant == counter;
+  if (term.op == Op::Index || term.op == Op::Row || term.op == Op::Column || term.op == Op::Random ||
+      term.op == Op::Sum)
+    return false;
+  return std::ranges::all_of(term.operands, [&](const Formula& each) { return dependsOnlyOnCounter(each, counter); });
+}
+
+Cell added(Cell total, Cell term, bool real) {
+  return real ? cellOf(realOf(total) + realOf(term)) : static_cast<Cell>(static_cast<Bits>(total) + term);
+}
+
 bool isActive(const Cell* active, std::size_t at) { return active == nullptr || active[at] != 0; }
 
 }  // namespace
 
-FormulaRunner::FormulaRunner(std::size_t maxCount, const Array* array) : m_maxCount(maxCount), m_array(array) {
+FormulaRunner::FormulaRunner(std::size_t maxCount, const Array* array, std::uint64_t seed, std::stop_token stop)
+    : m_maxCount(maxCount), m_array(array), m_seed(mix(seed)), m_stop(std::move(stop)) {
   if (array != nullptr)
     for (const char c : array->name) m_seed = mix(m_seed + static_cast<unsigned char>(c));
 }
@@ -97,7 +113,8 @@ FormulaRunner::Cells FormulaRunner::scratch(std::size_t slot) {
 }
 
 void FormulaRunner::fail(const Formula& formula, const std::string& message, std::size_t at) const {
-  const std::string element = m_array == nullptr ? "" : ", for " + m_array->subscript(static_cast<Cell>(m_first + at));
+  const bool isOfElement = m_array != nullptr && (m_counters.empty() || m_counters.back().step == 0);
+  const std::string element = isOfElement ? ", for " + m_array->subscript(static_cast<Cell>(m_first + at)) : "";
   throw ExpressionError(message + element, formula.offset);
 }
 
@@ -109,6 +126,8 @@ FormulaRunner::Cells FormulaRunner::compute(const Formula& formula, std::size_t 
     select(formula, slot, active);
   } else if (formula.op == Op::Load) {
     load(formula, slot, active);
+  } else if (formula.op == Op::Sum) {
+    sum(formula, slot, active);
   } else if (formula.operands.size() == 1) {
     unary(formula, compute(formula.operands[0], slot, active), active);
   } else {
@@ -129,6 +148,9 @@ void FormulaRunner::leaf(const Formula& formula, Cells out) const {
     std::ranges::fill(out, formula.constant);
   } else if (formula.op == Op::Index) {
     std::iota(out.begin(), out.end(), static_cast<Cell>(m_first));
+  } else if (formula.op == Op::Counter) {
+    auto [next, step] = m_counters[formula.constant];
+    for (Cell& cell : out) cell = std::exchange(next, next + step);
   } else if (formula.op == Op::Random) {
     // 24 bits, so that it is still below 1 as a float.
     Bits index = m_first;
@@ -179,6 +201,54 @@ void FormulaRunner::load(const Formula& formula, std::size_t slot, const Cell* a
     const bool stored = array.contents && isActive(active, at);
     flat[at] = stored ? loadCell(array.type.scalar, array.contents->data() + flat[at] * array.type.bytes) : 0;
   }
+}
+
+void FormulaRunner::sum(const Formula& formula, std::size_t slot, const Cell* active) {
+  constexpr double kMostTerms = 2e10;  // A few minutes.
+  const Cells totals = scratch(slot);
+  const Cells counts = compute(formula.operands[0], slot + 1, active);
+  for (std::size_t at = 0; at < m_count; ++at) counts[at] = isActive(active, at) ? std::max<Cell>(counts[at], 0) : 0;
+  const Cell longest = std::ranges::max(counts);
+  if (std::cmp_less_equal(longest, limits().memoryBytes / sizeof(float)) &&
+      dependsOnlyOnCounter(formula.operands[1], std::ssize(m_counters))) {
+    const std::vector<Cell>& sums = runningSums(formula, slot + 2, longest);
+    std::ranges::transform(counts, totals.begin(), [&](Cell count) { return sums[count]; });
+    return;
+  }
+
+  const double outer = std::exchange(m_repeats, m_repeats * static_cast<double>(longest));
+  if (m_repeats * static_cast<double>(std::max<std::uint64_t>(m_array->elements(), 8)) > kMostTerms)
+    throw ExpressionError("this sum has too many terms; let a kernel work it out, and expect final(…) of its buffer",
+                          formula.offset);
+  std::ranges::fill(totals, 0);
+  const Cells running = scratch(slot + 2);
+  m_counters.emplace_back();
+  for (Cell step = 0; step < longest; ++step) {
+    throwIfCancelled(m_stop);
+    m_counters.back().first = step;
+    std::ranges::transform(counts, running.begin(), [&](Cell count) { return step < count ? 1 : 0; });
+    const Cells terms = compute(formula.operands[1], slot + 3, running.data());
+    for (std::size_t at = 0; at < m_count; ++at)
+      if (running[at] != 0) totals[at] = added(totals[at], terms[at], formula.real);
+  }
+  m_counters.pop_back();
+  m_repeats = outer;
+}
+
+/// Element N is the sum of the first N terms. They are kept, so that a scan takes linear time.
+const std::vector<Cell>& FormulaRunner::runningSums(const Formula& formula, std::size_t slot, Cell terms) {
+  std::vector<Cell>& sums = m_runningSums.try_emplace(&formula, 1, 0).first->second;
+  const std::size_t elements = m_count;
+  while (std::ssize(sums) <= terms) {
+    throwIfCancelled(m_stop);
+    m_count = std::min<std::size_t>(m_maxCount, terms + 1 - sums.size());
+    m_counters.push_back({std::ssize(sums) - 1, 1});
+    for (const Cell term : compute(formula.operands[1], slot, nullptr))
+      sums.push_back(added(sums.back(), term, formula.real));
+    m_counters.pop_back();
+  }
+  m_count = elements;
+  return sums;
 }
 
 void FormulaRunner::unary(const Formula& formula, Cells cells, const Cell* active) const {

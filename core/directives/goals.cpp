@@ -13,7 +13,7 @@ namespace gridlens {
 namespace {
 
 // In the order of Goal::Measure.
-constexpr auto kMeasures = std::to_array<std::string_view>({"sectors", "wavefronts", "idle", "occupancy"});
+constexpr auto kMeasures = std::to_array<std::string_view>({"sectors", "wavefronts", "idle", "occupancy", "divergent"});
 
 }  // namespace
 
@@ -24,12 +24,12 @@ bool isGoal(const Parser& parser) {
 }
 
 Goal readGoal(Parser& parser) {
-  parser.take();
   const Parser::Token name = parser.take();
   const auto* const known = std::ranges::find(kMeasures, name.text);
   if (known == kMeasures.end())
-    throw ExpressionError("only sectors, wavefronts, idle and occupancy have bounds; a buffer is expected with '='",
-                          name.span.begin);
+    throw ExpressionError(
+        "only sectors, wavefronts, idle, divergent and occupancy have bounds; a buffer is expected with '='",
+        name.span.begin);
   Goal goal{static_cast<Goal::Measure>(known - kMeasures.begin())};
   parser.expect(goal.measure == Goal::Measure::Occupancy ? ">=" : "<=", fmt::format("after '{}'", name.text));
 
@@ -39,7 +39,7 @@ Goal readGoal(Parser& parser) {
       std::from_chars(std::to_address(number.text.begin()), end, goal.bound).ptr != end)
     parser.failExpecting("a plain number");
   parser.take();
-  if (goal.measure == Goal::Measure::Idle || goal.measure == Goal::Measure::Occupancy) {
+  if (goal.measure != Goal::Measure::Sectors && goal.measure != Goal::Measure::Wavefronts) {
     if (parser.accept("%")) goal.bound /= 100;
     if (goal.bound > 1) throw ExpressionError("a share is at most 1, or 100%", number.span.begin);
   }
@@ -59,7 +59,8 @@ std::vector<Goal> goalsIn(std::string_view text) {
     if (!line.starts_with("expect")) continue;
     // A goal holds none of these, and the rest of another expectation may be in another language.
     Parser parser(line.substr(0, line.find_first_of("#;/\"'([{")));
-    if (isGoal(parser)) goals.emplace_back(readGoal(parser)).line = static_cast<int>(each + 1);
+    if (isGoal(parser) && parser.accept("expect"))
+      goals.emplace_back(readGoal(parser)).line = static_cast<int>(each + 1);
   }
   return goals;
 }

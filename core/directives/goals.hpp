@@ -10,7 +10,7 @@ class Parser;
 
 /// `expect sectors <= 4` and its kin: a demand on how every launch uses the hardware.
 struct Goal {
-  enum class Measure { Sectors, Wavefronts, Idle, Occupancy };
+  enum class Measure { Sectors, Wavefronts, Idle, Occupancy, Divergent };
   Measure measure = Measure::Sectors;
   double bound = 0;  // The least occupancy, or the most of the others. Shares run from 0 to 1.
   int line = 0;
@@ -18,7 +18,7 @@ struct Goal {
 
 /// Whether the directive that the parser stands before is one.
 bool isGoal(const Parser& parser);
-/// Throws ExpressionError.
+/// Reads from the measure's name on. Throws ExpressionError.
 Goal readGoal(Parser& parser);
 
 /// Those of a text whose directives are well formed.

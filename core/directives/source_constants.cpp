@@ -94,9 +94,10 @@ SourceConstants::SourceConstants(const Source& source) {
   const bool isPython = dialectOf(language) == Dialect::Python;
   if (!isPython && language != Language::Cuda && source.defines.empty()) return;
   m_state = std::make_shared<State>();
-  m_state->text = source.text;
+  m_state->text = source.assignmentLines > 0 ? firstLines(source.text, source.assignmentLines) : source.text;
   m_state->isPython = isPython;
   m_state->input = compilerInput(source);
+  if (source.assignmentLines > 0) m_state->input.text = firstLines(m_state->input.text, source.assignmentLines);
   if (language != Language::Cuda) m_state->input.text.clear();
 }
 

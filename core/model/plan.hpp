@@ -37,6 +37,7 @@ struct Array {
   SharedBytes contents;              // Null: zeros for a buffer, the source's initialiser for a variable.
   bool startsUninitialized = false;
   SharedBytes expected;             // What `expect` demands, in the array's own type.
+  bool expectsFinal = false;        // Its `expect` reads `final`, so only a finished run's plan has `expected`.
   std::optional<double> tolerance;  // Relative, from `within`.
   int line = 0;                     // Of its directive or declaration.
   int expectLine = 0;

@@ -12,13 +12,12 @@ Verdict Run::verdict() const {
   bool resultsMayDiffer = partial || endedEarly;
   for (const Finding& finding : findings) {
     if (finding.severity > verdict.worst) verdict = {finding.severity, finding.kind};
-    resultsMayDiffer |= finding.kind == FindingKind::WrongResult || finding.kind == FindingKind::Unwritten;
+    resultsMayDiffer |= finding.kind == FindingKind::WrongResult || finding.kind == FindingKind::Unwritten ||
+                        finding.kind == FindingKind::MissedGoal;
   }
   if (verdict.passes() && !resultsMayDiffer && plan)
     verdict.expectationsHeld =
         std::ranges::count_if(plan->arrays, [](const Array& array) { return array.expected != nullptr; });
-  verdict.isSoundProgram = host && host->hasKernelOutput && host->exitStatus == 0 && !resultsMayDiffer &&
-                           std::ranges::count(findings, FindingKind::Leak, &Finding::kind) == 0;
   return verdict;
 }
 

@@ -71,11 +71,10 @@ struct Verdict {
   Severity worst = Severity::Note;   // Also where there is no finding.
   std::optional<FindingKind> cause;  // Of the first error, else of the first warning.
   std::size_t expectationsHeld = 0;  // All of the plan's, or 0 if the run does not show that all hold.
-  bool isSoundProgram = false;       // Host code, which tests its own results, ran in full and freed its memory.
 
   bool passes() const { return worst != Severity::Error; }
-  /// More than a pass: nothing is even warned of, and the results are the expected ones.
-  bool solves() const { return worst == Severity::Note && (expectationsHeld > 0 || isSoundProgram); }
+  /// More than a pass: the results are the expected ones, and no `allow` was needed for that.
+  bool solves() const { return expectationsHeld > 0; }
 };
 
 /// A finished run. It holds summaries; who touched what is answered by replay (core/engine/replay.hpp).

@@ -19,11 +19,15 @@ struct Source {
   std::vector<std::string> defines;
   std::vector<Waiver> waivers;  // --allow KIND
   bool debug = false;
-  int architecture = 90;  // The compute capability to compile for.
+  int architecture = 90;   // The compute capability to compile for.
+  std::uint64_t seed = 0;  // Of `random`, and of host code's unseeded random numbers.
+  /// Where an answer is graded, so many lines are the assignment's, and the answer follows. Directives see only those.
+  int assignmentLines = 0;
 
   // For host code: see core/languages/host.hpp.
   std::vector<std::string> arguments;
   bool readsInput = false;
+  std::string hostFolder;  // Where it runs, if not beside `file`.
   /// A launch of the host code's. With it, plans are of that launch alone, and no host code runs.
   std::shared_ptr<const LaunchPlan> captured;
 };

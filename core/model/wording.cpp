@@ -32,7 +32,7 @@ constexpr std::array kTopics{
 };
 
 bool hasExpectation(const Run& run) {
-  return std::ranges::any_of(run.plan->arrays, [](const Array& array) { return array.expected != nullptr; });
+  return std::ranges::any_of(run.plan->arrays, [](const Array& array) { return array.expected || array.expectsFinal; });
 }
 
 /// Whether the file has anything in which that could be found.
@@ -83,6 +83,14 @@ std::string spellingOf(const Launch& launch) {
     return fmt::format("{}[{}, {}{}{}]", launch.kernel, pythonText(launch.grid), pythonText(launch.block),
                        shared.empty() ? "" : ", 0", shared);
   return fmt::format("{}<<<{}, {}{}>>>", launch.kernel, cudaText(launch.grid), cudaText(launch.block), shared);
+}
+
+int lineToShow(const Finding& finding, const LaunchPlan& plan) {
+  if (finding.line > 0) return finding.line;
+  if (finding.launch) return plan.launches[*finding.launch].line;
+  if (!finding.array) return 0;
+  const Array& array = plan.arrays[*finding.array];
+  return finding.kind == FindingKind::WrongResult ? array.expectLine : array.line;
 }
 
 std::string omissionText(const Run& run) {

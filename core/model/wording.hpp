@@ -9,6 +9,9 @@ namespace gridlens {
 /// As its language writes it, less the arguments: "add<<<4, 256>>>", "add[4, 256]" or "add[(4,)](num_warps=4)".
 std::string spellingOf(const Launch& launch);
 
+/// A finding about a whole buffer or launch is shown at that directive.
+int lineToShow(const Finding& finding, const LaunchPlan& plan);
+
 /// For a run with `findingsOmitted`.
 std::string omissionText(const Run& run);
 

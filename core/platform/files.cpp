@@ -47,6 +47,12 @@ TextFile readTextFile(const std::string& path) {
   return decodeText(readFile(path, limits().sourceBytes, "; --max-source raises the limit"), path);
 }
 
+void makeFolder(const std::string& path) {
+  std::error_code failure;
+  std::filesystem::create_directories(path, failure);
+  if (failure) throw Error("cannot make this folder: " + failure.message(), path);
+}
+
 void writeTextFile(const std::string& path, const TextFile& file) { writeFile(path, encodeText(file)); }
 
 void writeFile(const std::string& path, std::string_view bytes) {

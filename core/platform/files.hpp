@@ -14,6 +14,9 @@ std::string readFile(const std::string& path, std::size_t maxBytes, std::string_
 /// A source file, within Limits::sourceBytes.
 TextFile readTextFile(const std::string& path);
 
+/// With the folders on its way. It may be there already.
+void makeFolder(const std::string& path);
+
 /// All or nothing: a failed save leaves the old file. Keeps its permissions and follows a symbolic link.
 void writeFile(const std::string& path, std::string_view bytes);
 void writeTextFile(const std::string& path, const TextFile& file);

@@ -30,10 +30,12 @@ fs::path besideThisProgram(std::string_view name) {
   return fs::read_symlink("/proc/self/exe", ignored).replace_filename(name);
 }
 
+std::string userDataFolder() { return variableOr("XDG_DATA_HOME", variableOr("HOME", "") + "/.local/share"); }
+
 std::optional<fs::path> findDownload(std::string_view name) {
   std::vector<fs::path> places;
   if (const auto checkout = findCheckout()) places.push_back(*checkout / ".deps");
-  std::istringstream data(variableOr("XDG_DATA_HOME", variableOr("HOME", "") + "/.local/share") + ":/usr/local/share");
+  std::istringstream data(userDataFolder() + ":/usr/local/share");
   for (std::string folder; std::getline(data, folder, ':');) places.push_back(fs::path(folder) / "gridlens");
   for (const fs::path& place : places)
     if (std::error_code missing; place.is_absolute() && fs::is_directory(place / name, missing)) return place / name;

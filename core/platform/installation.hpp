@@ -12,6 +12,8 @@ namespace gridlens {
 /// The programs and the runtime library stand side by side; what is on the PATH is a link to one of them.
 std::filesystem::path besideThisProgram(std::string_view name);
 
+/// $XDG_DATA_HOME, or its default.
+std::string userDataFolder();
 /// The folder of "python" or "nvcc", if it has been downloaded: into the checkout, for this user, or for all.
 std::optional<std::filesystem::path> findDownload(std::string_view name);
 /// The command that downloads it.

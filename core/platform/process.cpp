@@ -21,6 +21,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
+#include "core/platform/confinement.hpp"
+#include "core/platform/restrictions.hpp"
 
 namespace gridlens {
 namespace {
@@ -38,13 +40,15 @@ Error cannotStart(const std::string& program, int cause) {
 
 bool mayRetry() { return errno == EAGAIN || errno == EINTR; }
 
-std::vector<std::string> environmentWith(std::vector<std::string> added) {
+std::vector<std::string> environmentOf(const Command& command) {
+  std::vector<std::string> entries = command.environment;
   for (char** entry = environ; *entry; ++entry) {
     const std::string_view name(*entry, std::strcspn(*entry, "=") + 1);
-    if (std::ranges::none_of(added, [&](const std::string& other) { return other.starts_with(name); }))
-      added.emplace_back(*entry);
+    if (command.confinement && !isHarmlessVariable(name.substr(0, name.size() - 1))) continue;
+    if (std::ranges::none_of(entries, [&](const std::string& other) { return other.starts_with(name); }))
+      entries.emplace_back(*entry);
   }
-  return added;
+  return entries;
 }
 
 std::vector<char*> pointersTo(std::vector<std::string>& texts) {
@@ -54,9 +58,9 @@ std::vector<char*> pointersTo(std::vector<std::string>& texts) {
 }
 
 /// In the child, which shares our memory until it executes, so it makes system calls and nothing else. Returns errno.
-int become(const Command& command, int group, std::array<int, 3> ends, char** words, char** environment) {
+int become(const Command& command, Restrictions& restrictions, int group, std::array<int, 3> ends, char** words,
+           char** environment) {
   setpgid(0, group);
-  if (!command.watchesChannel) prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit noCoreFiles{};
   setrlimit(RLIMIT_CORE, &noCoreFiles);
   const rlimit memory{command.memoryBytes, command.memoryBytes};
@@ -65,7 +69,12 @@ int become(const Command& command, int group, std::array<int, 3> ends, char** wo
   if (!command.readsInput) dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(ends[0], STDOUT_FILENO);
   dup2(ends[1], STDERR_FILENO);
-  if (command.hasChannel) dup2(ends[2], kChannel);
+  if (command.hasChannel)
+    dup2(ends[2], kChannel);
+  else if (command.confinement)
+    fcntl(kChannel, F_SETFD, FD_CLOEXEC);
+  if (!restrictions.impose()) return errno;
+  if (!command.watchesChannel) prctl(PR_SET_PDEATHSIG, SIGKILL);  // A change of user would undo it.
   if (command.folder.empty() || chdir(command.folder.c_str()) == 0) execve(words[0], words, environment);
   return errno;
 }
@@ -73,10 +82,11 @@ int become(const Command& command, int group, std::array<int, 3> ends, char** wo
 /// fork would copy the page tables of every buffer, and posix_spawn cannot set limits.
 [[gnu::noinline]] int spawn(const Command& command, int group, std::array<int, 3> ends, char** words,
                             char** environment) {
+  Restrictions restrictions(command);
   volatile int failure = 0;
   const pid_t id = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (id == 0) {
-    failure = become(command, group, ends, words, environment);
+    failure = become(command, restrictions, group, ends, words, environment);
     _exit(127);
   }
   if (id < 0) throw cannotStart(words[0], errno);
@@ -102,7 +112,7 @@ Process::Process(const Command& command, std::stop_token stop, int group)
   const auto program = findProgram(command.words.at(0));
   if (!program) throw Error(fmt::format("cannot start {}: there is no such program", command.words[0]));
   m_command.words[0] = *program;
-  std::vector<std::string> environment = environmentWith(command.environment);
+  std::vector<std::string> environment = environmentOf(command);
 
   std::array<Descriptor, 3> theirs;
   for (std::size_t at = 0; at < theirs.size(); ++at) {

@@ -14,6 +14,8 @@
 
 namespace gridlens {
 
+struct Confinement;
+
 struct Command {
   std::vector<std::string> words;        // The first is looked for on the PATH.
   std::vector<std::string> environment;  // NAME=VALUE, on top of ours.
@@ -26,6 +28,9 @@ struct Command {
   std::chrono::duration<double> patience = std::chrono::minutes(5);
   std::uint64_t memoryBytes = 0;  // For each of its processes. 0: no limit of ours.
   std::uint64_t keptBytes = 4 << 20;
+  /// With it, only the harmless part of our environment is passed on too.
+  std::shared_ptr<const Confinement> confinement;
+  bool runsUsersCode = false;  // See confineUsersCode.
 
   /// It is ended once it has printed this much.
   std::uint64_t floodBytes() const { return std::max<std::uint64_t>(256 << 20, 2 * keptBytes); }

@@ -38,6 +38,8 @@ TemporaryFolder::~TemporaryFolder() {
   fs::remove_all(m_path, ignored);
 }
 
+fs::path TemporaryFolder::makeFolder() const { return makeFolderIn(m_path); }
+
 std::string TemporaryFolder::write(std::string_view name, std::string_view bytes) const {
   const fs::path file = m_path / name;
   std::error_code ignored;

@@ -21,6 +21,8 @@ class TemporaryFolder {
 
   const std::filesystem::path& path() const { return m_path; }
   std::string operator/(std::string_view name) const { return m_path / name; }
+  /// A fresh folder within this one.
+  std::filesystem::path makeFolder() const;
   /// Makes the folders on the way, and returns the file's path.
   std::string write(std::string_view name, std::string_view bytes) const;
 

@@ -125,18 +125,18 @@ std::string jsonReport(const Tiling& tiling) {
                      toString(tiling.uncovered()));
 }
 
-std::string jsonReport(const std::vector<Grade>& grades) {
+std::string jsonReport(const std::vector<FileResult>& results) {
   Json json;
   json["format"] = kReportFormat;
   json["files"] = Json::array();
-  for (const Grade& grade : grades) {
+  for (const FileResult& result : results) {
     Json& row = json["files"].emplace_back();
-    row["file"] = grade.file;
-    row["passed"] = grade.passed;
-    if (grade.report.empty())
-      row["error"] = grade.error;
+    row["file"] = result.file;
+    row["passed"] = result.passed;
+    if (result.report.empty())
+      row["error"] = result.error;
     else
-      row["report"] = Json::parse(grade.report);
+      row["report"] = Json::parse(result.report);
   }
   return dump(json);
 }

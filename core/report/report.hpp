@@ -18,13 +18,13 @@ std::string jsonReport(const Explanation& explanation);
 std::string jsonReport(const Tiling& tiling);
 
 /// How one of several files fared.
-struct Grade {
+struct FileResult {
   std::string file;
   bool passed = false;
   std::string report;  // From jsonReport; empty if it could not run.
   std::string error;
 };
 
-std::string jsonReport(const std::vector<Grade>& grades);
+std::string jsonReport(const std::vector<FileResult>& results);
 
 }  // namespace gridlens

@@ -39,15 +39,6 @@ std::string heading(const Diagnostic& diagnostic, TextStyle style) {
                      safeForTerminal(diagnostic.message));
 }
 
-/// A finding about a whole buffer or launch is shown at that directive.
-int lineToShow(const Finding& finding, const LaunchPlan& plan) {
-  if (finding.line > 0) return finding.line;
-  if (finding.launch) return plan.launches[*finding.launch].line;
-  if (!finding.array) return 0;
-  const Array& array = plan.arrays[*finding.array];
-  return finding.kind == FindingKind::WrongResult ? array.expectLine : array.line;
-}
-
 std::string findingText(const Finding& finding, const LaunchPlan& plan, TextStyle style) {
   const int line = lineToShow(finding, plan);
   const std::string launch =

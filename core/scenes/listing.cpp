@@ -9,6 +9,7 @@
 #include <map>
 
 #include "core/base/text_edit.hpp"
+#include "core/base/text_style.hpp"
 #include "core/base/words.hpp"
 #include "core/scenes/wording.hpp"
 
@@ -102,13 +103,6 @@ std::vector<Condition> conditionsOf(std::string_view filter, const Rows& rows) {
   return conditions;
 }
 
-/// Spreadsheets read what starts with a sign as a formula, even in quotes, unless an apostrophe comes first.
-void appendQuoted(std::string& out, std::string_view text) {
-  out += text.find_first_of("=+-@") == 0 ? "\"'" : "\"";
-  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
-  out += '"';
-}
-
 }  // namespace
 
 std::size_t columnNamed(const Rows& rows, std::string_view name) {
@@ -187,7 +181,7 @@ void Listing::appendLines(std::string& out, std::uint32_t first, std::uint32_t e
     for (std::size_t column = 0; column < m_rows->columns().size(); ++column) {
       const std::string text = m_rows->text(row, column);
       if (!text.empty() && !m_rows->isNumber(row, column))
-        appendQuoted(out, text);
+        out += quotedForSpreadsheet(text);
       else
         out += text;
       out += separator;

@@ -3,96 +3,128 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <mutex>
+#include <random>
 
-#include "core/base/text_edit.hpp"
-#include "core/directives/language.hpp"
+#include "core/base/words.hpp"
+#include "core/grading/answer_files.hpp"
+#include "core/grading/examiner.hpp"
+#include "core/grading/hidden_lines.hpp"
 #include "core/platform/files.hpp"
-#include "core/report/report.hpp"
+#include "core/platform/parallel.hpp"
+#include "core/report/grade_report.hpp"
 
 namespace gridlens::session {
 namespace {
 
 namespace fs = std::filesystem;
+using grading::Assignment;
 
-bool isFolder(const std::string& path) {
-  std::error_code missing;
-  return fs::is_directory(path, missing);
+std::uint64_t drawSeed() {
+  constexpr std::uint64_t kLargest = 999'999'999;  // Any generator of host code's takes it.
+  std::random_device entropy;
+  return std::uniform_int_distribution<std::uint64_t>(1, kLargest)(entropy);
 }
 
-/// Other Python or Wolfram files may lie among the experiments, and must not be run.
-bool isExperiment(const fs::path& file) try {
-  if (file.extension() == ".cu") return true;
-  return hasExperimentExtension(file.string()) && !traitsOf(gridlens::languageOf("", readTextFile(file).text)).isCpp;
-} catch (const Error&) {
-  return true;  // So that it is reported as unreadable.
+/// Where the inputs are the same every time, an answer could hold the results themselves.
+std::vector<Diagnostic> doubtsAbout(const Assignment& assignment) {
+  const Directives& all = assignment.directives;
+  const auto warning = [&](const char* doubt) {
+    return std::vector<Diagnostic>{{doubt, assignment.source.file, 0, 0, Severity::Warning}};
+  };
+  if (assignment.hasHostCode) return {};
+  if (all.expectations.empty()) return warning("there is no 'expect', so an answer with wrong values passes");
+  const auto isRandom = [](const BufferDirective& buffer) {
+    return buffer.textOf(buffer.declaration).find("random") != std::string::npos;
+  };
+  if (assignment.cases.size() > 1 || std::ranges::any_of(all.buffers, isRandom)) return {};
+  return warning("with one case and no 'random' input, an answer that only writes the known results passes");
 }
 
-std::vector<std::string> experimentsIn(const std::string& folder) {
-  std::vector<std::string> files;
-  std::error_code failure;
-  for (fs::recursive_directory_iterator entry(folder, failure), end; !failure && entry != end;
-       entry.increment(failure)) {
-    std::error_code dangling;
-    if (entry->path().filename().string().starts_with('.'))
-      entry.disable_recursion_pending();
-    else if (entry->is_regular_file(dangling) && isExperiment(entry->path()))
-      files.push_back(entry->path());
+void writeStudentCopy(const Assignment& assignment, const grading::Examiner& examiner, const std::string& path) {
+  if (std::error_code missing; fs::equivalent(path, assignment.source.file, missing))
+    throw Error("the students' copy would replace the assignment; give it another name", path);
+  TextFile file = readTextFile(assignment.source.file);
+  file.text = grading::studentCopyOf(file.text, assignment.source.file);
+  if (examiner.passes(file.text))
+    throw Error(
+        "the students' copy would pass as it is; put the solution between the directives 'begin hidden' and 'end "
+        "hidden'",
+        assignment.source.file);
+  makeFolder(fs::absolute(path).parent_path());
+  writeTextFile(path, file);
+}
+
+std::string reportOf(const ClassGrades& grades, GradeFormat format, TextStyle style) {
+  switch (format) {
+    case GradeFormat::Json: return jsonReport(grades);
+    case GradeFormat::Gradescope: return gradescopeReport(grades);
+    case GradeFormat::Junit: return junitReport(grades);
+    case GradeFormat::Csv: return csvReport(grades);
+    case GradeFormat::Table: break;
   }
-  if (failure) throw Error("cannot read this folder: " + failure.message(), folder);
-  if (files.empty()) throw Error("this folder holds no .cu file, and no experiment in another language", folder);
-  std::ranges::sort(files);
-  return files;
-}
-
-Answer doJob(const Job& job, Source source, const std::string& file) try {
-  source.file = file;
-  source.text = readTextFile(file).text;
-  return job(source);
-} catch (const Error&) {
-  throw;
-} catch (const std::exception& failure) {
-  throw errorOf(failure, file);
-}
-
-std::string firstCause(const Error& error) {
-  const auto& causes = error.diagnostics();
-  const auto first = std::ranges::find(causes, Severity::Error, &Diagnostic::severity);
-  return std::string(lineText(first != causes.end() ? toString(*first) : error.what(), 1));
+  return textReport(grades, style);
 }
 
 }  // namespace
 
-bool namesSeveral(const std::vector<std::string>& paths) { return paths.size() > 1 || isFolder(paths[0]); }
+Answer grade(const Source& assignmentSource, const std::vector<std::string>& answers, const RunOptions& options,
+             const GradeRequest& request, const Batch& batch, TextStyle style, const Progress& progress) {
+  const bool isForOne = request.format == GradeFormat::Gradescope;
+  if (isForOne && answers.size() > 1)
+    throw Error("Gradescope's format holds one answer: name one file, or one student's folder");
+  if (batch.confining == Confining::Required) grading::requireConfinement();
+  Source source = assignmentSource;
+  if (!request.hasSeed) source.seed = drawSeed();
+  const Assignment assignment = grading::readAssignment(source);
+  if (!request.feedbackFolder.empty()) makeFolder(request.feedbackFolder);
+  std::vector<grading::AnswerFile> files = grading::findAnswers(assignment, answers, isForOne);
+  std::erase_if(files, [&](const grading::AnswerFile& each) {
+    std::error_code missing;
+    return files.size() > 1 && fs::equivalent(each.path, request.feedbackFolder, missing);
+  });
 
-Grading grade(const std::vector<std::string>& paths, const Source& flags, const Job& job, Format format,
-              const std::function<void(std::string_view)>& tell) {
-  std::vector<std::string> files;
-  for (const std::string& path : paths)
-    for (std::string& file : isFolder(path) ? experimentsIn(path) : std::vector{path}) files.push_back(std::move(file));
+  const bool isConfined = batch.confining != Confining::Off;
+  const grading::Examiner examiner(
+      assignment, files, {batch.words, isConfined, assignment.isPython(), grading::filesNamedBy(source, batch.data)},
+      options, request.feedbackFolder);
+  if (!request.studentCopy.empty()) writeStudentCopy(assignment, examiner, request.studentCopy);
+  if (files.empty()) return {.remarks = doubtsAbout(assignment)};
 
-  std::vector<Grade> grades;
-  bool allRan = true;
-  for (const std::string& file : files) {
-    Answer answer{.passed = false};
-    try {
-      answer = doJob(job, flags, file);
-      if (answer.isRefused) throw Error(answer.remarks);
-      grades.push_back({file, answer.passed, format.json ? answer.report : ""});
-    } catch (const Error& error) {
-      grades.push_back({.file = file, .error = error.what()});
-      answer.verdict = "could not run: " + firstCause(error);
-      allRan = false;
-    }
-    if (format.json) continue;
-    tell(fmt::format("{}  {}: {}\n",
-                     answer.passed ? format.style.paint("1;32", "pass") : format.style.paint(Severity::Error, "FAIL"),
-                     safeForTerminal(file), safeForTerminal(answer.verdict)));
-  }
-  const std::size_t passed = std::ranges::count(grades, true, &Grade::passed);
-  return {{format.json ? jsonReport(grades) : fmt::format("{} of {} passed.\n", passed, grades.size()),
-           passed == grades.size()},
-          allRan};
+  ClassGrades grades{source.file,
+                     {assignment.functions.begin(), assignment.functions.end()},
+                     source.seed,
+                     grading::confinementText(isConfined)};
+  if (assignment.takesLaunch) grades.exercise.emplace_back("the launch");
+  grades.answers.resize(files.size());
+  std::mutex mutex;
+  double done = 0;
+  if (progress) progress(0);
+  forEachInParallel(files.size(), examiner.atOnce(), [&](std::size_t number) {
+    grades.answers[number] = examiner.grade(files[number]);
+    const std::scoped_lock lock(mutex);
+    if (progress) progress(++done / static_cast<double>(files.size()));
+  });
+  if (!request.feedbackFolder.empty())
+    for (const AnswerGrade& answer : grades.answers)
+      writeFile(fs::path(request.feedbackFolder) / (answer.student + ".html"), feedbackPage(grades, answer));
+  return {.report = reportOf(grades, request.format, style),
+          .passed = std::ranges::all_of(grades.answers, &AnswerGrade::passed),
+          .remarks = doubtsAbout(assignment)};
 }
+
+void gradeOne(const Batch& batch, const Source& flags, const RunOptions& options, const Tell& tell) {
+  grading::serveExaminer(batch.job, flags, options, tell);
+}
+
+std::optional<CaseGrade> firstFailedCase(const Source& assignment, const Source& answer, const RunOptions& options,
+                                         const std::stop_token& stop) {
+  const AnswerGrade grade = grading::mark(grading::readAssignment(assignment, stop), {answer.file, answer.text},
+                                          {grading::Purpose::Verdict, options}, stop);
+  const auto failed = std::ranges::find(grade.cases, false, &CaseGrade::passed);
+  return failed != grade.cases.end() ? std::optional(*failed) : std::nullopt;
+}
+
+std::string studentCopyOf(std::string_view assignment) { return grading::studentCopyOf(assignment, {}); }
 
 }  // namespace gridlens::session

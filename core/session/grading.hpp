@@ -1,24 +1,34 @@
 #pragma once
 
-#include <functional>
+#include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
-#include "core/session/session.hpp"
+#include "core/model/grade.hpp"
+#include "core/session/batch.hpp"
 
 namespace gridlens::session {
 
-/// Whether these are several files, or a folder.
-bool namesSeveral(const std::vector<std::string>& paths);
+enum class GradeFormat { Table, Json, Gradescope, Junit, Csv };
 
-struct Grading {
-  Answer answer;
-  bool allRan = true;
+struct GradeRequest {
+  GradeFormat format = GradeFormat::Table;
+  std::string feedbackFolder;  // Gets a page for each student.
+  std::string studentCopy;     // Gets the assignment without its hidden lines.
+  bool hasSeed = false;        // If not, one is drawn.
 };
 
-/// Does the job for each file and each experiment in a folder, with the flags of `flags`. One file's faults never stop
-/// the others. Unless the format is JSON, `tell` gets a line as each is graded. Throws an Error for a bad folder.
-Grading grade(const std::vector<std::string>& paths, const Source& flags, const Job& job, Format format,
-              const std::function<void(std::string_view)>& tell);
+/// What `gridlens grade` says. Throws an Error if the assignment is unusable, or if nothing can be confined or written.
+Answer grade(const Source& assignment, const std::vector<std::string>& answers, const RunOptions& options,
+             const GradeRequest& request, const Batch& batch, TextStyle style, const Progress& progress);
+/// The child's side of that.
+void gradeOne(const Batch& batch, const Source& flags, const RunOptions& options, const Tell& tell);
+
+/// For the user's own text, so it is not confined: the first case that `grade` would fail. Throws Error or Cancelled.
+std::optional<CaseGrade> firstFailedCase(const Source& assignment, const Source& answer, const RunOptions& options,
+                                         const std::stop_token& stop);
+/// Throws Error.
+std::string studentCopyOf(std::string_view assignment);
 
 }  // namespace gridlens::session

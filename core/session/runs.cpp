@@ -21,9 +21,7 @@ namespace gridlens::session {
 namespace {
 
 void dumpBuffers(const Run& run, const std::filesystem::path& folder) {
-  std::error_code failure;
-  std::filesystem::create_directories(folder, failure);
-  if (failure) throw Error("cannot make this folder: " + failure.message(), folder);
+  makeFolder(folder);
   for (std::size_t index = 0; index < run.arrays.size(); ++index) {
     const Array& array = run.plan->arrays[index];
     if (array.kind != ArrayKind::Buffer) continue;
@@ -34,14 +32,14 @@ void dumpBuffers(const Run& run, const std::filesystem::path& folder) {
 
 }  // namespace
 
-Ran run(const Source& source, const RunOptions& options, const Hosting& hosting, const std::stop_token& stop,
+Ran run(const Source& source, const RunOptions& options, HostCode allowed, const std::stop_token& stop,
         const Progress& progress) {
   const HostCode hostCode = frontendOf(source).hostCodeOf(source);
-  if (hostCode > hosting.allowed) return {hostCode};
+  if (hostCode > allowed) return {hostCode};
   if (hostCode != HostCode::Launches)
     return {hostCode, std::make_shared<const Run>(runSource(source, options, stop, progress))};
   if (progress) progress(0);
-  const auto hosted = std::make_shared<const HostedRun>(runHosted(source, options, std::nullopt, stop, hosting.folder));
+  const auto hosted = std::make_shared<const HostedRun>(runHosted(source, options, std::nullopt, stop));
   return {hostCode, {hosted, &hosted->summary}, hosted};
 }
 

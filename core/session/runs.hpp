@@ -12,22 +12,16 @@ namespace gridlens::session {
 
 // Whatever runs a source here throws Error, TooLarge or Cancelled.
 
-/// The terms on which host code runs.
-struct Hosting {
-  HostCode allowed = HostCode::Launches;  // A source with more than this does not run.
-  std::string folder;                     // Where it runs; empty for ours.
-};
-
 struct Ran {
   HostCode hostCode = HostCode::None;       // What the source has.
   std::shared_ptr<const Run> run;           // Null if that is not allowed. Of host code, the summary.
   std::shared_ptr<const HostedRun> hosted;  // Null unless host code made the launches.
 };
 
-/// Runs a source of any kind, and gives no hints. `progress` is first called once there is nothing left to compile
-/// here.
-Ran run(const Source& source, const RunOptions& options, const Hosting& hosting = {}, const std::stop_token& stop = {},
-        const Progress& progress = {});
+/// Runs a source of any kind, unless it has more host code than is `allowed`, and gives no hints. `progress` is first
+/// called once there is nothing left to compile here.
+Ran run(const Source& source, const RunOptions& options, HostCode allowed = HostCode::Launches,
+        const std::stop_token& stop = {}, const Progress& progress = {});
 
 /// Hints take too long to wait for before a run is shown.
 std::shared_ptr<const Run> withHints(const Source& source, Run run, const std::stop_token& stop);

@@ -17,6 +17,8 @@ bool hasSourceExtension(std::string_view file) { return hasExperimentExtension(f
 
 Language languageOf(const Source& source) { return gridlens::languageOf(source.file, source.text); }
 
+HostCode hostCodeOf(const Source& source) { return frontendOf(source).hostCodeOf(source); }
+
 std::string withoutDirectives(std::string_view text) { return blankDirectives(text); }
 
 std::vector<ListedLine> listingOf(const Source& source) { return frontendOf(source).listing(source); }

@@ -19,6 +19,8 @@ void writeExport(const std::string& path, std::string_view bytes);
 /// Whether the file's extension is that of a language that gridlens reads.
 bool hasSourceExtension(std::string_view file);
 Language languageOf(const Source& source);
+/// Runs none of it.
+HostCode hostCodeOf(const Source& source);
 /// The text with its directive lines emptied, which is the same whatever they say.
 std::string withoutDirectives(std::string_view text);
 /// The kernels as readable text. Empty where the source itself is that. Throws Error.

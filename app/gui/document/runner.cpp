@@ -1,7 +1,5 @@
 #include "app/gui/document/runner.hpp"
 
-#include <filesystem>
-
 #include "core/session/devices.hpp"
 #include "core/session/sources.hpp"
 
@@ -13,13 +11,11 @@ constexpr int kPauseBeforeHintsMs = 20;
 
 std::string codeOf(const Source& source) { return source.file + '\n' + session::withoutDirectives(source.text); }
 
-session::Hosting hostingOf(const Source& source, Runner::Cause cause) {
+HostCode hostCodeAllowedBy(Runner::Cause cause) {
   using Cause = Runner::Cause;
-  // A window has no folder that its user knows of, but a command line's arguments may rely on one.
-  return {cause == Cause::Request      ? HostCode::Launches
-          : cause == Cause::Adjustment ? HostCode::WhileCompiling
-                                       : HostCode::None,
-          source.arguments.empty() ? std::filesystem::path(source.file).parent_path() : ""};
+  return cause == Cause::Request      ? HostCode::Launches
+         : cause == Cause::Adjustment ? HostCode::WhileCompiling
+                                      : HostCode::None;
 }
 
 }  // namespace
@@ -54,7 +50,7 @@ void Runner::startWaiting() {
   m_run.submit([this, source = *std::exchange(m_waiting, {}), options = m_options, cause = m_cause,
                 progress = m_progress](const std::stop_token& stop) -> LatestJob::Delivery {
     try {
-      return deliveryOf(source, session::run(source, options, hostingOf(source, cause), stop,
+      return deliveryOf(source, session::run(source, options, hostCodeAllowedBy(cause), stop,
                                              [&](double share) { *progress = share; }));
     } catch (const TooLarge& refusal) {
       return [this, refusal] {

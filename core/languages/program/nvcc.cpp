@@ -229,7 +229,8 @@ class Builder {
       throw Error(std::move(diagnostics));
     }
     std::error_code ignored;
-    fs::rename(m_work / "source_copy.ptx", *m_folder / "ptx", ignored);
+    // The first version of Landlock lets no file move to another folder.
+    fs::copy_file(m_work / "source_copy.ptx", *m_folder / "ptx", ignored);
   }
 
   /// Beside the user's file, where its headers are.

@@ -18,13 +18,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kResources = "resources/python/";
 
-/// Python's own reading of a file makes every line end in LF.
-std::string withPlainLineEnds(std::string_view text) {
-  std::string plain;
-  for (const Span line : splitLines(text)) plain.append(line.in(text)) += '\n';
-  return plain;
-}
-
 }  // namespace
 
 Host hostFor(const Source& source, const std::string& job) {
@@ -33,7 +26,7 @@ Host hostFor(const Source& source, const std::string& job) {
   const auto folder = std::make_shared<TemporaryFolder>();
   for (const EmbeddedFile& file : embeddedFiles())
     if (file.path.starts_with(kResources)) folder->write(file.path.substr(kResources.size()), file.text);
-  folder->write("source", withPlainLineEnds(source.text));
+  folder->write("source", withPlainLineEnds(source.text));  // As Python itself would read the file.
 
   std::error_code ignored;
   const fs::path file = fs::absolute(source.file.empty() ? "untitled.py" : source.file, ignored).lexically_normal();
@@ -43,6 +36,7 @@ Host hostFor(const Source& source, const std::string& job) {
   host.command.environment = {
       "GRIDLENS_PYTHON_PACKAGES=" + (isChosen ? "" : findDownload("python").value_or("").string()),
       "GRIDLENS_PYTHON_DOWNLOAD=" + (isChosen ? "" : downloadCommand("python")),
+      fmt::format("GRIDLENS_ASSIGNMENT_LINES={}", source.assignmentLines),
       fmt::format("GRIDLENS_UNOPTIMISED={}", source.debug ? "1" : "")};
   if (job == "numba") {
     // Preloaded, it also sees the system calls. A link, because LD_PRELOAD cannot hold a path with a space.
@@ -53,6 +47,7 @@ Host hostFor(const Source& source, const std::string& job) {
       host.command.environment.push_back(fmt::format("LD_PRELOAD={} {}", preloaded ? preloaded : "", guard));
   }
   host.command.hasChannel = true;
+  host.command.runsUsersCode = true;
   return host;
 }
 

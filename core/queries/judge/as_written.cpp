@@ -169,6 +169,7 @@ Run executeAsWrittenToo(const Source& source, const std::shared_ptr<const Launch
   Run run = std::move(optimised).finish();
   run.compileSeconds = compiling.count();
   std::move(literal).addTo(run);
+  expectFinalValues(run, source, stop);
   if (aliasesExternArrays) checkExternArrays(run, stop);
   if (dependsOnOrder) trySecondSchedule(run, stop);
   return run;

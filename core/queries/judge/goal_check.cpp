@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "core/base/words.hpp"
 #include "core/directives/goals.hpp"
 #include "core/model/hardware_wording.hpp"
+#include "core/queries/hardware/divergence.hpp"
 #include "core/queries/hardware/launch_occupancy.hpp"
 #include "core/queries/hardware/traffic.hpp"
 
@@ -62,23 +64,41 @@ void checkIdle(Run& run, std::size_t launch, const Goal& goal, const LaunchTraff
             .hint = "A block that divides the data leaves no thread past its edge."});
 }
 
+void checkDivergence(Run& run, std::size_t launch, const Goal& goal, const Divergence& found) {
+  if (found.share() <= goal.bound) return;
+  add(run,
+      {.launch = launch,
+       .line = found.worstLine > 0 ? found.worstLine : goal.line,
+       .message = fmt::format("{} of the {} diverge ({}), most often at this condition, but line {} expects at "
+                              "most {}",
+                              found.divergentWarps, counted(found.warps, "warp"), percentText(found.share()), goal.line,
+                              percentText(goal.bound)),
+       .hint = "A warp diverges when its 32 threads disagree on a condition. Give the work to neighbouring threads."});
+}
+
 }  // namespace
 
-void checkGoals(Run& run, const std::stop_token& stop) {
-  if (run.plan->resumed) return;  // Host code has no directives.
+void checkGoals(Run& run, const Source& source, const std::stop_token& stop) {
+  if (run.plan->isLibrary) return;
   const std::vector<Goal> goals = goalsIn(run.plan->source);
   if (goals.empty()) return;
   std::erase(run.checks, FindingKind::MissedGoal);
-  if (run.endedEarly || run.plan->module->isDebug) return;
+  if (run.endedEarly || source.debug) return;
   run.checks.push_back(FindingKind::MissedGoal);
 
   std::vector<LaunchTraffic> traffic;
+  std::vector<Divergence> divergence;
   for (const Goal& goal : goals) {
-    if (goal.measure != Measure::Occupancy && traffic.empty()) traffic = countTraffic(run, {}, stop);
+    if (goal.measure == Measure::Divergent)
+      divergence = countDivergence(run, source, goal.line, stop);
+    else if (goal.measure != Measure::Occupancy && traffic.empty())
+      traffic = countTraffic(run, {}, stop);
     for (std::size_t launch = 0; launch < run.launches.size(); ++launch) {
       if (!run.launches[launch].ran) continue;
       if (goal.measure == Measure::Occupancy)
         checkOccupancy(run, launch, goal, stop);
+      else if (goal.measure == Measure::Divergent)
+        checkDivergence(run, launch, goal, divergence[launch]);
       else if (goal.measure == Measure::Idle)
         checkIdle(run, launch, goal, traffic[launch]);
       else

@@ -23,9 +23,12 @@ double secondsSince(std::chrono::steady_clock::time_point start) {
 
 Run executeOnBackend(const Source& source, const std::shared_ptr<const LaunchPlan>& plan, const RunOptions& options,
                      const std::stop_token& stop, const Progress& progress) try {
-  if (options.backend == Backend::Gpu) return gpu::execute(plan, options, stop, progress);
-  if (options.isThorough && !plan->isLibrary) return executeAsWrittenToo(source, plan, options, stop, progress);
-  return cpu::execute(plan, options, stop, progress);
+  const bool isOnGpu = options.backend == Backend::Gpu;
+  if (!isOnGpu && options.isThorough && !plan->isLibrary)
+    return executeAsWrittenToo(source, plan, options, stop, progress);
+  Run run = isOnGpu ? gpu::execute(plan, options, stop, progress) : cpu::execute(plan, options, stop, progress);
+  expectFinalValues(run, source, stop);
+  return run;
 } catch (const std::bad_alloc&) {
   throw Error("this machine has too little memory for the launch and its checks", plan->file);
 }
@@ -55,7 +58,7 @@ Run runPlan(const Source& source, const std::shared_ptr<const LaunchPlan>& plan,
   Run run = executeOnBackend(source, plan, options, stop, progress);
   run.findings.insert(run.findings.begin(), plan->findings.begin(), plan->findings.end());
   if (!run.endedEarly && !run.partial) std::ranges::move(checkOutcomes(run), std::back_inserter(run.findings));
-  checkGoals(run, stop);
+  checkGoals(run, source, stop);
   frontendOf(*plan).conclude(run, source);
   applyWaivers(run.findings, plan->waivers);
   applyWaivers(run.findings, source.waivers);

@@ -1,8 +1,10 @@
 """Runs the user's file as Python would, and puts what goes wrong on its lines."""
 
+import ast
 import contextlib
 import linecache
 import os
+import random
 import re
 import shlex
 import sys
@@ -11,7 +13,7 @@ import types
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gridlens_host import channel
+from gridlens_host import answer, channel
 
 PACKAGES = {"numba": "numba-cuda[cu13]", "triton": "triton", "torch": "torch", "numpy": "numpy"}
 MAX_MESSAGE_LINES = 12
@@ -56,9 +58,23 @@ def new_module(user: UserFile, name: str) -> types.ModuleType:
     return module
 
 
+def _seed_generators(seed: int) -> None:
+    random.seed(seed)
+    if numpy := sys.modules.get("numpy"):
+        numpy.random.seed(seed % 2**32)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
+
+
 def run(user: UserFile, arguments: list[str]) -> None:
     sys.argv = [user.path, *arguments]
-    exec(compile(user.text, user.path, "exec", dont_inherit=True), vars(new_module(user, "__main__")))
+    if seed := os.environ.get("GRIDLENS_SEED"):
+        _seed_generators(int(seed))
+    namespace = vars(new_module(user, "__main__"))
+    tree = answer.set_apart(ast.parse(user.text, user.path), namespace)
+    exec(compile(tree, user.path, "exec", dont_inherit=True), namespace)
+    if answer.ASSIGNMENT_LINES:
+        channel.ask("ending", line=0)
 
 
 def shortened(message: str) -> str:

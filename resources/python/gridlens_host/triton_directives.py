@@ -7,37 +7,13 @@ from typing import Any
 import triton
 import triton.language as tl
 
-from gridlens_host import channel, script, triton_compiler
-
-
-def _names(tree: ast.AST, context: type) -> set[str]:
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, context)}
-
-
-def _defined_by(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, ast.Import | ast.ImportFrom):
-        return {(alias.asname or alias.name).partition(".")[0] for alias in statement.names}
-    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-        return {statement.name}
-    return _names(statement, ast.Store) if isinstance(statement, ast.Assign | ast.AnnAssign) else set()
-
-
-def _used_by(statement: ast.stmt) -> set[str]:
-    used = _names(statement, ast.Load)
-    if isinstance(statement, ast.FunctionDef):
-        parameters = {node.arg for node in ast.walk(statement.args) if isinstance(node, ast.arg)}
-        return used - parameters - _names(statement, ast.Store)
-    return used
+from gridlens_host import answer, channel, definitions, script, triton_compiler
 
 
 def _load_definitions(user: script.UserFile, wanted: set[str]) -> dict[str, Any]:
-    tree = ast.parse(user.text, user.path)
-    wanted = wanted | {"*", "annotations"}
-    kept: list[ast.stmt] = []
-    while len(kept) < len(kept := [statement for statement in tree.body if _defined_by(statement) & wanted]):
-        wanted = wanted.union(*map(_used_by, kept))
-    tree.body = kept
     namespace = vars(script.new_module(user, "gridlens_kernels"))
+    tree = answer.set_apart(ast.parse(user.text, user.path), namespace)
+    tree.body = definitions.needed_by(wanted, tree.body)
     try:
         exec(compile(tree, user.path, "exec", dont_inherit=True), namespace)
     except Exception as error:

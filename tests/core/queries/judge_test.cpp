@@ -25,10 +25,10 @@ TEST(Verdict, ACleanRunSolves) {
   EXPECT_EQ(verdict.expectationsHeld, 1U);
 }
 
-TEST(Verdict, AWarningPassesButDoesNotSolve) {
+TEST(Verdict, AWarningDoesNotKeepARunFromSolving) {
   const Verdict verdict = fillWith("ceil(n / 32)").verdict();
   EXPECT_TRUE(verdict.passes());
-  EXPECT_FALSE(verdict.solves());
+  EXPECT_TRUE(verdict.solves());
   EXPECT_EQ(verdict.cause, FindingKind::TruncatedGrid);
 }
 

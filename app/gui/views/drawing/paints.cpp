@@ -5,36 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/scenes/palette.hpp"
+
 namespace gridlens::gui {
 namespace {
 
-/// Paul Tol's "light" scheme, made to stay distinct under colour blindness and to carry black labels.
-constexpr std::array<QRgb, shades::kCategories> kCategoryColours{0x77aadd, 0xeedd88, 0x44bb99, 0xffaabb,
-                                                                 0x99ddff, 0xbbcc33, 0xee8866, 0xaaaa00};
 /// Viridis, whose lightness rises evenly.
 constexpr std::array<QRgb, 9> kRampColours{0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c,
                                            0x28ae80, 0x5ec962, 0xaddc30, 0xfde725};
-
-enum Stroke : unsigned { kRising = 1, kFalling = 2, kAcross = 4, kDown = 8, kDots = 16 };
-
-unsigned strokesOf(Mark mark) {
-  switch (mark) {
-    case Mark::OutOfBounds:
-    case Mark::BesideRow:
-    case Mark::Overhang: return kRising;
-    case Mark::RowOverrun: return kRising | kAcross;
-    case Mark::SuspectCall: return kFalling | kDown;
-    case Mark::Undefined: return kDown;
-    case Mark::Race:
-    case Mark::Faulting: return kRising | kFalling;
-    case Mark::RedundantWrite: return kAcross;
-    case Mark::UninitializedRead: return kDown;
-    case Mark::InputWritten: return kAcross | kDown;
-    case Mark::WrongResult: return kFalling;
-    case Mark::Misaligned: return kFalling | kAcross;
-    default: return kDots;
-  }
-}
 
 }  // namespace
 
@@ -75,15 +53,8 @@ Paints::Paints(Theme theme, bool isVector)
 QColor Paints::textOn(Shade shade) const { return qGray(colour(shade)) > 125 ? QColor(0x15181c) : QColor(Qt::white); }
 
 QColor Paints::ink(Mark mark) const {
-  const auto pick = [&](QRgb light, QRgb dark) { return QColor(m_theme.dark ? dark : light); };
+  if (const auto own = ownInkOf(mark, m_theme.dark)) return QColor(*own);
   switch (mark) {
-    case Mark::BesideRow: return pick(0xa874d9, 0x9a7fc0);
-    case Mark::RowOverrun: return pick(0x7a1fc2, 0xcf9bff);
-    case Mark::Undefined:
-    case Mark::UninitializedRead: return pick(0xb5127a, 0xff8ad0);
-    case Mark::WrongResult: return pick(0xc25400, 0xffa35c);
-    case Mark::InputWritten: return pick(0x6b3a16, 0xd2a679);
-    case Mark::Misaligned: return pick(0x00696b, 0x5fd3d6);
     case Mark::Lit: return m_theme.accent;
     case Mark::Idle:
     case Mark::Overhang: return m_theme.mutedText;

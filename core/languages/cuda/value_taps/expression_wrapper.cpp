@@ -203,7 +203,7 @@ class ExpressionWrapper {
   // Conditions
 
   static bool isGuard(const Node& node) {
-    if (node.role != Role::Condition || node.parent->is(Kind::Switch) || node.parent->name == "do") return false;
+    if (node.role != Role::Condition || node.parent->is(Kind::Switch)) return false;
     // In `if (int k = f())`, the condition has no text of its own.
     const Node* declared = node.declaration;
     return canBeArgument(node) && (!node.is(Kind::Name) || !declared || declared->parent != node.parent);
@@ -213,7 +213,7 @@ class ExpressionWrapper {
     const Node* body = condition.parent->part(Role::Body);
     const bool leaves = condition.parent->is(Kind::If) && body && !body->all(Kind::Jump).empty();
     ValueTap tap{.kind = ValueTap::Kind::Guard,
-                 .skipsWhenFalse = mayTouchMemory(body),
+                 .skipsWhenFalse = condition.parent->name != "do" && mayTouchMemory(body),
                  .skipsWhenTrue = leaves || mayTouchMemory(condition.parent->part(Role::Else))};
     addTests(condition.unwrapped(), tap.parts);
     wrap(condition, std::move(tap), "bool");

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <stop_token>
+
+#include "core/grading/joined_text.hpp"
+
+namespace gridlens::grading {
+
+/// An assignment and an answer, each made ready to stand in one source, with every line in its place. The answer goes
+/// last, where nothing that it defines can change what the assignment means.
+struct AnswerCode {
+  struct Line {
+    std::string text;
+    int line = 0;
+  };
+
+  std::vector<Line> libraries;  // The answer's includes, which go first, before any macro of the assignment's.
+  std::string assignment;       // Without the exercise.
+  std::string between;
+  std::string answer;  // Without its directives, and without what the assignment keeps to itself.
+  std::vector<std::string> notes;
+};
+
+// Both throw Cancelled, or an Error in the answer's own lines.
+AnswerCode cudaCodeOf(const Assignment& assignment, const AnswerText& answer, const std::stop_token& stop);
+AnswerCode pythonCodeOf(const Assignment& assignment, const AnswerText& answer, const std::stop_token& stop);
+
+/// The assignment with nothing in the functions of its exercise.
+std::string emptyAnswerTo(const Assignment& assignment);
+
+/// The names in the directives that stay the assignment's, and with them those that they are defined by.
+NameSet namesInKeptDirectives(const Assignment& assignment);
+/// Adds each name in C++ code or a directive.
+void addNames(std::string_view code, NameSet& names);
+/// Throws an Error that names the first function of the exercise which is not `defined`.
+void requireExercise(const Assignment& assignment, const AnswerText& answer, const NameSet& defined,
+                     const NameSet& kernels);
+
+}  // namespace gridlens::grading

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+
+#include "core/grading/visible_files.hpp"
+#include "core/model/run.hpp"
+#include "core/platform/temporary_folder.hpp"
+
+namespace gridlens::grading {
+
+/// What a child process is to do, and what it may read for that.
+struct Errand {
+  std::string file;
+  std::string details;              // Packed, as parent and child agree.
+  std::string folder;               // What host code takes for its own.
+  std::vector<std::string> files;   // Its data, where host code finds it from `folder`.
+  std::vector<std::string> guests;  // These it finds in `folder` too.
+  bool isConfined = true;
+
+  auto fields() { return std::tie(file, details, folder, files, guests, isConfined); }
+};
+
+struct Reply {
+  std::optional<std::string> last;  // The last message that the child sent in full.
+  std::string failure;              // Why it did not end well; empty if it did.
+};
+
+/// Starts this program again for each errand. Any thread may call.
+class Children {
+ public:
+  struct Terms {
+    std::vector<std::string> words;
+    bool isConfined = true;
+    bool usesPython = false;
+    Paths data;  // For every child.
+  };
+
+  /// They share the cores of `options`. Throws Error.
+  Children(Terms terms, const RunOptions& options, std::size_t errands);
+
+  std::size_t atOnce() const { return m_atOnce; }
+  /// `secrets` stay unreadable even where they lie within what is allowed. Throws Error.
+  Reply send(Errand errand, Paths secrets) const;
+
+ private:
+  Terms m_terms;
+  bool m_usesGpu;
+  std::size_t m_atOnce;
+  Paths m_tools;
+  std::vector<std::string> m_environment;
+  TemporaryFolder m_folder;
+};
+
+/// One sentence on what confines a child here.
+std::string confinementText(bool isConfined);
+/// Throws an Error that says what this machine lacks, unless it has all that confinement needs.
+void requireConfinement();
+
+// The child's side.
+
+/// Reads and removes the file, and confines the host code that this process will start. It sets where that runs.
+Errand takeErrand(const std::string& job, Source& flags);
+/// The text of its file. Throws Error.
+std::string readOwnFile(const Errand& errand);
+/// What to print so that the parent gets this message.
+std::string framed(std::string message);
+
+}  // namespace gridlens::grading

@@ -1,0 +1,143 @@
+#include "core/grading/examiner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/base/words.hpp"
+#include "core/directives/language.hpp"
+#include "core/grading/answer_code.hpp"
+#include "core/platform/files.hpp"
+#include "core/platform/worker/protocol.hpp"
+
+namespace gridlens::grading {
+namespace {
+
+/// Errand::details. The assignment comes as text, since the child may not read its file.
+struct Paper {
+  std::string assignmentFile;
+  std::string assignmentText;
+  std::uint64_t seed = 0;
+  Purpose purpose = Purpose::Grade;
+  std::vector<std::uint64_t> stepsAllowed;
+  bool hasText = false;  // In place of the errand's file.
+  std::string text;
+
+  auto fields() { return std::tie(assignmentFile, assignmentText, seed, purpose, stepsAllowed, hasText, text); }
+};
+
+Children::Terms withDataOf(const Assignment& assignment, Children::Terms terms) {
+  terms.data.merge(dataOf(assignment));
+  return terms;
+}
+
+/// A header, or a module of Python's with no kernel in it: not what anybody hands in by itself.
+bool isSharedCode(const Path& file) try {
+  if (file.extension() == ".py") return !traitsOf(languageOf("", readTextFile(file).text)).isPython;
+  return isAmong(file.extension().string(), ".h .hh .hpp .cuh .inc .inl");
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace
+
+Examiner::Examiner(const Assignment& assignment, const std::vector<AnswerFile>& answers, Children::Terms terms,
+                   const RunOptions& options, const std::string& feedbackFolder)
+    : m_assignment(assignment),
+      m_folder(placeOf(assignment.source.file).parent_path()),
+      m_children(withDataOf(assignment, std::move(terms)), options, std::max<std::size_t>(answers.size(), 1)),
+      m_secrets{realPathOf(assignment.source.file)} {
+  for (const AnswerFile& answer : answers)
+    if (!isFolder(answer.path)) m_secrets.insert(placeOf(answer.path));
+  for (Path folder : m_secrets)
+    while (folder.has_relative_path()) ++m_filesIn[folder = folder.parent_path()];
+  if (!feedbackFolder.empty() && !m_filesIn.contains(realPathOf(feedbackFolder)))
+    m_secrets.insert(realPathOf(feedbackFolder));
+
+  const std::string& file = assignment.source.file;
+  const AnswerGrade empty = ask({.file = file}, m_secrets, Purpose::Trial, emptyAnswerTo(assignment));
+  for (const CaseGrade& each : empty.cases) {
+    if (!each.mistakes.empty() && each.mistakes.front().kind == Mistake::kCannotRun) {
+      std::vector<Diagnostic> causes;
+      for (const Mistake& cause : each.mistakes) causes.push_back({cause.message, cause.file, cause.line});
+      if (assignment.cases.size() > 1)
+        causes.push_back({fmt::format("in the case \"{}\"", each.name), file, 0, 0, Severity::Note});
+      throw Error(std::move(causes));
+    }
+    // A limit that the teacher chose holds as it is.
+    m_stepsAllowed.push_back(options.maxSteps == RunOptions().maxSteps ? each.stepsAllowed : 0);
+  }
+  if (empty.passed())
+    throw Error(fmt::format("an answer that does nothing would pass every case; {}",
+                            !assignment.hasHostCode ? "add an 'expect' for each result"
+                            : assignment.isPython() ? "assert that the results are right"
+                                                    : "let main return 1 when a result is wrong"),
+                file);
+}
+
+/// A folder that also holds the assignment or another answer is nobody's own.
+Paths Examiner::ownFilesOf(const Path& answer) const {
+  Paths files = filesBeside(answer);
+  if (m_filesIn.at(answer.parent_path()) > 1)
+    std::erase_if(files, [&](const Path& file) { return file != answer && !isSharedCode(file); });
+  return files;
+}
+
+AnswerGrade Examiner::grade(const AnswerFile& answer) const {
+  AnswerGrade grade;
+  if (isFolder(answer.path)) {
+    grade = failedGrade(m_assignment, answer.path,
+                        fmt::format("this folder holds no {} file", m_assignment.isPython() ? ".py" : ".cu"));
+  } else {
+    const Path place = placeOf(answer.path);
+    const Paths own = ownFilesOf(place);
+    Paths secrets = m_secrets;
+    secrets.erase(place);
+    grade = ask({.file = answer.path, .guests = {own.begin(), own.end()}}, std::move(secrets), Purpose::Grade, {});
+  }
+  grade.student = answer.student;
+  return grade;
+}
+
+bool Examiner::passes(const std::string& text) const {
+  return ask({.file = m_assignment.source.file}, m_secrets, Purpose::Verdict, text).passed();
+}
+
+AnswerGrade Examiner::ask(Errand errand, Paths secrets, Purpose purpose, const std::optional<std::string>& text) const {
+  const Source& source = m_assignment.source;
+  const std::string file = errand.file;
+  errand.folder = m_folder;
+  errand.details = worker::packed(
+      Paper{source.file, source.text, source.seed, purpose, m_stepsAllowed, text.has_value(), text.value_or("")});
+  const Reply reply = m_children.send(std::move(errand), std::move(secrets));
+  AnswerGrade stopped = failedGrade(m_assignment, file, reply.failure);
+  if (!reply.last) return stopped;
+  std::string_view message = *reply.last;
+  auto grade = worker::unpack<AnswerGrade>(message);
+  for (std::size_t number = 0; number < grade.cases.size() && !reply.failure.empty(); ++number)
+    if (!grade.cases[number].passed && grade.cases[number].mistakes.empty())
+      grade.cases[number] = stopped.cases[number];
+  return grade;
+}
+
+void serveExaminer(const std::string& job, Source flags, const RunOptions& options,
+                   const std::function<void(std::string_view)>& print) {
+  const Errand errand = takeErrand(job, flags);
+  std::string_view details = errand.details;
+  const auto paper = worker::unpack<Paper>(details);
+  flags.file = paper.assignmentFile;
+  flags.text = paper.assignmentText;
+  flags.seed = paper.seed;
+  const Assignment assignment = readAssignment(std::move(flags));
+  const auto send = [&](const AnswerGrade& grade) { print(framed(worker::packed(grade))); };
+  AnswerText answer{errand.file, paper.text};
+  try {
+    if (!paper.hasText) answer.text = readOwnFile(errand);
+  } catch (const Error& error) {
+    send(failedGrade(assignment, errand.file, error.diagnostics().front().message));
+    return;
+  }
+  send(mark(assignment, std::move(answer), {paper.purpose, options, paper.stepsAllowed, send}));
+}
+
+}  // namespace gridlens::grading

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+
+#include "core/grading/answer_files.hpp"
+#include "core/grading/children.hpp"
+#include "core/grading/marking.hpp"
+
+namespace gridlens::grading {
+
+/// Has each answer marked in a child process that sees nothing of the other answers, nor the assignment's file.
+class Examiner {
+ public:
+  /// It tries the assignment with an empty answer, and throws an Error if that cannot run, or passes.
+  Examiner(const Assignment& assignment, const std::vector<AnswerFile>& answers, Children::Terms terms,
+           const RunOptions& options, const std::string& feedbackFolder);
+
+  std::size_t atOnce() const { return m_children.atOnce(); }
+  /// Any thread may call. Whatever goes wrong with the answer is in its grade.
+  AnswerGrade grade(const AnswerFile& answer) const;
+  /// Whether a text, beside the assignment, would pass.
+  bool passes(const std::string& text) const;
+
+ private:
+  AnswerGrade ask(Errand errand, Paths secrets, Purpose purpose, const std::optional<std::string>& text) const;
+  Paths ownFilesOf(const Path& answer) const;
+
+  const Assignment& m_assignment;
+  Path m_folder;  // The assignment's.
+  Children m_children;
+  Paths m_secrets;
+  std::map<Path, unsigned> m_filesIn;  // How many of the assignment and the answers lie in a folder, or below it.
+  std::vector<std::uint64_t> m_stepsAllowed;
+};
+
+/// The child's side. It prints what the examiner reads. Throws Error.
+void serveExaminer(const std::string& job, Source flags, const RunOptions& options,
+                   const std::function<void(std::string_view)>& print);
+
+}  // namespace gridlens::grading

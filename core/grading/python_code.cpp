@@ -1,0 +1,34 @@
+// resources/python/gridlens_host/answer.py picks what the exercise needs of an answer, and runs it in a module of its
+// own.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/compiler/python_tree.hpp"
+#include "core/grading/answer_code.hpp"
+
+namespace gridlens::grading {
+
+AnswerCode pythonCodeOf(const Assignment& assignment, const AnswerText& answer, const std::stop_token& stop) {
+  AnswerCode code{.answer = withSpacesForDirectives(answer.text, assignment.language)};
+  const auto tree = syntax::parsePython(answer.file, code.answer, stop);
+  NameSet functions;
+  for (const syntax::Node* function : tree->root().childrenOf(syntax::Kind::Function)) functions.insert(function->name);
+  NameSet defined = functions;
+  for (const syntax::Node* assigned : tree->root().childrenOf(syntax::Kind::Assignment))
+    defined.insert((*assigned)[0].name);
+  requireExercise(assignment, answer, defined, functions);
+
+  const std::string& text = assignment.source.text;
+  TextEdits edits;
+  for (const syntax::Node* function : assignment.exerciseNodes()) {
+    const int firstLine = std::min(function->line, function->children.front()->line);  // That of a decorator.
+    edits.push_back(blanking(text, {firstLines(text, firstLine - 1).size(), function->span.end}));
+    edits.back().replacement.insert(0, fmt::format(R"({0} = __gridlens_answer__("{0}"))", function->name));
+  }
+  code.assignment = applyEdits(text, std::move(edits));
+  return code;
+}
+
+}  // namespace gridlens::grading

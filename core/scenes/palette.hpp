@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "core/scenes/picture.hpp"
+
+// The colours and patterns that do not depend on a theme, so that every painter has the same.
+
+namespace gridlens::scenes {
+
+using Rgb = std::uint32_t;  // 0xRRGGBB
+
+/// Paul Tol's "light" scheme, made to stay distinct under colour blindness and to carry black labels.
+inline constexpr std::array<Rgb, shades::kCategories> kCategoryColours{0x77aadd, 0xeedd88, 0x44bb99, 0xffaabb,
+                                                                       0x99ddff, 0xbbcc33, 0xee8866, 0xaaaa00};
+
+enum Stroke : unsigned { kRising = 1, kFalling = 2, kAcross = 4, kDown = 8, kDots = 16 };
+
+/// The strokes of a mark's pattern.
+unsigned strokesOf(Mark mark);
+/// Nothing for a mark that takes the theme's colour, such as that of errors.
+std::optional<Rgb> ownInkOf(Mark mark, bool isOnDark);
+
+}  // namespace gridlens::scenes
