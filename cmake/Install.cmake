@@ -67,6 +67,7 @@ install(FILES ${PROJECT_BINARY_DIR}/gridlens.1 DESTINATION ${CMAKE_INSTALL_MANDI
 # As in the checkout, so that the manual's links and commands work from there.
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} PATTERN *.in EXCLUDE)
-install(DIRECTORY kernels/examples kernels/lessons DESTINATION ${CMAKE_INSTALL_DOCDIR}/kernels
+install(DIRECTORY kernels/assignments kernels/examples kernels/lessons DESTINATION ${CMAKE_INSTALL_DOCDIR}/kernels
         PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DOCDIR} USE_SOURCE_PERMISSIONS)
 install(FILES tests/cases/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/tests/cases)

@@ -65,4 +65,5 @@ target_include_directories(gridlens_words SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/* ${PROJECT_SOURCE_DIR}/resources/headers/*
      ${PROJECT_SOURCE_DIR}/resources/icons/*
      ${PROJECT_SOURCE_DIR}/resources/ptx/* ${PROJECT_SOURCE_DIR}/resources/python/*.py)
+list(FILTER embedded EXCLUDE REGEX /kernels/assignments/)
 gridlens_embed(gridlens_core ${embedded})

@@ -47,20 +47,24 @@ bool asksForCode(std::string_view function) {
   return function.find("TODO") != std::string_view::npos || lower.find("your code") != std::string::npos;
 }
 
+bool hasHiddenPart(const Assignment& assignment, const Node& function) {
+  const Span reach = reachOf(*assignment.tree, function);
+  return std::ranges::any_of(assignment.hidden,
+                             [&](Span lines) { return reach.begin < lines.begin && lines.begin < reach.end; });
+}
+
 bool isUnfinished(const Assignment& assignment, const Node& function) {
   const syntax::Tree& tree = *assignment.tree;
   const Node* body = function.part(syntax::Role::Body);
   if (body == nullptr)
     return std::ranges::none_of(tree.functions(), [&](const Node* other) { return other->name == function.name; });
-  const Span reach = reachOf(tree, function);
-  const auto isWithin = [&](Span lines) { return reach.begin < lines.begin && lines.begin < reach.end; };
   const auto doesNothing = [&](const Node* statement) {
     return statement->is(Kind::Literal) || statement->is(Kind::OtherStatement, "pass") ||
            statement->is(Kind::OtherStatement, "raise");
   };
   const bool isEmpty =
       tree.isPython ? std::ranges::all_of(body->children, doesNothing) : tokenizeCpp(tree.textOf(*body)).size() == 2;
-  return isEmpty || std::ranges::any_of(assignment.hidden, isWithin) || asksForCode(reach.in(tree.files[0].text));
+  return isEmpty || hasHiddenPart(assignment, function) || asksForCode(reachOf(tree, function).in(tree.files[0].text));
 }
 
 /// The kernels that are given a buffer which an expectation names in `final`.
@@ -136,6 +140,12 @@ void readCases(Assignment& assignment) {
 
 bool Assignment::isHidden(std::size_t offset) const {
   return std::ranges::any_of(hidden, [&](Span lines) { return lines.begin <= offset && offset < lines.end; });
+}
+
+bool Assignment::hasSolution() const {
+  return !takesLaunch && std::ranges::all_of(exerciseNodes(), [&](const Node* function) {
+    return function->part(syntax::Role::Body) == nullptr || hasHiddenPart(*this, *function);
+  }) && std::ranges::any_of(exerciseNodes(), [&](const Node* function) { return hasHiddenPart(*this, *function); });
 }
 
 std::vector<const Node*> Assignment::exerciseNodes() const {

@@ -54,25 +54,37 @@ Examiner::Examiner(const Assignment& assignment, const std::vector<AnswerFile>& 
   if (!feedbackFolder.empty() && !m_filesIn.contains(realPathOf(feedbackFolder)))
     m_secrets.insert(realPathOf(feedbackFolder));
 
-  const std::string& file = assignment.source.file;
-  const AnswerGrade empty = ask({.file = file}, m_secrets, Purpose::Trial, emptyAnswerTo(assignment));
-  for (const CaseGrade& each : empty.cases) {
-    if (!each.mistakes.empty() && each.mistakes.front().kind == Mistake::kCannotRun) {
-      std::vector<Diagnostic> causes;
-      for (const Mistake& cause : each.mistakes) causes.push_back({cause.message, cause.file, cause.line});
-      if (assignment.cases.size() > 1)
-        causes.push_back({fmt::format("in the case \"{}\"", each.name), file, 0, 0, Severity::Note});
-      throw Error(std::move(causes));
-    }
-    // A limit that the teacher chose holds as it is.
-    m_stepsAllowed.push_back(options.maxSteps == RunOptions().maxSteps ? each.stepsAllowed : 0);
-  }
-  if (empty.passed())
+  tryAssignment();
+  if (options.maxSteps != RunOptions().maxSteps) m_stepsAllowed.clear();  // The teacher's own limit holds as it is.
+}
+
+void Examiner::tryAssignment() {
+  const std::string& file = m_assignment.source.file;
+  const auto refuse = [&](const CaseGrade& failed, const std::string& role) {
+    std::vector<Diagnostic> causes;
+    for (const Mistake& cause : failed.mistakes)
+      causes.push_back({cause.message, cause.file, cause.line, 0, cause.severity});
+    causes.push_back(
+        {fmt::format("this is the case \"{}\", run with {}", failed.name, role), file, 0, 0, Severity::Note});
+    if (!failed.output.empty()) causes.push_back({"it printed:\n" + failed.output, file, 0, 0, Severity::Note});
+    throw Error(std::move(causes));
+  };
+  AnswerGrade trial = ask({.file = file}, m_secrets, Purpose::Trial, emptyAnswerTo(m_assignment));
+  for (const CaseGrade& each : trial.cases)
+    if (!each.mistakes.empty() && each.mistakes.front().kind == Mistake::kCannotRun) refuse(each, "an empty answer");
+  if (trial.passed())
     throw Error(fmt::format("an answer that does nothing would pass every case; {}",
-                            !assignment.hasHostCode ? "add an 'expect' for each result"
-                            : assignment.isPython() ? "assert that the results are right"
-                                                    : "let main return 1 when a result is wrong"),
+                            !m_assignment.hasHostCode ? "add an 'expect' for each result"
+                            : m_assignment.isPython() ? "assert that the results are right"
+                                                      : "let main return 1 when a result is wrong"),
                 file);
+  if (m_assignment.hasSolution()) {
+    trial = ask({.file = file}, m_secrets, Purpose::Trial, m_assignment.source.text);
+    const auto failed = std::ranges::find(trial.cases, false, &CaseGrade::passed);
+    if (failed != trial.cases.end())
+      refuse(*failed, fmt::format("the assignment's own solution and --seed {}", m_assignment.source.seed));
+  }
+  for (const CaseGrade& each : trial.cases) m_stepsAllowed.push_back(each.stepsAllowed);
 }
 
 /// A folder that also holds the assignment or another answer is nobody's own.

@@ -11,7 +11,7 @@ namespace gridlens::grading {
 /// Has each answer marked in a child process that sees nothing of the other answers, nor the assignment's file.
 class Examiner {
  public:
-  /// It tries the assignment with an empty answer, and throws an Error if that cannot run, or passes.
+  /// Throws an Error if an empty answer cannot run or passes, or if the assignment's own solution fails.
   Examiner(const Assignment& assignment, const std::vector<AnswerFile>& answers, Children::Terms terms,
            const RunOptions& options, const std::string& feedbackFolder);
 
@@ -22,6 +22,7 @@ class Examiner {
   bool passes(const std::string& text) const;
 
  private:
+  void tryAssignment();
   AnswerGrade ask(Errand errand, Paths secrets, Purpose purpose, const std::optional<std::string>& text) const;
   Paths ownFilesOf(const Path& answer) const;
 

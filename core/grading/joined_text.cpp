@@ -15,6 +15,16 @@ void JoinedText::add(std::string_view lines, From from, int firstLine) {
     m_origins.push_back({from, from == From::Nowhere ? 0 : line});
 }
 
+JoinedText::Origin JoinedText::originOf(int line) const {
+  const Origin origin = line >= 1 && line <= lines() ? m_origins[line - 1] : Origin();
+  if (origin.from != From::Assignment) return origin;
+  const std::string_view given = trimmed(lineText(m_assignment->source.text, origin.line));
+  const std::vector<Span> own = splitLines(m_answer->text);
+  const auto isCopy = [&](Span span) { return trimmed(span.in(m_answer->text)) == given; };
+  if (m_answer->file == m_assignment->source.file || std::ranges::count_if(own, isCopy) != 1) return origin;
+  return {From::Answer, static_cast<int>(std::ranges::find_if(own, isCopy) - own.begin()) + 1};
+}
+
 // Findings come worded, so their line numbers are found again: "line 14", "Lines 3 and 4", "lines 3, 4 and 9".
 std::string JoinedText::reworded(std::string_view words) const {
   std::string text;

@@ -42,7 +42,8 @@ class JoinedText {
     int line = 0;
   };
 
-  Origin originOf(int line) const { return line >= 1 && line <= lines() ? m_origins[line - 1] : Origin(); }
+  /// A line of the assignment that the answer has a copy of is named by that copy, which the student has open.
+  Origin originOf(int line) const;
 
   const Assignment* m_assignment;
   const AnswerText* m_answer;

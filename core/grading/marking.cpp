@@ -45,14 +45,26 @@ std::string lastOutputOf(const Run& run) {
   return all.size() <= kShownBytes ? all : "…" + all.substr(all.size() - kShownBytes);
 }
 
-/// An endless loop should cost a class seconds. A slow but sound answer stays far below this.
-std::uint64_t stepsAllowedAfter(const Run& empty) {
-  constexpr std::uint64_t kLeastSteps = 2'000'000;
-  constexpr std::uint64_t kStepsForEachElement = 1000;
-  std::uint64_t steps = kLeastSteps;
-  for (const Array& array : empty.plan->arrays) steps += kStepsForEachElement * array.elements();
-  for (const LaunchResult& launch : empty.launches) steps += 2 * launch.steps;
-  return empty.endedEarly || empty.launches.empty() ? 0 : std::min(steps, empty.options.maxSteps);
+/// An endless loop should cost a class seconds, and a slow but sound answer must stay below the limit. That counts the
+/// steps of one block, which may do all the work, or its share many times over, or loop as often as an argument says.
+std::uint64_t stepsAllowedAfter(const Run& trial, const Assignment& assignment) {
+  if (trial.endedEarly || trial.launches.empty()) return 0;
+  double elements = 0;
+  for (const Array& array : trial.plan->arrays) elements += static_cast<double>(array.elements());
+  double most = 0;
+  for (std::size_t number = 0; number < trial.launches.size(); ++number) {
+    const Launch& launch = trial.plan->launches[number];
+    const auto blocks = static_cast<double>(std::max<std::uint64_t>(trial.launches[number].blocksRun, 1));
+    const double steps = static_cast<double>(trial.launches[number].steps) / blocks;
+    double loops = 0;
+    for (const Argument& argument : launch.arguments) loops = std::max(loops, argument.wholeValue().value_or(0));
+    const double share = assignment.takesLaunch ? elements : elements / blocks;
+    const double ofAnswer =
+        50 * elements + 2000 * share + 5 * loops * static_cast<double>(launch.block.volume()) + 20 * steps;
+    most = std::max(most, assignment.keepsKernel(launch.kernel) ? 2 * steps : ofAnswer);
+  }
+  constexpr double kLeastSteps = 2e6;
+  return static_cast<std::uint64_t>(std::min(kLeastSteps + most, static_cast<double>(trial.options.maxSteps)));
 }
 
 /// The array of the finding, in the launch that made it or last wrote there.
@@ -118,7 +130,7 @@ class Marker {
                   options, m_stop);
       grade.passed = run.ran.summary.verdict().passes();
       grade.mistakes = mistakesOf(run);
-      if (m_marking.purpose == Purpose::Trial) grade.stepsAllowed = stepsAllowedAfter(run.ran.summary);
+      if (m_marking.purpose == Purpose::Trial) grade.stepsAllowed = stepsAllowedAfter(run.ran.summary, m_assignment);
       if (grade.passed) return;
       grade.output = lastOutputOf(run.ran.summary);
       if (m_studied && (grade.isHidden || !m_grade.cases[m_studiedCase].isHidden)) return;

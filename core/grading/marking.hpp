@@ -11,7 +11,7 @@ namespace gridlens::grading {
 enum class Purpose {
   Grade,    // Every case, and then feedback.
   Verdict,  // Up to the first case that fails.
-  Trial,    // Of the empty answer, to try the assignment itself. It gives each case its stepsAllowed.
+  Trial,    // Of an empty answer or the solution, to try the assignment itself. It gives each case its stepsAllowed.
 };
 
 struct Marking {

@@ -51,7 +51,7 @@ struct CaseGrade {
   bool passed = false;
   std::vector<Mistake> mistakes;   // Errors first. A case that failed has one.
   std::string output;              // The end of what failing host code printed.
-  std::uint64_t stepsAllowed = 0;  // Of the empty answer only: enough for any sound one. 0 if that is not known.
+  std::uint64_t stepsAllowed = 0;  // From a trial of the assignment: enough for a sound answer, or 0.
 
   // Only the first case that failed has these, and hints.
   std::string smallestSize;  // "n = 33"

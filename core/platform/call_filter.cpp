@@ -34,9 +34,9 @@ constexpr const char* kHarmlessCalls =
     "symlinkat sysinfo time timer_create timer_delete timer_gettime timer_settime times umask uname unlink unlinkat "
     "vfork wait4 waitid write writev";
 
-// These reach other processes, or change files in ways that Landlock does not govern.
+// These reach other processes, or make and change files in ways that Landlock does not govern.
 constexpr const char* kCallsOfTools =
-    "chmod fchmod fchmodat fcntl flock kill prlimit64 sched_setaffinity seccomp setpgid tgkill utimensat";
+    "chmod fchmod fchmodat fcntl flock kill memfd_create prlimit64 sched_setaffinity seccomp setpgid tgkill utimensat";
 
 class Filter {
  public:

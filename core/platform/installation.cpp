@@ -1,6 +1,7 @@
 #include "core/platform/installation.hpp"
 
 #include <fmt/core.h>
+#include <sys/auxv.h>
 
 #include <cstdlib>
 #include <sstream>
@@ -26,8 +27,10 @@ std::string variableOr(const char* name, const std::string& otherwise) {
 }  // namespace
 
 fs::path besideThisProgram(std::string_view name) {
+  // An autograder's chroot has no /proc to ask.
   std::error_code ignored;
-  return fs::read_symlink("/proc/self/exe", ignored).replace_filename(name);
+  static const fs::path self = fs::canonical(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), ignored);
+  return self.parent_path() / name;
 }
 
 std::string userDataFolder() { return variableOr("XDG_DATA_HOME", variableOr("HOME", "") + "/.local/share"); }

@@ -125,6 +125,12 @@ std::optional<CaseGrade> firstFailedCase(const Source& assignment, const Source&
   return failed != grade.cases.end() ? std::optional(*failed) : std::nullopt;
 }
 
+bool isAssignment(std::string_view text) try {
+  return !parseDirectives(text).grading.cases.empty();
+} catch (const Error&) {
+  return false;
+}
+
 std::string studentCopyOf(std::string_view assignment) { return grading::studentCopyOf(assignment, {}); }
 
 }  // namespace gridlens::session

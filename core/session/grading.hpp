@@ -28,6 +28,8 @@ void gradeOne(const Batch& batch, const Source& flags, const RunOptions& options
 /// For the user's own text, so it is not confined: the first case that `grade` would fail. Throws Error or Cancelled.
 std::optional<CaseGrade> firstFailedCase(const Source& assignment, const Source& answer, const RunOptions& options,
                                          const std::stop_token& stop);
+/// Whether the text has `case` lines.
+bool isAssignment(std::string_view text);
 /// Throws Error.
 std::string studentCopyOf(std::string_view assignment);
 

@@ -15,3 +15,10 @@ __global__ void add(const float* a, const float* b, float* c, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) c[i] = a[i] + b[i];
 }
+
+//@ begin hidden
+//@ exercise launch
+//@ case "as shown" 1
+//@ case "n = 128" 1: n = 128
+//@ case "n = 129" 1: n = 129
+//@ end hidden

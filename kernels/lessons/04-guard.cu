@@ -16,3 +16,8 @@ __global__ void add(const float* a, const float* b, float* c, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   c[i] = a[i] + b[i];
 }
+
+//@ begin hidden
+//@ case "as shown" 1
+//@ case "n = 97" 1: n = 97
+//@ end hidden

@@ -15,3 +15,9 @@ __global__ void reverse(const int* forwards, int* backwards, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i <= n) backwards[i] = forwards[n - i];
 }
+
+//@ begin hidden
+//@ case "as shown" 1
+//@ case "n = 64" 1: n = 64
+//@ case "n = 65" 1: n = 65
+//@ end hidden

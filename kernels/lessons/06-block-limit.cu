@@ -16,3 +16,9 @@ __global__ void add(const float* a, const float* b, float* c, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) c[i] = a[i] + b[i];
 }
+
+//@ begin hidden
+//@ exercise launch
+//@ case "as shown" 1
+//@ case "n = 2049" 1: n = 2049
+//@ end hidden

@@ -16,3 +16,8 @@ __global__ void multiply(int* table, int width, int height) {
   int col = blockIdx.y * blockDim.y + threadIdx.y;
   if (row < height && col < width) table[row * width + col] = (row + 1) * (col + 1);
 }
+
+//@ begin hidden
+//@ case "as shown" 1
+//@ case "width = 9, height = 21" 1: width = 9, height = 21
+//@ end hidden

@@ -19,3 +19,8 @@ __global__ void brighten(const int* image, int* brighter, int width, int height)
     brighter[i] = image[i] + 50;
   }
 }
+
+//@ begin hidden
+//@ case "as shown" 1
+//@ case "width = 9, height = 21" 1: width = 9, height = 21
+//@ end hidden

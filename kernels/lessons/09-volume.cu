@@ -17,3 +17,9 @@ __global__ void fill(int* depth, int nx, int ny, int nz) {
   int z = blockIdx.z * blockDim.z + threadIdx.z;
   if (x < nx && y < ny) depth[(z * ny + y) * nx + x] = z;
 }
+
+//@ begin hidden
+//@ exercise launch
+//@ case "as shown" 1
+//@ case "nx = 5, ny = 9, nz = 7" 1: nx = 5, ny = 9, nz = 7
+//@ end hidden

@@ -16,3 +16,8 @@ __global__ void visit(int* visits, int n) {
     visits[i] += 1;
   }
 }
+
+//@ begin hidden
+//@ case "as shown" 1
+//@ case "n = 241" 1: n = 241
+//@ end hidden

@@ -18,3 +18,9 @@ __global__ void stencil(const int* values, int* sums, int n) {
   int right = values[i + 1];
   sums[i] = left + values[i] + right;
 }
+
+//@ begin hidden
+//@ case "as shown" 1
+//@ case "n = 64" 1: n = 64
+//@ case "n = 65" 1: n = 65
+//@ end hidden

@@ -17,3 +17,7 @@ __global__ void mirror(const int* values, int* mirrored) {
   __syncthreads();
   mirrored[i] = tile[blockDim.x - 1 - t];
 }
+
+//@ begin hidden
+//@ exercise launch
+//@ end hidden

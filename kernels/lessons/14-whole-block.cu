@@ -25,3 +25,8 @@ __global__ void sum(const int* ones, int* subtotals, int n) {
   }
   if (t == 0) subtotals[blockIdx.x] = partial[0];
 }
+
+//@ begin hidden
+//@ case "as shown" 1
+//@ case "n = 129" 1: n = 129
+//@ end hidden

@@ -14,3 +14,8 @@ __global__ void histogram(const int* digits, int* bins, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) bins[digits[i]] += 1;
 }
+
+//@ begin hidden
+//@ case "as shown" 1
+//@ case "n = 321" 1: n = 321
+//@ end hidden

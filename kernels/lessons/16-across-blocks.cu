@@ -18,3 +18,9 @@ __global__ void squareAndReverse(int* squares, int* reversed, int n) {
   __syncthreads();
   if (i < n) reversed[i] = squares[n - 1 - i];
 }
+
+//@ begin hidden
+//@ exercise launch
+//@ case "as shown" 1
+//@ case "n = 129" 1: n = 129
+//@ end hidden

@@ -16,3 +16,11 @@ __global__ void copyPairs(const int* from, int* to, int n) {
   to[i] = from[i];
   to[i + 1] = from[i + 1];
 }
+
+//@ begin hidden
+//@ exercise launch
+//@ case "as shown" 1
+//@ case "n = 65" 1: n = 65
+//@ case "n = 128" 1: n = 128
+//@ case "n = 129" 1: n = 129
+//@ end hidden

@@ -1,5 +1,5 @@
 // Read a fix before you take it
-// The Fix button beside the findings offers an edit only after running it, at this size and at its neighbours. A guard
+// Show hints also brings a Fix button, for an edit that has been run at this size and at its neighbours. A guard
 // is harder to place when there is a barrier: the spare threads must skip their accesses and still arrive.
 //
 // Task: this kernel has two mistakes. Decide where you would mend them, and then compare with what Fix proposes. Why
@@ -18,3 +18,8 @@ __global__ void sinceBlockStart(const int* heights, int* climbs, int n) {
   tile[t] = heights[i];
   climbs[i] = tile[t] - tile[0];
 }
+
+//@ begin hidden
+//@ case "as shown" 1
+//@ case "n = 129" 1: n = 129
+//@ end hidden

@@ -17,3 +17,7 @@ __global__ void brighten(const float* image, float* brighter, int width, int hei
   int col = blockIdx.y * blockDim.y + threadIdx.y;
   if (row < height && col < width) brighter[row * width + col] = image[row * width + col] + 50;
 }
+
+//@ begin hidden
+//@ exercise launch
+//@ end hidden

@@ -19,3 +19,7 @@ __global__ void invert(const float* image, float* inverted, int width, int heigh
   int row = blockIdx.y * blockDim.y + threadIdx.y;
   if (row < height && col < width) inverted[row * width + col] = 255 - image[row * width + col];
 }
+
+//@ begin hidden
+//@ exercise launch
+//@ end hidden

@@ -17,3 +17,8 @@ __global__ void addRows(const int* table, int* totals, int rows) {
   for (int col = 0; col < 6; ++col) total += table[row * 6 + col];
   totals[row] = total;
 }
+
+//@ begin hidden
+//@ case "as shown" 1
+//@ case "rows = 33" 1: rows = 33
+//@ end hidden

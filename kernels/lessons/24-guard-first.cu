@@ -16,3 +16,8 @@ __global__ void square(const float* sides, float* areas, int n) {
   if (i >= n) return;
   areas[i] = side * side;
 }
+
+//@ begin hidden
+//@ case "as shown" 1
+//@ case "n = 129" 1: n = 129
+//@ end hidden

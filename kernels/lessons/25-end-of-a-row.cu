@@ -20,3 +20,8 @@ __global__ void addRight(const int* image, int* pairs, int width, int height) {
   if (row * width + col + 1 < width * height) right = image[row * width + col + 1];
   pairs[row * width + col] = image[row * width + col] + right;
 }
+
+//@ begin hidden
+//@ case "as shown" 1
+//@ case "width = 9, height = 21" 1: width = 9, height = 21
+//@ end hidden

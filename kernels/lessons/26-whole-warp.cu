@@ -18,3 +18,8 @@ __global__ void sum(const int* ones, int* subtotals, int n) {
   for (int d = 16; d > 0; d /= 2) value += __shfl_down_sync(0xffffffff, value, d);
   if (threadIdx.x == 0) subtotals[blockIdx.x] = value;
 }
+
+//@ begin hidden
+//@ case "as shown" 1
+//@ case "n = 65" 1: n = 65
+//@ end hidden

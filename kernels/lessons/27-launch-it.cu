@@ -1,8 +1,8 @@
 // A kernel runs only when launched
-// This is a whole program, with no directives: main allocates, copies and launches. It also checks the result, and
+// This is a whole program, with no directives: doubleAll allocates, copies and launches. main checks the result, and
 // returns 1 if that is wrong. Any exit status but 0 means that a program failed. F5 runs it.
 //
-// Task: main never starts the kernel. Launch it between the two copies, with a thread for each element.
+// Task: doubleAll never starts the kernel. Launch it between the two copies, with a thread for each element.
 
 #include <cstdio>
 
@@ -11,19 +11,26 @@ __global__ void twice(int* numbers, int n) {
   if (i < n) numbers[i] *= 2;
 }
 
+void doubleAll(int* host, int n) {
+  int* numbers;
+  cudaMalloc(&numbers, n * sizeof(int));
+  cudaMemcpy(numbers, host, n * sizeof(int), cudaMemcpyHostToDevice);
+  cudaMemcpy(host, numbers, n * sizeof(int), cudaMemcpyDeviceToHost);
+  cudaFree(numbers);
+}
+
 int main() {
   const int n = 100;
   int host[n];
   for (int i = 0; i < n; ++i) host[i] = i;
-
-  int* numbers;
-  cudaMalloc(&numbers, sizeof host);
-  cudaMemcpy(numbers, host, sizeof host, cudaMemcpyHostToDevice);
-  cudaMemcpy(host, numbers, sizeof host, cudaMemcpyDeviceToHost);
-  cudaFree(numbers);
+  doubleAll(host, n);
 
   int wrong = 0;
   for (int i = 0; i < n; ++i) wrong += host[i] != 2 * i;
   printf("%d of %d elements are wrong\n", wrong, n);
   return wrong == 0 ? 0 : 1;
 }
+
+//@ begin hidden
+//@ exercise doubleAll
+//@ end hidden

@@ -3,7 +3,7 @@
 // managed memory needs no copy, so nothing waits. cudaDeviceSynchronize() holds main until the GPU has finished.
 //
 // Task: run the program with F5. It gets the right result here, but on a GPU main can read the squares before they
-// are written. Make it wait.
+// are written. Make fillWithSquares wait.
 
 #include <cstdio>
 
@@ -12,11 +12,15 @@ __global__ void square(int* squares, int n) {
   if (i < n) squares[i] = i * i;
 }
 
+void fillWithSquares(int* squares, int n) {
+  square<<<(n + 31) / 32, 32>>>(squares, n);
+}
+
 int main() {
   const int n = 100;
   int* squares;
   cudaMallocManaged(&squares, n * sizeof(int));
-  square<<<(n + 31) / 32, 32>>>(squares, n);
+  fillWithSquares(squares, n);
 
   int wrong = 0;
   for (int i = 0; i < n; ++i) wrong += squares[i] != i * i;
@@ -24,3 +28,7 @@ int main() {
   cudaFree(squares);
   return wrong == 0 ? 0 : 1;
 }
+
+//@ begin hidden
+//@ exercise fillWithSquares
+//@ end hidden

@@ -30,3 +30,8 @@ int main() {
   printf("%d of %d elements are wrong\n", wrong, n);
   return wrong == 0 ? 0 : 1;
 }
+
+//@ begin hidden
+//@ exercise step
+//@ forbid leak
+//@ end hidden

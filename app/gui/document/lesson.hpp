@@ -23,8 +23,8 @@ bool hasExpectations(const LaunchPlan& plan);
 struct Example {
   QString name;  // The file's.
   QString title;
-  std::string_view text;
-  int lesson = 0;  // Counts from 1; 0 for a working example.
+  std::string_view text;  // Of a lesson, with the hidden lines by which it is graded.
+  int lesson = 0;         // Counts from 1; 0 for a working example.
 };
 
 /// The working examples, then the lessons.

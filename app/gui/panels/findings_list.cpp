@@ -163,25 +163,31 @@ void FindingsList::showOtherSize(const QString& verdict, const Finding& finding)
   showRows(std::move(rows));
 }
 
-void FindingsList::offer(const QString& text, const QString& tip, std::function<void()> act) {
+void FindingsList::setHelpShown(bool shown) {
+  m_showsHelp = shown;
+  placeOffer();
+  showRows(m_rows);
+}
+
+void FindingsList::offer(Offer kind, const QString& text, const QString& tip, std::function<void()> act) {
+  m_offerKind = kind;
   m_act = std::move(act);
   m_offer->setText(text);
   m_offer->setToolTip("<p>" + tip.toHtmlEscaped() + "</p>");
-  m_offer->show();
   placeOffer();
   scheduleDelayedItemsLayout();
 }
 
 void FindingsList::withdrawOffer() {
   if (!std::exchange(m_act, nullptr)) return;
-  m_offer->hide();
   placeOffer();
   scheduleDelayedItemsLayout();
 }
 
 void FindingsList::placeOffer() {
+  m_offer->setVisible(showsOffer());
   const QSize size = m_offer->sizeHint();
-  const QMargins margins(0, 0, m_act ? size.width() + 2 * kOfferMargin : 0, 0);
+  const QMargins margins(0, 0, showsOffer() ? size.width() + 2 * kOfferMargin : 0, 0);
   if (margins != viewportMargins()) setViewportMargins(margins);
   m_offer->setGeometry({viewport()->geometry().topRight() + QPoint(kOfferMargin, kOfferMargin), size});
 }
@@ -198,8 +204,9 @@ void FindingsList::showRows(std::vector<Row> rows) {
       QString html = colored(row.tone, "<b>" + row.heading.toHtmlEscaped() + ":</b> ") + row.message.toHtmlEscaped();
       // One missing guard gives a finding for each buffer, all with the same hint.
       const bool isNew = i == 0 || row.hint != m_rows[i - 1].hint;
-      if (!row.hint.isEmpty() && isNew) html += "<br>" + colored(Tone::Note, "Hint: ") + row.hint.toHtmlEscaped();
-      item(i)->setText((row.heading + ": " + row.message + ' ' + row.hint).trimmed());
+      const QString hint = m_showsHelp ? row.hint : QString();
+      if (!hint.isEmpty() && isNew) html += "<br>" + colored(Tone::Note, "Hint: ") + hint.toHtmlEscaped();
+      item(i)->setText((row.heading + ": " + row.message + ' ' + hint).trimmed());
       item(i)->setToolTip({});
       item(i)->setData(kHtmlRole, QString("<table><tr><td>&nbsp;%1&nbsp;</td><td>%2</td></tr></table>")
                                       .arg(colored(row.tone, signOf(row.tone)), colored(Tone::Plain, html)));
@@ -250,7 +257,7 @@ void FindingsList::followSelection() {
 void FindingsList::updateGeometries() {
   QListWidget::updateGeometries();
   placeOffer();
-  emit heightNeeded(std::max(contentsSize().height(), m_act ? m_offer->height() + 2 * kOfferMargin : 0));
+  emit heightNeeded(std::max(contentsSize().height(), showsOffer() ? m_offer->height() + 2 * kOfferMargin : 0));
 }
 
 void FindingsList::changeEvent(QEvent* event) {

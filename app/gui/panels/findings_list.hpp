@@ -25,8 +25,12 @@ class FindingsList : public QListWidget {
   /// Adds a warning above the rows of a clean run: `finding` is what another size gave.
   void showOtherSize(const QString& verdict, const Finding& finding);
 
+  /// Whether hints and the offer of a fix are shown.
+  void setHelpShown(bool shown);
+
+  enum class Offer { Plain, Help };
   /// Puts a button beside the rows, until others are shown.
-  void offer(const QString& text, const QString& tip, std::function<void()> act);
+  void offer(Offer kind, const QString& text, const QString& tip, std::function<void()> act);
   void withdrawOffer();
 
   /// Selects the next finding, after the last the first.
@@ -61,12 +65,15 @@ class FindingsList : public QListWidget {
   void showRows(std::vector<Row> rows);
   void choose(int row);
   void followSelection();
+  bool showsOffer() const { return m_act && (m_showsHelp || m_offerKind == Offer::Plain); }
   void placeOffer();
 
   Selection* m_selection;
   std::vector<Row> m_rows;
   QPushButton* m_offer;
   std::function<void()> m_act;
+  Offer m_offerKind = Offer::Plain;
+  bool m_showsHelp = true;
   bool m_syncing = false;
 };
 

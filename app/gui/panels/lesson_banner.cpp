@@ -12,6 +12,8 @@ LessonBanner::LessonBanner(QWidget* parent)
       m_title(new QLabel),
       m_explanation(new ToneLabel(this)),
       m_verdict(new ToneLabel(this)),
+      m_reason(new ToneLabel(this)),
+      m_help(new QPushButton("Show hints")),
       m_next(new QPushButton("Next lesson")) {
   setAccessibleName("Lesson");
   m_fold->setAccessibleName("Fold the explanation");
@@ -34,10 +36,17 @@ LessonBanner::LessonBanner(QWidget* parent)
   grid->addWidget(m_fold, 0, 0);
   grid->addWidget(m_title, 0, 1);
   grid->addWidget(m_verdict, 0, 2);
-  grid->addWidget(m_next, 0, 3);
-  grid->addWidget(m_explanation, 1, 1, 1, 3);
+  grid->addWidget(m_help, 0, 3);
+  grid->addWidget(m_next, 0, 4);
+  grid->addWidget(m_explanation, 1, 1, 1, 4);
+  grid->addWidget(m_reason, 2, 1, 1, 4);
+  m_help->setToolTip("Adds a hint to each finding, and offers a fix if there is one");
 
   connect(m_next, &QPushButton::clicked, this, &LessonBanner::nextRequested);
+  connect(m_help, &QPushButton::clicked, this, [this] {
+    offerHelp(false);
+    emit helpRequested();
+  });
   connect(m_fold, &QToolButton::clicked, this, [this] {
     m_fold->setArrowType(m_fold->arrowType() == Qt::DownArrow ? Qt::RightArrow : Qt::DownArrow);
     updateLook();
@@ -54,13 +63,20 @@ void LessonBanner::introduce(const Introduction& introduction, int lesson, int l
   updateLook();
 }
 
-void LessonBanner::setState(State state) {
+void LessonBanner::setState(State state, const QString& reason) {
   m_state = state;
+  m_reason->say(Tone::Warning, reason);
+  updateLook();
+}
+
+void LessonBanner::offerHelp(bool isOffered) {
+  m_offersHelp = isOffered;
   updateLook();
 }
 
 void LessonBanner::updateLook() {
   m_explanation->setVisible(m_fold->arrowType() == Qt::DownArrow && !m_explanation->text().isEmpty());
+  m_help->setVisible(m_offersHelp && m_state != State::Solved);
   setTone(m_state == State::Solved ? Tone::Success : Tone::Note);
   if (m_state == State::Solved)
     m_verdict->say(Tone::Success, signOf(Tone::Success) + (m_isLesson ? " Solved" : " Result as expected"));

@@ -19,10 +19,14 @@ class LessonBanner : public ToneStrip {
 
   /// `lesson` counts from 1 in a course of `lessons`; it is 0 for any other file.
   void introduce(const Introduction& introduction, int lesson, int lessons);
-  void setState(State state);
+  /// `reason` says why it is not solved, where the findings do not.
+  void setState(State state, const QString& reason = {});
+  /// Shows a button that asks for hints, until it is pressed.
+  void offerHelp(bool isOffered);
 
  signals:
   void nextRequested();
+  void helpRequested();
 
  private:
   void updateLook();
@@ -31,9 +35,12 @@ class LessonBanner : public ToneStrip {
   QLabel* m_title;
   ToneLabel* m_explanation;
   ToneLabel* m_verdict;
+  ToneLabel* m_reason;
+  QPushButton* m_help;
   QPushButton* m_next;
   State m_state = State::Unchecked;
   bool m_isLesson = false;
+  bool m_offersHelp = false;
 };
 
 }  // namespace gridlens::gui

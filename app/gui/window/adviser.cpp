@@ -35,12 +35,12 @@ void Adviser::advise(const Result& result) {
 
 void Adviser::offer(const session::Advice& advice) {
   if (const auto& fix = advice.fix)
-    m_findings->offer("Fix…", qs(fix->steps.front()) + " Shows the change first.", [this, fix] { preview(*fix); });
+    m_findings->offer(FindingsList::Offer::Help, "Fix…", qs(fix->steps.front()) + " Shows the change first.",
+                      [this, fix] { preview(*fix); });
   if (const auto& size = advice.failingSize) {
     m_findings->showOtherSize(qs(size->verdict), size->finding);
-    m_findings->offer("Load " + qs(size->name), "Writes that size into the directives.",
+    m_findings->offer(FindingsList::Offer::Plain, "Load " + qs(size->name), "Writes that size into the directives.",
                       [this, size] { load(size->settings); });
-    emit failedAtOtherSize();
   }
 }
 

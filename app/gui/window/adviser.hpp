@@ -28,9 +28,6 @@ class Adviser : public QObject {
   /// Writes a case of a sweep into the text, as one undo step.
   void load(const std::vector<Setting>& settings);
 
- signals:
-  void failedAtOtherSize();
-
  private:
   void advise(const Result& result);
   void offer(const session::Advice& advice);

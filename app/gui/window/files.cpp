@@ -5,6 +5,7 @@
 #include <QSettings>
 
 #include "app/gui/panels/notices.hpp"
+#include "core/session/grading.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -66,7 +67,8 @@ void Files::open(const QString& path) {
 }
 
 void Files::openExample(const Example& example) {
-  if (release()) m_document->openUntitled(example.name, example.text);
+  if (release())
+    m_document->openUntitled(example.name, example.lesson != 0 ? session::studentCopyOf(example.text) : example.text);
 }
 
 bool Files::save() { return m_document->path().isEmpty() ? saveAs() : saveTo(m_document->path()); }

@@ -16,7 +16,9 @@
 #include "app/gui/views/result_tabs.hpp"
 #include "app/gui/views/wording.hpp"
 #include "app/gui/window/adviser.hpp"
+#include "app/gui/window/tutor.hpp"
 #include "core/session/editing.hpp"
+#include "core/session/grading.hpp"
 #include "core/session/sources.hpp"
 #include "core/session/translating.hpp"
 
@@ -94,10 +96,8 @@ Workspace::Workspace(QWidget* parent)
   // Made last, so that it hears of a run after the findings list has.
   m_adviser = std::make_unique<Adviser>(m_document, m_runner, m_report->findings(), m_notices);
   connect(m_comparison->tabs(), &ResultTabs::caseChosen, m_adviser.get(), &Adviser::load);
-  connect(m_adviser.get(), &Adviser::failedAtOtherSize, this, [this] {
-    if (m_lesson != 0) m_banner->setState(LessonBanner::State::Open);
-  });
 
+  m_tutor = std::make_unique<Tutor>(m_banner, m_report->findings());
   connect(m_banner, &LessonBanner::nextRequested, this, [this] { emit lessonRequested(m_lesson + 1); });
   connect(m_comparison->tabs(), &ResultTabs::blockChosen, this, [this](std::size_t launch, const Dim3& block) {
     const auto reshape = [&](std::string_view text) {
@@ -117,6 +117,7 @@ Workspace::Workspace(QWidget* parent)
 Workspace::~Workspace() {
   m_runner.disconnect(this);
   m_adviser.reset();
+  m_tutor.reset();
   delete m_sides;
 }
 
@@ -148,8 +149,9 @@ void Workspace::begin() {
   m_report->showOutput(nullptr);
   for (const Topic topic : {Topic::Disk, Topic::Size, Topic::Proposal}) m_notices->withdraw(topic);
 
-  m_banner->setState(LessonBanner::State::Unchecked);
   introduce();
+  m_tutor->begin(m_lesson != 0 ? &*std::ranges::find(examples(), m_lesson, &Example::lesson) : nullptr,
+                 m_document.text());
   // The banner shows the opening comment, so the editor starts below it.
   const int line = m_banner->isHidden() ? 1 : introductionOf(m_document.text()).lines + 1;
   QTimer::singleShot(0, m_editor, [this, line] { m_editor->scrollToTop(line); });
@@ -165,7 +167,8 @@ void Workspace::introduce() {
   Introduction introduction = introductionOf(m_document.text());
   if (introduction.title.isEmpty()) introduction.title = m_document.name();
   m_banner->introduce(introduction, m_lesson, examples().back().lesson);
-  if (experiment || !m_run) m_banner->setVisible(isShipped || (experiment && experiment->hasExpectations));
+  const bool hasTask = introduction.explanation.contains("Task:") || session::isAssignment(m_document.text());
+  if (experiment || !m_run) m_banner->setVisible(isShipped || hasTask || (experiment && experiment->hasExpectations));
 }
 
 void Workspace::onEdited(Document::Origin origin) {
@@ -208,7 +211,7 @@ void Workspace::setUnoptimised(bool unoptimised) {
 }
 
 bool Workspace::isSettled() const {
-  return m_runner.isSettled() && !m_typingPause.isActive() && !m_comparison->isBusy();
+  return m_runner.isSettled() && !m_typingPause.isActive() && !m_comparison->isBusy() && !m_tutor->isBusy();
 }
 
 void Workspace::showResult(const Result& result) {
@@ -235,17 +238,15 @@ void Workspace::showResult(const Result& result) {
   m_editor->showFindings(listed.findings);
 
   // A whole program is judged as it ran, and not by one launch with other tuples.
-  const bool isAsItRan = m_lesson != 0 && m_captures->hasLaunch() && m_run.get() == &m_captures->capture().run;
-  showProgress((isAsItRan ? m_captures->result().hosted->summary : *m_run).verdict().solves());
+  if (!plan.resumed)
+    m_tutor->judge(result.source, *m_run);
+  else if (m_captures->hasLaunch() && m_run.get() == &m_captures->capture().run)
+    m_tutor->judge(m_captures->result().source, m_captures->result().hosted->summary);
+  else
+    m_tutor->suspend(false);
   noteSize(*m_run);
   noteProposal(plan);
   emit statusChanged(statusOf(result, listed));
-}
-
-void Workspace::showProgress(bool isSolved) {
-  using State = LessonBanner::State;
-  const bool hasTask = m_lesson != 0 || (m_run && hasExpectations(*m_run->plan));
-  m_banner->setState(isSolved ? State::Solved : hasTask ? State::Open : State::Unchecked);
 }
 
 void Workspace::showFailure() {
@@ -263,7 +264,7 @@ void Workspace::showFailure() {
 
 void Workspace::markStale(const QString& status) {
   m_comparison->tabs()->setStale(true);
-  showProgress(false);
+  m_tutor->suspend(m_run && hasExpectations(*m_run->plan));
   emit statusChanged(status);
 }
 

@@ -21,6 +21,7 @@ class FindBar;
 class LessonBanner;
 class Notices;
 class ReportTabs;
+class Tutor;
 
 /// The panes of the window, and the loop between them: an edit starts a run, and its outcome goes to every pane.
 class Workspace : public QWidget {
@@ -71,7 +72,6 @@ class Workspace : public QWidget {
   void onEdited(Document::Origin origin);
   void introduce();
   void showResult(const Result& result);
-  void showProgress(bool isSolved);
   void showFailure();
   void markStale(const QString& status);
 
@@ -110,6 +110,7 @@ class Workspace : public QWidget {
   QSplitter* m_left;
   QSplitter* m_sides;
   std::unique_ptr<Adviser> m_adviser;
+  std::unique_ptr<Tutor> m_tutor;
 
   std::shared_ptr<const Run> m_run;  // The last one of this document.
   std::vector<Diagnostic> m_errors;

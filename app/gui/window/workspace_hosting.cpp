@@ -8,6 +8,7 @@
 #include "app/gui/panels/report_tabs.hpp"
 #include "app/gui/views/result_tabs.hpp"
 #include "app/gui/views/wording.hpp"
+#include "app/gui/window/tutor.hpp"
 #include "app/gui/window/workspace.hpp"
 
 namespace gridlens::gui {
@@ -93,7 +94,7 @@ void Workspace::showHosted(const HostedResult& result) {
   m_report->showOutput(&listing);
   m_editor->showDiagnostics(summary.plan->warnings);
   m_editor->showFindings(summary.findings);
-  showProgress(false);
+  m_tutor->suspend(false);
   emit statusChanged(QString("The host code ended with status %1.").arg(summary.host->exitStatus));
 }
 

@@ -111,9 +111,11 @@ def reporting_errors(user: UserFile, is_script: bool) -> Iterator[None]:
             channel.refuse(advice_to_install(error.name), line)
         if isinstance(error, ImportError) or _is_library_complaint(error):
             channel.refuse(shortened(f"{type(error).__name__}: {error}"), getattr(error, "kernel_line", line))
-        print("Traceback (most recent call last):", file=sys.stderr)
-        print(*traceback.format_list(frames), *traceback.format_exception_only(error), sep="", end="", file=sys.stderr)
+        if not answer.ASSIGNMENT_LINES:  # A student would be shown the assignment's hidden lines.
+            print("Traceback (most recent call last):", file=sys.stderr)
+            print(*traceback.format_list(frames), sep="", end="", file=sys.stderr)
+        print(*traceback.format_exception_only(error), sep="", end="", file=sys.stderr)
         if is_script:
-            summary = f"{type(error).__name__}: {error}".strip().splitlines()[0].removesuffix(":")
+            summary = f"{type(error).__name__}: {str(error).strip()}".strip().splitlines()[0].removesuffix(":")
             channel.ask("ending", line=line, exception=summary[:MAX_SUMMARY].encode(errors="replace").decode())
         sys.exit(1)

@@ -8,17 +8,20 @@ __global__ void twice(int* numbers, int n) {
   if (i < n) numbers[i] *= 2;
 }
 
+void doubleAll(int* host, int n) {
+  int* numbers;
+  cudaMalloc(&numbers, n * sizeof(int));
+  cudaMemcpy(numbers, host, n * sizeof(int), cudaMemcpyHostToDevice);
+  twice<<<(n + 31) / 32, 32>>>(numbers, n);
+  cudaMemcpy(host, numbers, n * sizeof(int), cudaMemcpyDeviceToHost);
+  cudaFree(numbers);
+}
+
 int main() {
   const int n = 100;
   int host[n];
   for (int i = 0; i < n; ++i) host[i] = i;
-
-  int* numbers;
-  cudaMalloc(&numbers, sizeof host);
-  cudaMemcpy(numbers, host, sizeof host, cudaMemcpyHostToDevice);
-  twice<<<(n + 31) / 32, 32>>>(numbers, n);
-  cudaMemcpy(host, numbers, sizeof host, cudaMemcpyDeviceToHost);
-  cudaFree(numbers);
+  doubleAll(host, n);
 
   int wrong = 0;
   for (int i = 0; i < n; ++i) wrong += host[i] != 2 * i;

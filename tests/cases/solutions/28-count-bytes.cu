@@ -8,15 +8,18 @@ __global__ void square(int* squares, int n) {
   if (i < n) squares[i] = i * i;
 }
 
-int main() {
-  const int n = 100;
-  int host[n] = {};
-
+void fetchSquares(int* host, int n) {
   int* squares;
   cudaMalloc(&squares, n * sizeof(int));
   square<<<(n + 31) / 32, 32>>>(squares, n);
   cudaMemcpy(host, squares, n * sizeof(int), cudaMemcpyDeviceToHost);
   cudaFree(squares);
+}
+
+int main() {
+  const int n = 100;
+  int host[n] = {};
+  fetchSquares(host, n);
 
   int wrong = 0;
   for (int i = 0; i < n; ++i) wrong += host[i] != i * i;

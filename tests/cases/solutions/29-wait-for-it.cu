@@ -1,5 +1,5 @@
 // A launch does not wait: a solution
-// main waits between the launch and its first read.
+// The host waits between the launch and its first read.
 
 #include <cstdio>
 
@@ -8,12 +8,16 @@ __global__ void square(int* squares, int n) {
   if (i < n) squares[i] = i * i;
 }
 
+void fillWithSquares(int* squares, int n) {
+  square<<<(n + 31) / 32, 32>>>(squares, n);
+  cudaDeviceSynchronize();
+}
+
 int main() {
   const int n = 100;
   int* squares;
   cudaMallocManaged(&squares, n * sizeof(int));
-  square<<<(n + 31) / 32, 32>>>(squares, n);
-  cudaDeviceSynchronize();
+  fillWithSquares(squares, n);
 
   int wrong = 0;
   for (int i = 0; i < n; ++i) wrong += squares[i] != i * i;

@@ -67,6 +67,7 @@ TEST_F(Screenshot, Sweep) {
 TEST_F(Screenshot, Fix) {
   start();
   choose("Examples/Lesson 18:");
+  click("Show hints");
   ASSERT_TRUE(eventually([this] { return button("Fix") != nullptr; }));
   click("Fix");
   ASSERT_TRUE(m_window->findChild<QDialog*>()->grab().save("fix.png"));

@@ -5,6 +5,7 @@
 
 #include "app/gui/panels/inspector.hpp"
 #include "app/gui/panels/lesson_banner.hpp"
+#include "app/gui/window/adviser.hpp"
 #include "core/languages/frontend.hpp"
 #include "core/languages/host.hpp"
 #include "tests/app/gui/fixture/window_fixture.hpp"
@@ -166,6 +167,56 @@ TEST_F(Lessons, AProgramThatLeaksIsNotSolvedThoughItPasses) {
   press(Qt::Key_F5);
   EXPECT_TRUE(holds(findingsText(), "leak"));
   EXPECT_TRUE(holds(labels(), "Not solved yet"));
+}
+
+TEST_F(Lessons, ChangingTheDirectivesSolvesNothing) {
+  const std::vector<std::pair<QString, QString>> dodges{
+      {"n = 100", "n = 96"}, {"//@ expect", "//@ allow out-of-bounds\n//@ expect"}, {"cover(n), 32", "4, 25"}};
+  for (const auto& [from, to] : dodges) {
+    start();
+    choose("Examples/Lesson 4:");
+    EXPECT_FALSE(holds(editor().text(), "hidden"));
+    const std::string dodged = replaced(editor().text(), from, to).toStdString();
+    workspace().document().rewriteUnchecked(
+        [&](std::string_view text) { return TextEdits{{{0, text.size()}, dodged}}; });
+    settle();
+    EXPECT_FALSE(run().hasErrors()) << to;
+    EXPECT_FALSE(isGreen()) << to;
+    EXPECT_TRUE(holds(labels(), "the lesson's own check fails")) << to;
+  }
+}
+
+TEST_F(Lessons, AWaivedExpectationIsNotGreen) {
+  open(kAdd + "//@ expect c = a[i] - b[i]\n//@ allow wrong-result\n");
+  EXPECT_FALSE(isGreen());
+  open(kAdd + "//@ expect c = a[i] + b[i]\n//@ expect sectors <= 1\n//@ allow missed-goal\n");
+  EXPECT_FALSE(isGreen());
+}
+
+TEST_F(Lessons, AnAssignmentIsGreenOnlyWhenEveryCasePasses) {
+  open(replaced(kAdd, "i < n", "i < 1000") + "//@ expect c = a[i] + b[i]\n//@ case \"longer\" 2: n = 1001\n");
+  EXPECT_FALSE(isGreen());
+  EXPECT_TRUE(holds(labels(), "the case “longer” fails at n = 1001"));
+  typeOver("i < 1000", "i < n");
+  settle();
+  EXPECT_TRUE(isGreen());
+}
+
+TEST_F(Lessons, HintsAndFixesWaitUntilTheyAreAskedFor) {
+  start();
+  choose("Examples/Lesson 4:");
+  ASSERT_TRUE(eventually([&] { return !workspace().adviser().isBusy(); }));
+  EXPECT_TRUE(holds(findingsText(), "out-of-bounds"));
+  EXPECT_FALSE(holds(findingsText(), "if (i < n)"));
+  EXPECT_EQ(button("Fix…"), nullptr);
+  click("Show hints");
+  EXPECT_TRUE(holds(findingsText(), "if (i < n)"));
+  EXPECT_NE(button("Fix…"), nullptr);
+
+  click("Next lesson");
+  ASSERT_TRUE(eventually([&] { return !workspace().adviser().isBusy(); }));
+  EXPECT_EQ(button("Fix…"), nullptr);
+  EXPECT_NE(button("Show hints"), nullptr);
 }
 
 TEST_F(Lessons, GreenIsLostWhenTheTextNoLongerRuns) {
