@@ -58,7 +58,7 @@ class Docs(Case):
             self.assertTrue(blocks(language))
             for source in blocks(language):
                 with self.subTest(source):
-                    is_faulty = "// Task:" in source or "// Mistake:" in source
+                    is_faulty = ("// Task:" in source and "begin hidden" not in source) or "// Mistake:" in source
                     self.assertIn("Result: ", self.output("run", self.file(source, name), status=int(is_faulty)))
 
     def test_every_option_is_described(self) -> None:
