@@ -58,7 +58,7 @@ class AnswerFinder {
 
   void addStudent(const fs::path& path) {
     if (!isFolder(path)) {
-      add(path, path.filename() == m_name && !isAssignment(path) ? nameOf(path.parent_path()) : path.stem().string());
+      add(path, path.filename() == m_name && !isAssignment(path) ? nameOf(path.parent_path()) : stemOf(path));
       return;
     }
     std::vector<fs::path> files = entriesOf(path, true);
@@ -85,6 +85,11 @@ class AnswerFinder {
   static std::string nameOf(const fs::path& folder) {
     const fs::path whole = fs::absolute(folder / ".").lexically_normal();
     return whole.parent_path().filename();
+  }
+
+  static std::string stemOf(const fs::path& file) {
+    const fs::path stem = file.stem();
+    return stem.extension() == ".cu" || stem.extension() == ".py" ? stem.stem() : stem;
   }
 
   bool isAssignment(const fs::path& file) const {

@@ -8,7 +8,7 @@ endfunction()
 
 foreach(set basics map limits lang algo courses libraries refusals bugs explain directives sweep fix examples lessons
             solutions numba triton programs mistakes cudalink asr memory occupancy hardware source rows undefined host
-            waits causes silent reported)
+            waits causes silent reported grading)
   gridlens_cases(${set} ${set})
 endforeach()
 foreach(set lang algo courses solutions)

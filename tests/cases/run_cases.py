@@ -49,7 +49,7 @@ class Case(unittest.TestCase):
 
     def gridlens(self, *extra: str) -> subprocess.CompletedProcess[str]:
         words = [*self.expected.get("command", ["run", "{}"]), *extra, *self.expected.get("args", [])]
-        words = [self.source if word == "{}" else word for word in words]
+        words = [self.source if word == "{}" else word.replace("{dir}", str(self.source.parent)) for word in words]
         return subprocess.run([self.settings.program, *words], capture_output=True, text=True, check=False)
 
     def report(self, *extra: str) -> Json:
@@ -59,6 +59,7 @@ class Case(unittest.TestCase):
         pattern = self.expected.get("report", {})
         self.assertEqual(projected(report, pattern), pattern)
         has_error = any(finding["severity"] == "error" for finding in report.get("findings", []))
+        has_error |= not all(answer["passed"] for answer in report.get("files", []))
         self.assertEqual(process.returncode, 1 if has_error or report.get("failing") else 0)
         self.assertEqual("smallest" in report, bool(report.get("failing")))
         return report
