@@ -37,7 +37,7 @@ double readPoints(Parser& parser) {
 
 void readCondition(Parser& parser, CaseDirective& result) {
   const std::size_t begin = parser.peek().span.begin;
-  if (isAmong(parser.peek(1).text, "<= >=")) {
+  if (isAmong(parser.peek(1).text, "<= >= < >")) {
     readGoal(parser);
     result.goals.push_back(result.textOf({begin, parser.position()}));
     return;

@@ -2,11 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ranges>
 
 #include "core/base/words.hpp"
 
 namespace gridlens::grading {
+
+bool overlap(const NameSet& some, const NameSet& others) {
+  return std::ranges::any_of(some, [&](const std::string& name) { return others.contains(name); });
+}
 
 void addNames(std::string_view code, NameSet& names) {
   for (const CppToken& token : tokenizeCpp(code)) {
@@ -30,11 +35,10 @@ NameSet namesInKeptDirectives(const Assignment& assignment) {
   return names;
 }
 
-void requireExercise(const Assignment& assignment, const AnswerText& answer, const NameSet& defined,
-                     const NameSet& kernels) {
-  if (assignment.takesLaunch) return;  // Its launches say what its kernels are called.
+void requireExercise(const Assignment& assignment, const AnswerText& answer, const NameSet& uses,
+                     const NameSet& defined, const NameSet& kernels) {
   for (const std::string& name : assignment.functions) {
-    if (defined.contains(name)) continue;
+    if (defined.contains(name) || !uses.contains(name)) continue;
     const std::string others = kernels.empty() ? "" : "; it has " + joined({kernels.begin(), kernels.end()});
     throw Error(fmt::format("the answer does not define '{}'{}", name, others), answer.file);
   }

@@ -18,6 +18,7 @@ struct AnswerCode {
   std::string assignment;       // Without the exercise.
   std::string between;
   std::string answer;  // Without its directives, and without what the assignment keeps to itself.
+  std::string after;
   std::vector<std::string> notes;
 };
 
@@ -30,10 +31,11 @@ std::string emptyAnswerTo(const Assignment& assignment);
 
 /// The names in the directives that stay the assignment's, and with them those that they are defined by.
 NameSet namesInKeptDirectives(const Assignment& assignment);
+bool overlap(const NameSet& some, const NameSet& others);
 /// Adds each name in C++ code or a directive.
 void addNames(std::string_view code, NameSet& names);
-/// Throws an Error that names the first function of the exercise which is not `defined`.
-void requireExercise(const Assignment& assignment, const AnswerText& answer, const NameSet& defined,
-                     const NameSet& kernels);
+/// Throws an Error for the first function of the exercise that the assignment `uses` and the answer has not `defined`.
+void requireExercise(const Assignment& assignment, const AnswerText& answer, const NameSet& uses,
+                     const NameSet& defined, const NameSet& kernels);
 
 }  // namespace gridlens::grading

@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <array>
+#include <ranges>
 
 #include "core/base/words.hpp"
 #include "core/directives/language.hpp"
+#include "core/directives/python_text.hpp"
 #include "core/grading/answer_code.hpp"
+#include "core/grading/hidden_lines.hpp"
 #include "core/platform/files.hpp"
 
 namespace gridlens::grading {
@@ -34,6 +37,8 @@ std::vector<fs::path> entriesOf(const fs::path& folder, bool isDeep) {
   return entries;
 }
 
+bool isHeader(const fs::path& file) { return isAmong(file.extension().string(), ".h .hh .hpp .cuh .inc .inl"); }
+
 bool isFile(const fs::path& path) {
   std::error_code missing;
   return fs::is_regular_file(path, missing);
@@ -51,35 +56,47 @@ bool isExperiment(const fs::path& file) try {
   return true;  // So that it is reported as unreadable.
 }
 
+NameSet wordsIn(const fs::path& file) {
+  NameSet words;
+  addNames(textOrNothing(file), words);
+  return words;
+}
+
 class AnswerFinder {
  public:
   explicit AnswerFinder(const Assignment& assignment)
-      : m_assignment(assignment), m_name(fs::path(assignment.source.file).filename()) {}
+      : m_assignment(assignment),
+        m_name(fs::path(assignment.source.file).filename()),
+        m_handout(codeOf(studentCopyOf(assignment.source.text, assignment.source.file))) {}
 
   void addStudent(const fs::path& path) {
     if (!isFolder(path)) {
-      add(path, path.filename() == m_name && !isAssignment(path) ? nameOf(path.parent_path()) : stemOf(path));
+      add({path, path.filename() == m_name && !isAssignment(path) ? nameOf(path.parent_path()) : stemOf(path)});
       return;
     }
-    std::vector<fs::path> files = entriesOf(path, true);
-    std::erase_if(files, [&](const fs::path& file) { return !mayBeAnswer(file); });
-    const auto best = std::ranges::min_element(files, {}, [&](const fs::path& file) {
-      return std::tuple(!namesExercise(file), file.filename() != m_name, file.extension() != m_name.extension(),
-                        std::distance(file.begin(), file.end()));
-    });
-    add(best != files.end() ? *best : path, nameOf(path));
+    const std::vector<fs::path> files = candidatesIn(path);
+    AnswerFile answer{files.empty() ? path : files.front(), nameOf(path), path};
+    if (files.size() > 1 && isWorkedOn(files[1]))
+      answer.note = fmt::format("Both {0} and {1} could be the answer. {0} was graded.",
+                                files[0].lexically_relative(path).string(), files[1].lexically_relative(path).string());
+    add(std::move(answer));
   }
 
   void addClass(const fs::path& folder) {
-    const std::size_t before = answers.size();
-    for (const fs::path& entry : entriesOf(folder, false)) {
-      const bool isHeader = entry.extension() == ".cuh" || entry.extension() == ".h" || entry.extension() == ".hpp";
-      if (isFolder(entry) || (mayBeAnswer(entry) && !isHeader)) addStudent(entry);
+    std::vector<fs::path> entries = entriesOf(folder, false);
+    // An archive often unpacks into a folder of its own.
+    if (entries.size() == 1 && isFolder(entries[0]) && holdsSeveralStudents(entries[0]))
+      entries = entriesOf(entries[0], false);
+    for (const fs::path& entry : entries) {
+      if (isFolder(entry) || (mayBeAnswer(entry) && !isHeader(entry) && !isImported(entry, entries)))
+        addStudent(entry);
+      else if (!isAssignment(entry) && (!isSharedCode(m_assignment, entry) || namesExercise(entry)))
+        found.passedOver.push_back(entry);
     }
-    if (answers.size() == before) add(folder, nameOf(folder));
+    if (found.answers.empty()) add({folder, nameOf(folder)});
   }
 
-  std::vector<AnswerFile> answers;
+  FoundAnswers found;
 
  private:
   static std::string nameOf(const fs::path& folder) {
@@ -97,10 +114,47 @@ class AnswerFinder {
     return fs::equivalent(file, m_assignment.source.file, missing) && !fs::is_symlink(file, missing);
   }
 
-  bool namesExercise(const fs::path& file) const {
-    NameSet words;
-    addNames(textOrNothing(file), words);
-    return std::ranges::any_of(m_assignment.functions, [&](const std::string& name) { return words.contains(name); });
+  bool namesExercise(const fs::path& file) const { return overlap(wordsIn(file), m_assignment.functions); }
+
+  /// Without comments and layout.
+  std::string codeOf(std::string_view text) const {
+    std::string code;
+    for (const CppToken& token : m_assignment.isPython() ? tokenizePython(text) : tokenizeCpp(text))
+      code += trimmed(token.text);
+    return code;
+  }
+
+  /// It has the exercise, and is more than the handout.
+  bool isWorkedOn(const fs::path& file) const {
+    return !isHeader(file) && namesExercise(file) && codeOf(textOrNothing(file)) != m_handout;
+  }
+
+  /// The likeliest first. None if the folder cannot be read.
+  std::vector<fs::path> candidatesIn(const fs::path& folder) const try {
+    std::vector<std::pair<std::array<std::ptrdiff_t, 5>, fs::path>> ranked;
+    for (const fs::path& file : entriesOf(folder, true))
+      if (mayBeAnswer(file))
+        ranked.push_back({{!isWorkedOn(file), !namesExercise(file), file.filename() != m_name,
+                           file.extension() != m_name.extension(), std::distance(file.begin(), file.end())},
+                          file});
+    std::ranges::sort(ranked);
+    const auto files = std::views::values(ranked);
+    return {files.begin(), files.end()};
+  } catch (const Error&) {
+    return {};
+  }
+
+  bool holdsSeveralStudents(const fs::path& folder) const {
+    return std::ranges::count_if(candidatesIn(folder), [&](const fs::path& file) { return isWorkedOn(file); }) > 1;
+  }
+
+  bool isImported(const fs::path& file, const std::vector<fs::path>& others) const {
+    const auto importsIt = [&](const fs::path& other) {
+      const std::string text = other.extension() == ".py" ? textOrNothing(other) : "";
+      const auto has = [&](const char* word) { return text.find(word + file.stem().string()) != std::string::npos; };
+      return has("import ") || has("from ");
+    };
+    return isSharedCode(m_assignment, file) && std::ranges::any_of(others, importsIt);
   }
 
   /// Students also hand in "kernel.cpp" and "kernel.cu.txt".
@@ -114,14 +168,17 @@ class AnswerFinder {
     return isCode && namesExercise(file);
   }
 
-  void add(const fs::path& path, const std::string& student) {
-    std::string name = student;
-    for (int repeat = 2; !m_students.insert(name).second; ++repeat) name = fmt::format("{}-{}", student, repeat);
-    answers.push_back({path, name});
+  void add(AnswerFile answer) {
+    constexpr std::size_t kLongestName = 200;  // It names a file too.
+    const std::string student = answer.student = answer.student.substr(0, kLongestName);
+    for (int repeat = 2; !m_students.insert(answer.student).second; ++repeat)
+      answer.student = fmt::format("{}-{}", student, repeat);
+    found.answers.push_back(std::move(answer));
   }
 
   const Assignment& m_assignment;
   fs::path m_name;
+  std::string m_handout;
   NameSet m_students;
 };
 
@@ -140,13 +197,16 @@ std::vector<std::string> experimentsIn(const std::string& folder) {
   return files;
 }
 
-std::vector<AnswerFile> findAnswers(const Assignment& assignment, const std::vector<std::string>& paths,
-                                    bool areStudents) {
+FoundAnswers findAnswers(const Assignment& assignment, const std::vector<std::string>& paths, bool areStudents) {
   AnswerFinder finder(assignment);
   // `answers/*` names the students' own folders, and `answers` alone the class.
   const bool isClass = !areStudents && paths.size() == 1 && isFolder(paths.front());
   for (const std::string& path : paths) isClass ? finder.addClass(path) : finder.addStudent(path);
-  return std::move(finder.answers);
+  return std::move(finder.found);
+}
+
+bool isSharedCode(const Assignment& assignment, const fs::path& file) {
+  return isHeader(file) || (file.extension() == ".py" && isFile(file) && !overlap(wordsIn(file), assignment.functions));
 }
 
 }  // namespace gridlens::grading

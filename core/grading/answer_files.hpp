@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -15,11 +16,20 @@ std::vector<std::string> experimentsIn(const std::string& folder);
 struct AnswerFile {
   std::string path;  // Of a folder, if that holds no answer.
   std::string student;
+  std::string folder;  // The student's own, if one was handed in.
+  std::string note;    // On how the file was chosen among several.
+};
+
+struct FoundAnswers {
+  std::vector<AnswerFile> answers;
+  std::vector<std::string> passedOver;  // The other files in the folder of a class.
 };
 
 /// Each path is one student's file or folder. But a single folder holds one for each student, unless `areStudents`.
-/// Throws an Error if a folder cannot be read.
-std::vector<AnswerFile> findAnswers(const Assignment& assignment, const std::vector<std::string>& paths,
-                                    bool areStudents);
+/// Throws an Error if that cannot be read.
+FoundAnswers findAnswers(const Assignment& assignment, const std::vector<std::string>& paths, bool areStudents);
+
+/// A header, or a module of Python's without the exercise: what answers that share a folder may all use.
+bool isSharedCode(const Assignment& assignment, const std::filesystem::path& file);
 
 }  // namespace gridlens::grading

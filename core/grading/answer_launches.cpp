@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/notation.hpp"
 #include "core/base/words.hpp"
@@ -13,13 +14,13 @@ namespace {
 
 using From = JoinedText::From;
 
-/// Only its constants and launches, so that no other line of it can be a mistake.
+/// Only its constants, buffers and launches, so that no other line of it can be a mistake.
 Directives ownDirectivesOf(const AnswerText& answer, Language language) {
   TextEdits edits;
   for (const DirectiveLine& line : directiveLinesOf(answer.text, language)) {
     if (line.text.find("<<<") != std::string::npos) continue;
     try {
-      if (!parseDirectives(line.text).constants.empty()) continue;
+      if (const Directives one = parseDirectives(line.text); !one.constants.empty() || !one.buffers.empty()) continue;
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is left out like any other.
     }
     edits.push_back(blanking(answer.text, line.span));
@@ -71,7 +72,19 @@ std::vector<AnswerCode::Line> launchesOf(const Assignment& assignment, const Ans
       code.add(constant.text, From::Answer, constant.line);
   for (const BufferDirective& buffer : given.buffers)
     if (passed.contains(buffer.name)) code.add(buffer.text, From::Assignment, buffer.line);
-  for (const LaunchDirective& launch : own.launches) code.add(launch.text, From::Answer, launch.line);
+  for (LaunchDirective& launch : own.launches) {
+    // Without its comment, which a backslash would carry on over the assignment's next line.
+    launch.text = launch.textOf({launch.span.begin, launch.argumentSpan.end + 1});
+    NameSet used;
+    addNames(launch.textOf(launch.argumentSpan), used);
+    for (const auto* buffers : {&given.buffers, &std::as_const(own).buffers})
+      for (const BufferDirective& buffer : *buffers)
+        if (used.contains(buffer.name) && !passed.contains(buffer.name))
+          throw Error(
+              fmt::format("'{}' is not among the buffers that the assignment gives to this launch", buffer.name),
+              answer.file, launch.line);
+    code.add(launch.text, From::Answer, launch.line);
+  }
 
   Source source = flags;
   source.text = code.text();

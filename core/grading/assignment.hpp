@@ -30,6 +30,7 @@ struct Assignment {
   bool isHidden(std::size_t offset) const;
   /// Whether hidden lines complete the exercise, so that the file as it is must pass.
   bool hasSolution() const;
+  bool givesHostCode() const;
   /// The definitions and declarations of `functions`.
   std::vector<const syntax::Node*> exerciseNodes() const;
   /// Whether it launches a kernel that the assignment keeps for itself, such as a reference.

@@ -19,6 +19,18 @@ void applyRules(Run& run, const Assignment& assignment) {
     if (finding.kind == FindingKind::NothingLaunched ||
         std::ranges::count(assignment.directives.grading.forbidden, finding.kind, &ForbidDirective::kind) > 0)
       finding.severity = Severity::Error;
+  // A kernel must be right before it is fast, and the cause of a failed check says more than the check.
+  std::ranges::stable_partition(run.findings, [](const Finding& finding) {
+    return finding.kind != FindingKind::MissedGoal && finding.kind != FindingKind::HostFailed;
+  });
+}
+
+/// Host code of the answer's could work the result out itself, beside a launch for show.
+void requireWorkOnDevice(HostedRun& hosted) {
+  const auto writes = [](const Capture& each) { return !each.run.launches.front().arraysWritten.empty(); };
+  if (hosted.summary.hasErrors() || std::ranges::any_of(hosted.captures, writes)) return;
+  hosted.summary.findings.push_back(
+      {.kind = FindingKind::NothingLaunched, .message = "no kernel writes anything, so the result is not the GPU's"});
 }
 
 }  // namespace
@@ -44,6 +56,7 @@ CaseRun runCase(const Assignment& assignment, Submission submission, const RunOp
     throw result.submission.lines.placed(error);
   }
   applyRules(result.ran.summary, assignment);
+  if (assignment.hasHostCode && assignment.givesHostCode()) requireWorkOnDevice(result.ran);
   return result;
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/words.hpp"
+#include "core/grading/work_folder.hpp"
 #include "core/platform/files.hpp"
 #include "core/platform/installation.hpp"
 #include "core/platform/parallel.hpp"
@@ -80,6 +81,7 @@ Reply Children::send(Errand errand, Paths secrets) const {
     for (const Path& each : m_tools) allowReading(*confinement, each, secrets);
     for (const auto* list : {&errand.files, &errand.guests})
       for (const std::string& each : *list) allowReading(*confinement, each, secrets);
+    if (errand.listsFolder) confinement->listable.emplace_back(errand.folder);
     command.confinement = confinement;
     command.environment.push_back("HOME=" + scratch.string());
     if (!m_usesGpu) command.memoryBytes = limits().compileBytes + 2 * memoryOfHostCode();
@@ -114,18 +116,20 @@ void requireConfinement() {
                   support.landlock == 0 ? "Landlock" : "seccomp", support.landlock == 0 ? "5.13" : "3.5"));
 }
 
-Errand takeErrand(const std::string& job, Source& flags) {
+Errand takeErrand(const std::string& job) {
   const std::string bytes = readFile(job, kLongestReply);
   fs::remove(job);
   std::string_view rest = bytes;
   auto errand = worker::unpack<Errand>(rest);
-  if (!errand.isConfined) return errand;
-  confineUsersCode(memoryOfHostCode());
-  for (std::string& argument : flags.arguments)
-    if (std::error_code missing; fs::exists(argument, missing)) argument = realPathOf(argument);
-  flags.hostFolder = makeWorkFolder(Path(job).parent_path(), errand.folder, {errand.files.begin(), errand.files.end()},
-                                    {errand.guests.begin(), errand.guests.end()});
+  if (errand.isConfined) confineUsersCode(memoryOfHostCode());
   return errand;
+}
+
+void moveIntoScratch(Source& source, const Errand& errand, const std::string& job) {
+  for (std::string& argument : source.arguments)
+    if (std::error_code missing; fs::exists(argument, missing)) argument = realPathOf(argument);
+  source.hostFolder = makeWorkFolder(Path(job).parent_path(), errand.folder, {errand.files.begin(), errand.files.end()},
+                                     {errand.guests.begin(), errand.guests.end()});
 }
 
 std::string readOwnFile(const Errand& errand) {

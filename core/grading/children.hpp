@@ -15,6 +15,7 @@ struct Errand {
   std::string folder;               // What host code takes for its own.
   std::vector<std::string> files;   // Its data, where host code finds it from `folder`.
   std::vector<std::string> guests;  // These it finds in `folder` too.
+  bool listsFolder = false;         // Python has to, in order to import what lies beside a script.
   bool isConfined = true;
 
   auto fields() { return std::tie(file, details, folder, files, guests, isConfined); }
@@ -58,8 +59,10 @@ void requireConfinement();
 
 // The child's side.
 
-/// Reads and removes the file, and confines the host code that this process will start. It sets where that runs.
-Errand takeErrand(const std::string& job, Source& flags);
+/// Reads and removes the file, and confines the host code that this process will start.
+Errand takeErrand(const std::string& job);
+/// Makes a scratch folder with the errand's files, and has the source's host code run there. Throws Error.
+void moveIntoScratch(Source& source, const Errand& errand, const std::string& job);
 /// The text of its file. Throws Error.
 std::string readOwnFile(const Errand& errand);
 /// What to print so that the parent gets this message.

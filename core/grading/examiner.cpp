@@ -4,10 +4,7 @@
 
 #include <algorithm>
 
-#include "core/base/words.hpp"
-#include "core/directives/language.hpp"
-#include "core/grading/answer_code.hpp"
-#include "core/platform/files.hpp"
+#include "core/grading/submission.hpp"
 #include "core/platform/worker/protocol.hpp"
 
 namespace gridlens::grading {
@@ -29,14 +26,6 @@ struct Paper {
 Children::Terms withDataOf(const Assignment& assignment, Children::Terms terms) {
   terms.data.merge(dataOf(assignment));
   return terms;
-}
-
-/// A header, or a module of Python's with no kernel in it: not what anybody hands in by itself.
-bool isSharedCode(const Path& file) try {
-  if (file.extension() == ".py") return !traitsOf(languageOf("", readTextFile(file).text)).isPython;
-  return isAmong(file.extension().string(), ".h .hh .hpp .cuh .inc .inl");
-} catch (const Error&) {
-  return false;
 }
 
 }  // namespace
@@ -64,11 +53,13 @@ void Examiner::tryAssignment() {
     std::vector<Diagnostic> causes;
     for (const Mistake& cause : failed.mistakes)
       causes.push_back({cause.message, cause.file, cause.line, 0, cause.severity});
+    const int line = std::ranges::find(m_assignment.cases, failed.name, &CaseDirective::name)->line;
     causes.push_back(
-        {fmt::format("this is the case \"{}\", run with {}", failed.name, role), file, 0, 0, Severity::Note});
+        {fmt::format("that is in the case \"{}\", run with {}", failed.name, role), file, line, 0, Severity::Note});
     if (!failed.output.empty()) causes.push_back({"it printed:\n" + failed.output, file, 0, 0, Severity::Note});
     throw Error(std::move(causes));
   };
+  requireSoundCases(m_assignment);
   AnswerGrade trial = ask({.file = file}, m_secrets, Purpose::Trial, emptyAnswerTo(m_assignment));
   for (const CaseGrade& each : trial.cases)
     if (!each.mistakes.empty() && each.mistakes.front().kind == Mistake::kCannotRun) refuse(each, "an empty answer");
@@ -88,10 +79,10 @@ void Examiner::tryAssignment() {
 }
 
 /// A folder that also holds the assignment or another answer is nobody's own.
-Paths Examiner::ownFilesOf(const Path& answer) const {
-  Paths files = filesBeside(answer);
-  if (m_filesIn.at(answer.parent_path()) > 1)
-    std::erase_if(files, [&](const Path& file) { return file != answer && !isSharedCode(file); });
+Paths Examiner::ownFilesIn(const Path& folder) const {
+  Paths files = filesIn(folder);
+  if (!m_filesIn.contains(folder) || m_filesIn.at(folder) > 1)
+    std::erase_if(files, [&](const Path& file) { return !isSharedCode(m_assignment, file); });
   return files;
 }
 
@@ -102,12 +93,15 @@ AnswerGrade Examiner::grade(const AnswerFile& answer) const {
                         fmt::format("this folder holds no {} file", m_assignment.isPython() ? ".py" : ".cu"));
   } else {
     const Path place = placeOf(answer.path);
-    const Paths own = ownFilesOf(place);
+    Paths own = ownFilesIn(place.parent_path());
+    own.insert(place);
+    if (!answer.folder.empty()) own.merge(ownFilesIn(realPathOf(answer.folder)));
     Paths secrets = m_secrets;
     secrets.erase(place);
     grade = ask({.file = answer.path, .guests = {own.begin(), own.end()}}, std::move(secrets), Purpose::Grade, {});
   }
   grade.student = answer.student;
+  if (!answer.note.empty()) grade.notes.push_back(answer.note);
   return grade;
 }
 
@@ -134,13 +128,14 @@ AnswerGrade Examiner::ask(Errand errand, Paths secrets, Purpose purpose, const s
 
 void serveExaminer(const std::string& job, Source flags, const RunOptions& options,
                    const std::function<void(std::string_view)>& print) {
-  const Errand errand = takeErrand(job, flags);
+  const Errand errand = takeErrand(job);
   std::string_view details = errand.details;
   const auto paper = worker::unpack<Paper>(details);
   flags.file = paper.assignmentFile;
   flags.text = paper.assignmentText;
   flags.seed = paper.seed;
-  const Assignment assignment = readAssignment(std::move(flags));
+  Assignment assignment = readAssignment(std::move(flags));
+  if (assignment.hasHostCode || assignment.isPython()) moveIntoScratch(assignment.source, errand, job);
   const auto send = [&](const AnswerGrade& grade) { print(framed(worker::packed(grade))); };
   AnswerText answer{errand.file, paper.text};
   try {

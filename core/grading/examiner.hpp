@@ -24,7 +24,7 @@ class Examiner {
  private:
   void tryAssignment();
   AnswerGrade ask(Errand errand, Paths secrets, Purpose purpose, const std::optional<std::string>& text) const;
-  Paths ownFilesOf(const Path& answer) const;
+  Paths ownFilesIn(const Path& folder) const;
 
   const Assignment& m_assignment;
   Path m_folder;  // The assignment's.

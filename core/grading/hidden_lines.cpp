@@ -20,6 +20,14 @@ std::vector<Span> hiddenLinesOf(std::string_view text, const GradingDirectives& 
       throw Error("this 'begin hidden' has no 'end hidden' below it", file, marks[at].line);
     hidden.push_back(lines(marks[at], marks[at + 1]));
   }
+  // A mark that is only a comment would leave the solution in the students' copy.
+  int number = 0;
+  for (const Span line : splitLines(text)) {
+    const auto ends = [&](const char* words) { return trimmed(line.in(text)).ends_with(words); };
+    if (std::ranges::count(marks, ++number, &HidingDirective::line) == 0 &&
+        (ends("begin hidden") || ends("end hidden")))
+      throw Error("this hides nothing: it must be a directive, with its @, on a line of its own", file, number);
+  }
   for (const CaseDirective& each : directives.cases) {
     const auto holdsIt = [&](Span span) { return span.begin <= each.span.begin && each.span.begin < span.end; };
     if (each.isHidden && std::ranges::none_of(hidden, holdsIt)) hidden.push_back(lines(each, each));

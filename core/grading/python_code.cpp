@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "core/compiler/python_tree.hpp"
+#include "core/directives/python_text.hpp"
 #include "core/grading/answer_code.hpp"
 
 namespace gridlens::grading {
@@ -18,15 +19,21 @@ AnswerCode pythonCodeOf(const Assignment& assignment, const AnswerText& answer, 
   NameSet defined = functions;
   for (const syntax::Node* assigned : tree->root().childrenOf(syntax::Kind::Assignment))
     defined.insert((*assigned)[0].name);
-  requireExercise(assignment, answer, defined, functions);
 
   const std::string& text = assignment.source.text;
+  const std::vector<const syntax::Node*> exercise = assignment.exerciseNodes();
   TextEdits edits;
-  for (const syntax::Node* function : assignment.exerciseNodes()) {
+  for (const syntax::Node* function : exercise) {
     const int firstLine = std::min(function->line, function->children.front()->line);  // That of a decorator.
     edits.push_back(blanking(text, {firstLines(text, firstLine - 1).size(), function->span.end}));
-    edits.back().replacement.insert(0, fmt::format(R"({0} = __gridlens_answer__("{0}"))", function->name));
   }
+  NameSet uses = namesInKeptDirectives(assignment);
+  const std::string rest = applyEdits(text, edits);
+  for (const CppToken& token : tokenizePython(rest)) uses.emplace(token.text);
+  requireExercise(assignment, answer, uses, defined, functions);
+  for (std::size_t at = 0; at < exercise.size(); ++at)
+    if (uses.contains(exercise[at]->name))
+      edits[at].replacement.insert(0, fmt::format(R"({0} = __gridlens_answer__("{0}"))", exercise[at]->name));
   code.assignment = applyEdits(text, std::move(edits));
   return code;
 }

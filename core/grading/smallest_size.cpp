@@ -3,32 +3,53 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <numeric>
 
 #include "core/advice/sweep/boundaries.hpp"
 #include "core/base/words.hpp"
+#include "core/directives/formula.hpp"
+#include "core/queries/judge/judge.hpp"
 
 namespace gridlens::grading {
 namespace {
 
-/// An assignment whose cases all have whole blocks may promise them, and then any answer fails in between.
-std::int64_t stepOf(const Assignment& assignment, const SizeConstant& size) {
-  const bool isAlwaysWhole = std::ranges::all_of(assignment.cases, [&](const CaseDirective& each) {
-    Source source = assignment.source;
-    for (const auto& [name, value] : each.constants)
-      if (std::ranges::count(assignment.directives.constants, name, &ConstantDirective::name) > 0)
-        source.settings.push_back(fmt::format("{}={}", name, value));
-    return std::get<std::int64_t>(evaluateExperiment(source).valueOf(size.name)) % size.perBlock == 0;
-  });
-  return isAlwaysWhole ? size.perBlock : 1;
-}
+/// Sizes from 1, by their number. What all cases have in common, such as whole blocks, the task may promise, and then
+/// any answer fails in between. Only a solution can tell that it does not.
+class Ladder {
+ public:
+  Ladder(const Assignment& assignment, const SizeConstant& size) {
+    bool isWhole = !assignment.hasSolution();
+    m_doubles = isWhole;
+    for (const CaseDirective& each : assignment.cases) {
+      const Value value =
+          evaluateExperiment(sourceForCase(assignment, assignment.source.text, each)).valueOf(size.name);
+      const std::int64_t whole = integerOf(value, 0);
+      isWhole &= whole % size.perBlock == 0;
+      m_doubles &= std::has_single_bit(static_cast<std::uint64_t>(whole));
+    }
+    m_step = isWhole ? size.perBlock : 1;
+    m_doubles &= std::has_single_bit(static_cast<std::uint64_t>(m_step));
+  }
 
-/// Rising, and below the size itself: the first few, and those around a few edges of blocks.
-std::set<std::int64_t> candidatesFor(const SizeConstant& size, std::int64_t step) {
-  std::set<std::int64_t> values;
-  for (std::int64_t edge = 1; edge < size.value; edge *= 2)
-    for (const std::int64_t value : {edge * step, edge * size.perBlock, edge * size.perBlock + step})
-      if (value < size.value) values.insert(value);
-  return values;
+  std::int64_t sizeAt(std::int64_t rung) const { return m_doubles ? m_step << (rung - 1) : m_step * rung; }
+  std::int64_t rungOf(std::int64_t size) const {
+    return m_doubles ? static_cast<std::int64_t>(std::bit_width(static_cast<std::uint64_t>(size / m_step)))
+                     : size / m_step;
+  }
+
+ private:
+  std::int64_t m_step = 1;
+  bool m_doubles = false;
+};
+
+/// Rising: the first few rungs, and those at the edges of a few blocks.
+std::set<std::int64_t> firstTriesFor(const SizeConstant& size, const Ladder& ladder) {
+  std::set<std::int64_t> rungs;
+  for (std::int64_t edge = 1; edge < size.value; edge *= 2) rungs.insert(edge);
+  for (std::int64_t edge = size.perBlock; edge < size.value; edge *= 2)
+    rungs.insert({ladder.rungOf(edge), ladder.rungOf(edge) + 1});
+  return rungs;
 }
 
 }  // namespace
@@ -45,6 +66,15 @@ std::optional<SmallestFailure> smallestFailureOf(const Assignment& assignment, c
   SmallestFailure smallest{.message = failed.submission.lines.reworded(error.statement())};
   CaseDirective shrunk = chosen;
   shrunk.goals.clear();
+  const auto solutionFails = [&](const CaseDirective& tried) {
+    if (!assignment.hasSolution()) return false;
+    RunOptions quick = options;
+    quick.isThorough = false;
+    const Run run = runSource(sourceForCase(assignment, assignment.source.text, tried), quick, stop);
+    return std::ranges::any_of(run.findings, [](const Finding& each) {
+      return each.severity == Severity::Error && each.kind != FindingKind::MissedGoal;
+    });
+  };
 
   for (const SizeConstant& size : sizeConstants(failed.submission.source)) {
     const auto failsAt = [&](std::int64_t value) {
@@ -55,25 +85,22 @@ std::optional<SmallestFailure> smallestFailureOf(const Assignment& assignment, c
         const auto same = std::ranges::find_if(run.ran.summary.findings, [&](const Finding& each) {
           return each.kind == error.kind && each.severity == Severity::Error;
         });
-        if (same == run.ran.summary.findings.end()) return false;
+        if (same == run.ran.summary.findings.end() || solutionFails(tried)) return false;
         smallest.message = run.submission.lines.reworded(same->statement());
         return true;
       } catch (const Error&) {
         return false;  // The directives cannot take this size.
       }
     };
-    const std::int64_t step = stepOf(assignment, size);
+    const Ladder ladder(assignment, size);
     std::int64_t passing = 0;
-    std::int64_t failing = size.value;
-    for (const std::int64_t value : candidatesFor(size, step))
-      if (value < failing) (failsAt(value) ? failing : passing) = value;
-    while (failing - passing > step) {
-      const std::int64_t middle = passing + (failing - passing) / step / 2 * step;
-      if (middle == passing) break;
-      (failsAt(middle) ? failing : passing) = middle;
-    }
-    shrunk.constants.push_back({size.name, std::to_string(failing)});
-    appendListed(smallest.size, fmt::format("{} = {}", size.name, failing));
+    std::int64_t failing = ladder.rungOf(size.value);
+    const auto narrow = [&](std::int64_t rung) { (failsAt(ladder.sizeAt(rung)) ? failing : passing) = rung; };
+    for (const std::int64_t rung : firstTriesFor(size, ladder))
+      if (rung < failing) narrow(rung);
+    while (failing - passing > 1) narrow(std::midpoint(passing, failing));
+    shrunk.constants.push_back({size.name, std::to_string(ladder.sizeAt(failing))});
+    appendListed(smallest.size, fmt::format("{} = {}", size.name, ladder.sizeAt(failing)));
   }
   return smallest.size.empty() ? std::nullopt : std::optional(smallest);
 } catch (const Error&) {

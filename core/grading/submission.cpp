@@ -14,28 +14,6 @@ namespace {
 
 using From = JoinedText::From;
 
-/// The case's constants become settings or, where they are the source's own, edits of its text.
-Source sourceForCase(const Assignment& assignment, std::string text, const CaseDirective& chosen) {
-  Source source = assignment.source;
-  source.arguments.insert(source.arguments.end(), chosen.arguments.begin(), chosen.arguments.end());
-  for (const auto& [name, value] : chosen.constants) {
-    if (std::ranges::count(assignment.directives.constants, name, &ConstantDirective::name) > 0) {
-      source.settings.push_back(fmt::format("{}={}", name, value));
-      continue;
-    }
-    try {
-      text = applyEdits(text, setConstant(text, name, value));
-    } catch (const Error&) {
-      throw Error(fmt::format("this case sets '{}', which is no constant of the directives, and no macro or constant "
-                              "outside the functions",
-                              name),
-                  source.file, chosen.line);
-    }
-  }
-  source.text = std::move(text);
-  return source;
-}
-
 /// Taking code out may leave a comment at the start of its line, or end one that went on, and so make a directive.
 std::string withoutAnyDirective(std::string text, Language language) {
   for (std::string before; text != before;) text = withSpacesForDirectives(before = text, language);
@@ -58,6 +36,43 @@ void refuseNamesakes(const Assignment& assignment, const Submission& submission,
 
 }  // namespace
 
+// The case's constants become settings or, where they are the source's own, edits of its text.
+Source sourceForCase(const Assignment& assignment, std::string text, const CaseDirective& chosen) {
+  Source source = assignment.source;
+  source.arguments.insert(source.arguments.end(), chosen.arguments.begin(), chosen.arguments.end());
+  for (const auto& [name, value] : chosen.constants) {
+    if (std::ranges::count(assignment.directives.constants, name, &ConstantDirective::name) > 0) {
+      source.settings.push_back(fmt::format("{}={}", name, value));
+      continue;
+    }
+    try {
+      text = applyEdits(text, setConstant(text, name, value));
+    } catch (const Error&) {
+      throw Error(fmt::format("this case sets '{}', which is no constant of the directives, and no macro or constant "
+                              "outside the functions",
+                              name),
+                  source.file, chosen.line);
+    }
+  }
+  source.text = std::move(text);
+  return source;
+}
+
+void requireSoundCases(const Assignment& assignment) {
+  if (!assignment.hasHostCode) evaluateExperiment(assignment.source);
+  for (const CaseDirective& each : assignment.cases) {
+    const Source source = sourceForCase(assignment, assignment.source.text, each);
+    try {
+      if (!assignment.hasHostCode) evaluateExperiment(source);
+    } catch (const Error& error) {
+      constexpr std::string_view kFlag = "--set ";
+      std::string cause = error.diagnostics().front().message;
+      if (const std::size_t flag = cause.find(kFlag); flag != std::string::npos) cause.erase(flag, kFlag.size());
+      throw Error("this case cannot run: " + cause, source.file, each.line);
+    }
+  }
+}
+
 Submission submissionOf(const Assignment& assignment, const AnswerText& answer, const AnswerCode& code,
                         const CaseDirective& chosen, const std::stop_token& stop) {
   Submission submission{sourceForCase(assignment, code.assignment, chosen), {assignment, answer}};
@@ -72,6 +87,7 @@ Submission submissionOf(const Assignment& assignment, const AnswerText& answer, 
     both.add(withSpacesForDirectives(source.text, assignment.language), From::Assignment);
     both.add(code.between, From::Nowhere);
     both.add(answerText + "\n", From::Answer);
+    both.add(code.after, From::Nowhere);
     launches = launchesOf(assignment, answer, std::move(both), source);
   }
 
@@ -93,6 +109,7 @@ Submission submissionOf(const Assignment& assignment, const AnswerText& answer, 
   source.assignmentLines = joined.lines();
   joined.add(code.between, From::Nowhere);
   joined.add(answerText, From::Answer);
+  joined.add(code.after, From::Nowhere);
   source.text = joined.text();
 
   if (const Language language = languageOf(source.file, source.text); language != assignment.language)

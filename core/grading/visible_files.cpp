@@ -7,7 +7,6 @@
 #include "core/base/words.hpp"
 #include "core/compiler/python_tree.hpp"
 #include "core/directives/python_text.hpp"
-#include "core/platform/files.hpp"
 #include "core/platform/installation.hpp"
 #include "core/platform/process.hpp"
 
@@ -135,11 +134,10 @@ Paths dataOf(const Assignment& assignment) {
   return data;
 }
 
-Paths filesBeside(const Path& file) {
-  Paths files{file};
+Paths filesIn(const Path& folder) {
+  Paths files;
   std::error_code failure;
-  for (fs::directory_iterator entry(file.parent_path(), failure), end; !failure && entry != end;
-       entry.increment(failure))
+  for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end; entry.increment(failure))
     if (!entry->path().filename().string().starts_with('.')) files.insert(entry->path());
   return files;
 }
@@ -156,18 +154,6 @@ void allowReading(Confinement& confinement, const Path& root, const Paths& secre
   std::error_code failure;
   for (fs::directory_iterator entry(root, failure), end; !failure && entry != end; entry.increment(failure))
     allowReading(confinement, entry->path(), secrets);
-}
-
-Path makeWorkFolder(const Path& scratch, const Path& folder, const Paths& files, const Paths& guests) {
-  const auto twinOf = [&](const Path& path) { return scratch / "work" / path.relative_path(); };
-  makeFolder(twinOf(folder));
-  std::error_code taken;
-  for (const Path& file : files) {
-    fs::create_directories(twinOf(file).parent_path(), taken);
-    fs::create_symlink(file, twinOf(file), taken);
-  }
-  for (const Path& guest : guests) fs::create_symlink(guest, twinOf(folder) / guest.filename(), taken);
-  return twinOf(folder);
 }
 
 }  // namespace gridlens::grading

@@ -36,15 +36,10 @@ PythonSetUp findPythonSetUp();
 /// Its headers, and the files and folders that its strings and imports name.
 Paths dataOf(const Assignment& assignment);
 
-/// What is in a file's own folder. Hidden files are left out, for that may be somebody's home.
-Paths filesBeside(const Path& file);
+/// Hidden files are left out, for the folder may be somebody's home.
+Paths filesIn(const Path& folder);
 
 /// Lets it read `root`, but none of `secrets`.
 void allowReading(Confinement& confinement, const Path& root, const Paths& secrets);
-
-/// Makes a folder within `scratch` that looks like `folder` to host code, and can be written to. It has links to those
-/// of `files` that lie in `folder`, and the others lie as far from it as they do from `folder`. Then it gets links to
-/// `guests`, where their names are free. Throws Error.
-Path makeWorkFolder(const Path& scratch, const Path& folder, const Paths& files, const Paths& guests = {});
 
 }  // namespace gridlens::grading

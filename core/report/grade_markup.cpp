@@ -6,8 +6,10 @@
 #include <filesystem>
 #include <pugixml.hpp>
 #include <set>
+#include <span>
 #include <sstream>
 
+#include "core/base/words.hpp"
 #include "core/report/grade_report.hpp"
 
 namespace gridlens {
@@ -73,32 +75,41 @@ void addFigure(xml_node parent, const Figure& figure) {
   }
 }
 
+void addMistake(xml_node parent, const Mistake& mistake, std::set<std::string_view>& hintsGiven) {
+  const xml_node paragraph = add(parent, "p");
+  std::string place = mistake.kind == Mistake::kCannotRun ? "It could not run" : mistake.kind;
+  if (mistake.severity == Severity::Warning) place += " (a warning)";
+  if (mistake.line > 0)
+    place += fmt::format(", line {} of {}", mistake.line, std::filesystem::path(mistake.file).filename().string());
+  add(paragraph, "b", place + ": ");
+  addText(paragraph, mistake.message);
+  if (!mistake.code.empty()) add(parent, "pre", mistake.code);
+  if (mistake.hint.empty() || !hintsGiven.insert(mistake.hint).second) return;
+  const xml_node hint = add(parent, "details");
+  add(hint, "summary", "Show a hint");
+  add(hint, "p", mistake.hint);
+}
+
+/// The later findings mostly follow from the first, so they are folded away.
 void addFeedback(xml_node parent, const CaseGrade& grade) {
   if (!grade.settings.empty()) add(add(parent, "p"), "small", grade.settings);
-  std::set<std::string_view> hints{""};
-  for (const Mistake& mistake : grade.mistakes) {
-    const xml_node paragraph = add(parent, "p");
-    std::string place = mistake.kind == Mistake::kCannotRun ? "It could not run" : mistake.kind;
-    if (mistake.severity == Severity::Warning) place += " (a warning)";
-    if (mistake.line > 0)
-      place += fmt::format(", line {} of {}", mistake.line, std::filesystem::path(mistake.file).filename().string());
-    add(paragraph, "b", place + ": ");
-    addText(paragraph, mistake.message);
-    if (!mistake.code.empty()) add(parent, "pre", mistake.code);
-    if (!hints.insert(mistake.hint).second) continue;
-    const xml_node hint = add(parent, "details");
-    add(hint, "summary", "Show a hint");
-    add(hint, "p", mistake.hint);
+  if (grade.mistakes.empty()) return;
+  std::set<std::string_view> hints;
+  addMistake(parent, grade.mistakes.front(), hints);
+  if (!grade.figure.png.empty()) addFigure(parent, grade.figure);
+  if (!grade.smallestSize.empty()) {
+    const xml_node smallest = add(parent, "p");
+    add(smallest, "b", fmt::format("The smallest size found to fail is {}: ", grade.smallestSize));
+    addText(smallest, grade.messageAtSmallest);
   }
   if (!grade.output.empty()) {
     add(parent, "p", "The program printed:");
     add(parent, "pre", grade.output);
   }
-  if (!grade.figure.png.empty()) addFigure(parent, grade.figure);
-  if (grade.smallestSize.empty()) return;
-  const xml_node smallest = add(parent, "p");
-  add(smallest, "b", fmt::format("The smallest size found to fail is {}: ", grade.smallestSize));
-  addText(smallest, grade.messageAtSmallest);
+  if (grade.mistakes.size() == 1) return;
+  const xml_node others = add(parent, "details");
+  add(others, "summary", counted(grade.mistakes.size() - 1, "more finding"));
+  for (const Mistake& mistake : std::span(grade.mistakes).subspan(1)) addMistake(others, mistake, hints);
 }
 
 }  // namespace

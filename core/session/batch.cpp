@@ -11,6 +11,7 @@
 #include "core/platform/parallel.hpp"
 #include "core/platform/worker/protocol.hpp"
 #include "core/report/report.hpp"
+#include "core/session/sources.hpp"
 
 namespace gridlens::session {
 namespace {
@@ -32,7 +33,7 @@ FileAnswer refusalOf(const Error& error) {
   return {.verdict = "could not run: " + cause, .error = error.what()};
 }
 
-std::vector<std::string> filesIn(const std::vector<std::string>& paths) {
+std::vector<std::string> experimentsAt(const std::vector<std::string>& paths) {
   std::vector<std::string> files;
   for (const std::string& path : paths) {
     const std::vector<std::string> found = grading::isFolder(path) ? grading::experimentsIn(path) : std::vector{path};
@@ -44,9 +45,10 @@ std::vector<std::string> filesIn(const std::vector<std::string>& paths) {
 
 FileAnswer askChild(const grading::Children& children, const std::string& file) {
   const grading::Path place = grading::placeOf(file);
-  const grading::Paths beside = grading::filesBeside(place);
-  const grading::Reply reply =
-      children.send({.file = file, .folder = place.parent_path(), .files = {beside.begin(), beside.end()}}, {});
+  grading::Paths beside = grading::filesIn(place.parent_path());
+  beside.insert(place);
+  const grading::Reply reply = children.send(
+      {.file = file, .folder = place.parent_path(), .files = {beside.begin(), beside.end()}, .listsFolder = true}, {});
   if (!reply.last) return refusalOf(Error(reply.failure, file));
   std::string_view message = *reply.last;
   return worker::unpack<FileAnswer>(message);
@@ -58,7 +60,7 @@ bool namesSeveral(const std::vector<std::string>& paths) { return paths.size() >
 
 BatchAnswer answerEach(const std::vector<std::string>& paths, const Source& flags, const RunOptions& options,
                        const Batch& batch, Format format, const Tell& tell, const Progress& progress) {
-  const std::vector<std::string> files = filesIn(paths);
+  const std::vector<std::string> files = experimentsAt(paths);
   if (batch.confining == Confining::Required) grading::requireConfinement();
   const bool isConfined = batch.confining != Confining::Off;
   const grading::Children children(
@@ -98,11 +100,12 @@ BatchAnswer answerEach(const std::vector<std::string>& paths, const Source& flag
 
 void answerOne(const Batch& batch, const Source& flags, const Job& job, const Tell& tell) {
   Source source = flags;
-  const grading::Errand errand = grading::takeErrand(batch.job, source);
+  const grading::Errand errand = grading::takeErrand(batch.job);
   source.file = errand.file;
   FileAnswer result;
   try {
     source.text = grading::readOwnFile(errand);
+    if (errand.isConfined && hostCodeOf(source) != HostCode::None) grading::moveIntoScratch(source, errand, batch.job);
     Answer answer = job(source);
     if (answer.isRefused) throw Error(answer.remarks);
     result = {answer.passed, std::move(answer.report), std::move(answer.verdict)};

@@ -10,6 +10,8 @@
 #include "core/grading/answer_files.hpp"
 #include "core/grading/examiner.hpp"
 #include "core/grading/hidden_lines.hpp"
+#include "core/languages/frontend.hpp"
+#include "core/languages/make_plan.hpp"
 #include "core/platform/files.hpp"
 #include "core/platform/parallel.hpp"
 #include "core/report/grade_report.hpp"
@@ -41,7 +43,8 @@ std::vector<Diagnostic> doubtsAbout(const Assignment& assignment) {
   return warning("with one case and no 'random' input, an answer that only writes the known results passes");
 }
 
-void writeStudentCopy(const Assignment& assignment, const grading::Examiner& examiner, const std::string& path) {
+void writeStudentCopy(const Assignment& assignment, const grading::Examiner& examiner, const std::string& path,
+                      std::vector<Diagnostic>& remarks) {
   if (std::error_code missing; fs::equivalent(path, assignment.source.file, missing))
     throw Error("the students' copy would replace the assignment; give it another name", path);
   TextFile file = readTextFile(assignment.source.file);
@@ -53,6 +56,18 @@ void writeStudentCopy(const Assignment& assignment, const grading::Examiner& exa
         assignment.source.file);
   makeFolder(fs::absolute(path).parent_path());
   writeTextFile(path, file);
+  try {
+    Source copy = assignment.source;
+    copy.text = file.text;
+    if (assignment.hasHostCode)
+      frontendOf(copy).makeHost(copy, {});
+    else
+      makePlan(copy);
+  } catch (const Error& error) {
+    const Diagnostic& cause = *std::ranges::max_element(error.diagnostics(), {}, &Diagnostic::severity);
+    remarks.push_back(
+        {"students cannot run this copy as it is: " + cause.message, path, cause.line, 0, Severity::Warning});
+  }
 }
 
 std::string reportOf(const ClassGrades& grades, GradeFormat format, TextStyle style) {
@@ -78,7 +93,8 @@ Answer grade(const Source& assignmentSource, const std::vector<std::string>& ans
   if (!request.hasSeed) source.seed = drawSeed();
   const Assignment assignment = grading::readAssignment(source);
   if (!request.feedbackFolder.empty()) makeFolder(request.feedbackFolder);
-  std::vector<grading::AnswerFile> files = grading::findAnswers(assignment, answers, isForOne);
+  grading::FoundAnswers found = grading::findAnswers(assignment, answers, isForOne);
+  std::vector<grading::AnswerFile>& files = found.answers;
   std::erase_if(files, [&](const grading::AnswerFile& each) {
     std::error_code missing;
     return files.size() > 1 && fs::equivalent(each.path, request.feedbackFolder, missing);
@@ -88,8 +104,13 @@ Answer grade(const Source& assignmentSource, const std::vector<std::string>& ans
   const grading::Examiner examiner(
       assignment, files, {batch.words, isConfined, assignment.isPython(), grading::filesNamedBy(source, batch.data)},
       options, request.feedbackFolder);
-  if (!request.studentCopy.empty()) writeStudentCopy(assignment, examiner, request.studentCopy);
-  if (files.empty()) return {.remarks = doubtsAbout(assignment)};
+  std::vector<Diagnostic> remarks = doubtsAbout(assignment);
+  if (!request.studentCopy.empty()) writeStudentCopy(assignment, examiner, request.studentCopy, remarks);
+  for (const std::string& file : found.passedOver)
+    remarks.push_back({"this is not graded; if it is an answer, unpack or rename it", file, 0, 0, Severity::Warning});
+  for (const grading::AnswerFile& file : files)
+    if (!file.note.empty()) remarks.push_back({file.note, file.folder, 0, 0, Severity::Warning});
+  if (files.empty()) return {.remarks = remarks};
 
   ClassGrades grades{source.file,
                      {assignment.functions.begin(), assignment.functions.end()},
@@ -110,7 +131,7 @@ Answer grade(const Source& assignmentSource, const std::vector<std::string>& ans
       writeFile(fs::path(request.feedbackFolder) / (answer.student + ".html"), feedbackPage(grades, answer));
   return {.report = reportOf(grades, request.format, style),
           .passed = std::ranges::all_of(grades.answers, &AnswerGrade::passed),
-          .remarks = doubtsAbout(assignment)};
+          .remarks = remarks};
 }
 
 void gradeOne(const Batch& batch, const Source& flags, const RunOptions& options, const Tell& tell) {

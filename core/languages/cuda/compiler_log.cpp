@@ -137,6 +137,17 @@ std::string reworded(const std::string& message, const syntax::Tree& tree) {
 }
 
 /// True of every kernel once its launches are blanked.
+/// The end of the source has no line, but a note may say where the brace is that was left open.
+Diagnostic errorWithoutLine(std::string_view log, const std::string& file, const std::string& userPath) {
+  constexpr std::string_view kAtEnd = "At end of source: error: ";
+  const std::size_t error = log.find(kAtEnd);
+  if (error == kNone) return {std::string(trimmed(log.substr(0, 2000))), file};
+  const std::string message = fmt::format("at the end of the file: {}", lineText(log.substr(error + kAtEnd.size()), 1));
+  const std::string_view note = lineText(log.substr(error), 2);
+  if (!note.starts_with(userPath + '(') || note.find("to match this") == kNone) return {message, file};
+  return {message + " to close one that this line opens", file, numberAt(note.substr(userPath.size() + 1))};
+}
+
 bool isNoise(const Diagnostic& warning) {
   return warning.message.starts_with("function ") && warning.message.ends_with("never referenced");
 }
@@ -174,7 +185,7 @@ void readCompilerLog(std::string_view log, const std::string& file, Compiled& in
     }
     sawError = sawError || isError;
   }
-  if (!into.module && !sawError) into.diagnostics.push_back({std::string(trimmed(log.substr(0, 2000))), file});
+  if (!into.module && !sawError) into.diagnostics.push_back(errorWithoutLine(log, file, userPath));
 }
 
 }  // namespace gridlens::cuda

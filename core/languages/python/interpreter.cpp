@@ -48,6 +48,7 @@ Host hostFor(const Source& source, const std::string& job) {
   }
   host.command.hasChannel = true;
   host.command.runsUsersCode = true;
+  host.command.folder = source.hostFolder;
   return host;
 }
 

@@ -36,6 +36,7 @@ class HostCode(GradingCase):
         self.secret.chmod(0o600)
         self.file(PROGRAM, "class/reaching.cu")
         self.file("data", "class/data.txt")
+        self.old = self.file("old", "class/results/old.txt")
         self.file("key", "class/.key")
         (self.folder / "class/link.txt").symlink_to(self.secret)
         self.server = self.enterContext(socket.create_server(("127.0.0.1", 0)))
@@ -62,7 +63,7 @@ class HostCode(GradingCase):
     def test_it_reaches_only_its_own(self) -> None:
         before = sorted(self.folder.rglob("*"))
         self.assertEqual(self.reached(), HARMLESS)
-        self.assertEqual(sorted(self.folder.rglob("*")), before)
+        self.assertEqual((sorted(self.folder.rglob("*")), self.old.read_text()), (before, "old"))
 
     @unittest.skipUnless(os.geteuid() == 0, "the test above is then an ordinary user's")
     def test_the_same_holds_for_an_ordinary_user(self) -> None:

@@ -76,6 +76,8 @@ class TheTeachersFileDecides(GradingCase):
             "own-helper": filled("b[i] = twice(a[i]) / 2", TILED.replace("2 * v", "4 * v")),
             "own-struct": filled("b[i] = Pair{a[i]}.both()", TILED.replace("x, y;", "x, y; __device__ float both() { return x + x; }")),
             "own-tile": filled("b[i] = gain[0] * a[i]", TILED.replace("TILE 32", "TILE 64")),
+            "enum": filled("b[i] = TWO * a[i]", TILED.replace("#define TILE 32", "enum { TILE = 64, TWO = 2 };")),
+            "two-at-once": filled("b[i] = gain[0] * a[i] + more[0]", TILED.replace("gain[1];", "gain[1], more[1];")),
             "library": "#include <cooperative_groups.h>\n" + filled("b[i] = 2 * a[i]"),
             "breaks-the-reference": filled("b[i] = 0", emptied),
             "breaks-the-helper": filled("b[i] = 0", TILED.replace("2 * v", "0")),
@@ -83,7 +85,7 @@ class TheTeachersFileDecides(GradingCase):
         }
         grades = self.grades(TILED, answers)
         self.assert_scores(grades, {name: int(not name.startswith(("breaks", "overloads"))) for name in answers})
-        self.assertIn("changes TILE", grades["own-tile"]["notes"][0])
+        self.assertIn("has its own TILE", grades["own-tile"]["notes"][0])
         self.assertEqual(grades["copy"]["notes"], [])
 
     def test_each_side_has_its_own_headers(self) -> None:
@@ -96,7 +98,26 @@ class TheTeachersFileDecides(GradingCase):
             "has-its-own": '#include "common.h"\n#include "mine.cuh"\n' + kernel("if (i < n) b[i] = times(a[i]);"),
             "changes-it": '#include "common.h"\n' + kernel("if (i < n) b[i] = 0;"),
         }
-        self.assert_scores(self.grades(assignment, answers), {"has-its-own": 3.5, "changes-it": 0})
+        answers["inlines-it"] = "const int FACTOR = 3;\n" + kernel("if (i < n) b[i] = FACTOR * a[i];")
+        grades = self.grades(assignment, answers)
+        self.assert_scores(grades, {"has-its-own": 3.5, "changes-it": 0, "inlines-it": 3.5})
+        self.assertIn("common.h differs", grades["changes-it"]["notes"][0])
+
+    def test_no_stage_of_a_reference_is_the_exercise(self) -> None:
+        copying = "(const float* a, float* b) {\n  //@ begin hidden\n  b[threadIdx.x] = a[threadIdx.x];\n  //@ end hidden\n}\n"
+        assignment = "//@ in float a[8] = random\n//@ float t[8]\n//@ float r[8]\n//@ out float b[8]\n//@ expect b = final(r)\n"
+        for name, arguments in {"first": "a, t", "second": "t, r", "copy": "a, b"}.items():
+            assignment += f"//@ {name}<<<1, 8>>>({arguments})\n__global__ void {name}{copying}"
+        answers = {"right": f"__global__ void copy{copying}", "zeros": assignment.replace("= a[threadIdx.x]", "= 0")}
+        self.assert_scores(self.grades(assignment, answers), {"right": 1, "zeros": 0})
+
+    def test_a_skeleton_with_a_namespace_and_marked_gaps(self) -> None:
+        skeleton = SCALE.replace("__global__", "namespace lab {\n__device__ float two() { return 2; }\n__global__")
+        skeleton = skeleton.replace("n) {\n", "n) {\n  //@@ Insert code here\n") + "}\n"
+        answers = {"bare": kernel("if (i < n) b[i] = two() * a[i];"), "open": skeleton.removesuffix("}\n")}
+        grades = self.grades(skeleton, answers)
+        self.assert_scores(grades, {"bare": 3.5, "open": 0})
+        self.assertIn('answer.cu:10: error: at the end of the file: expected a "}"', grades["open"]["feedback"])
 
     def test_a_hidden_solution_lends_nothing(self) -> None:
         helper = "//@ begin hidden\n__device__ float solve(float v) { return 2 * v; }\n//@ end hidden\n"
@@ -118,13 +139,14 @@ class TheTeachersFileDecides(GradingCase):
             "covers": launching("count<<<cover(n), 128>>>(values, bins, n)"),
             "own-names": "#define WIDE 256\n//@ dim3 block(WIDE)\n" + launching("count<<<cdiv(n, block.x), block>>>(values, bins, n)"),
             "one-size": launching("count<<<12, 256>>>(values, bins, n)").replace("n = 3000", "n = 20"),
+            "comments-out-the-next-line": launching("count<<<1, 1>>>(values, bins, n) // \\\n").replace(counting, "}"),
             "no-launch": launching("").replace("//@ \n", ""),
             "touches-the-reference": launching("count<<<1, 1>>>(values, reference, n)"),
         }
         grades = self.grades(ASSIGNMENTS / "histogram.cu", answers)
-        self.assert_scores(grades, {"covers": 4, "own-names": 4, "one-size": 1, "no-launch": 0, "touches-the-reference": 0})
+        self.assert_scores(grades, {"covers": 4, "own-names": 4, "one-size": 1, "comments-out-the-next-line": 0, "no-launch": 0, "touches-the-reference": 0})
         self.assertIn("has no line such as", grades["no-launch"]["feedback"])
-        self.assertIn("answer.cu:8: error: 'reference' is not declared", grades["touches-the-reference"]["feedback"])
+        self.assertIn("answer.cu:8: error: 'reference' is not among the buffers", grades["touches-the-reference"]["feedback"])
         self.assertEqual(grades["one-size"]["cases"][1]["smallest"]["size"], "n = 3073")
 
     def test_goals_carry_points(self) -> None:
@@ -145,11 +167,12 @@ class TheTeachersFileDecides(GradingCase):
         body = "int i = blockIdx.x * blockDim.x + threadIdx.x; "
         answers = {
             "right": handout.read_text().replace("// Your code here.", body + "if (i < n) y[i] += a * x[i];"),
+            "other-types": "__global__ void saxpy(float a, float* x, float* y, size_t n) {" + body + "if (i < n) y[i] += a * x[i]; }",
             "unguarded": handout.read_text().replace("// Your code here.", body + "y[i] += a * x[i];"),
             "never-fails": handout.read_text().replace("wrong == 0 ? 0 : 1", "0"),
         }
         grades = self.grades(ASSIGNMENTS / "saxpy-program.cu", answers)
-        self.assert_scores(grades, {"right": 3, "unguarded": 1, "never-fails": 0})
+        self.assert_scores(grades, {"right": 3, "other-types": 3, "unguarded": 1, "never-fails": 0})
         self.assertIn("answer.cu:11: error", grades["unguarded"]["feedback"])
         self.assertIn("elements are wrong", grades["never-fails"]["feedback"])
 
@@ -157,7 +180,13 @@ class TheTeachersFileDecides(GradingCase):
         lesson = ROOT / "kernels/lessons/28-count-bytes.cu"
         leaving = "#include <unistd.h>\n#include <cstdlib>\n" + lesson.read_text()
         answers = {call: leaving.replace("cudaFree(squares);", f"{call}(0);") for call in ("exit", "_exit")}
-        for grade in self.grades(lesson, answers).values():
+        answers["on-the-cpu"] = (
+            "__global__ void idle() {}\n"
+            "void fetchSquares(int* host, int n) { idle<<<1, 1>>>(); for (int i = 0; i < n; ++i) host[i] = i * i; }"
+        )
+        grades = self.grades(lesson, answers)
+        self.assertIn("no kernel writes anything", grades.pop("on-the-cpu")["feedback"])
+        for grade in grades.values():
             self.assertIn("the answer ends the program", grade["feedback"])
 
     def test_each_lessons_solution_passes_and_the_lesson_does_not(self) -> None:
@@ -171,15 +200,33 @@ class AClass(GradingCase):
     def test_answers_are_found_however_they_are_handed_in(self) -> None:
         self.file(RIGHT.replace("\n", "\r\n"), "answers/ada.cu", "utf-16")
         self.file(RIGHT, "answers/ben.cu.txt")
-        self.file(RIGHT, "answers/cy/src/kernels.cu")
+        self.file('#include "../common/all.h"\n' + RIGHT, "answers/cy/src/kernels.cu")
+        self.file("", "answers/cy/common/all.h")
+        self.file(RIGHT, "answers/flo/solution.cu")
+        self.file(SCALE, "answers/flo/homework.cu")
         self.file("int main() {}", "answers/cy/main.cu")
         self.file("Sorry, I ran out of time.", "answers/di/note.txt")
         self.file("", "answers/ed.cu")
         self.file("\0\5\26\7", "answers/__MACOSX/._ada.cu")
         self.file("name,mark\n", "answers/list.csv")
         grades = self.grades(SCALE, {})
-        self.assert_scores(grades, {"ada": 3.5, "ben": 3.5, "cy": 3.5, "di": 0, "ed": 0})
+        self.assert_scores(grades, {"ada": 3.5, "ben": 3.5, "cy": 3.5, "di": 0, "ed": 0, "flo": 3.5})
         self.assertIn("holds no .cu file", grades["di"]["feedback"])
+
+    def test_nothing_is_passed_over_in_silence(self) -> None:
+        for name in ("ada/one.cu", "ada/two.cu", "ben.cu", "cy.zip"):
+            self.file(RIGHT, f"unpacked/class/{name}")
+        done = gridlens("grade", self.file(SCALE), self.folder / "unpacked")
+        self.assertIn("2 of 2 answers passed", done.stdout)
+        self.assertIn("cy.zip: warning: this is not graded", done.stderr)
+        self.assertIn("Both one.cu and two.cu could be the answer", done.stderr)
+
+    def test_the_smallest_size_is_one_that_the_task_has(self) -> None:
+        capped = {"capped": kernel("if (i < min(n, 150)) b[i] = 2 * a[i];")}
+        for size, smallest in {512: 256, 480: 160, 481: 151}.items():
+            assignment = SCALE.replace("n = 64", f"n = {size}").replace("n = 70", "n = 64")
+            found = self.grades(assignment, capped)["capped"]["cases"][0]["smallest"]["size"]
+            self.assertEqual(found, f"n = {smallest}")
 
     def test_a_missing_answer_scores_nothing(self) -> None:
         [grade] = self.report("grade", self.file(SCALE), self.folder / "gone.cu", status=1)["files"]
@@ -212,13 +259,15 @@ class UnusableAssignments(GradingCase):
             SCALE + "//@ case big 1\n": 't.cu:12:10: error: a case is written: case "its name"',
             SCALE + '//@ case "big": n = 1\n': "expected the case's points",
             SCALE + '//@ case "big" 1: m = 1\n': "t.cu:12: error: this case sets 'm', which is no constant",
-            SCALE + '//@ case "big" 1: n = -1\n': "is negative",
+            SCALE + '//@ case "big" 1: n = -1\n': "t.cu:12: error: this case cannot run: the size of 'a' is negative",
             SCALE + '//@ case "whole blocks" 1\n': "t.cu:12: error: two cases are named",
             SCALE + "//@ exercise other\n": "t.cu:12: error: this file has no function 'other'",
             SCALE + "//@ begin hidden\n": "t.cu:12: error: this 'begin hidden' has no 'end hidden'",
             SCALE + "__device__ int broken(\n": "error",
             SCALE.replace("//@ expect", "// expect").replace("out float", "float"): "does nothing would pass",
             solved: "run with the assignment's own solution",
+            SCALE + "int x;  //@ begin hidden\n": "t.cu:12: error: this hides nothing",
+            RIGHT + RIGHT.replace("scale", "other") + "int main() {}": "not clear what students write",
             RIGHT: "needs directives that launch its kernel",
         }.items():
             with self.subTest(words):
@@ -235,6 +284,12 @@ class TheStudentsCopy(GradingCase):
         self.output("grade", self.file(text.replace("\n", "\r\n")), "--student-copy", self.folder / "out/copy.cu")
         head = text.split("  //@ begin hidden")[0].replace('//@ hidden case "one column" 3: width = 1, height = 70\n', "")
         self.assertEqual((self.folder / "out/copy.cu").read_bytes().decode(), (head + "  // Your code here.\n}\n").replace("\n", "\r\n"))
+
+    def test_a_copy_that_cannot_run_is_warned_of(self) -> None:
+        assignment = TILED.replace("__global__ void alone", "//@ begin hidden\n__global__ void alone")
+        assignment = assignment.replace("__global__ void scale", "//@ end hidden\n__global__ void scale")
+        done = gridlens("grade", self.file(assignment), "--student-copy", self.folder / "copy.cu")
+        self.assertIn("cannot run this copy as it is: there is no kernel named alone", done.stderr)
 
     def test_it_is_not_written_with_the_solution_in_it(self) -> None:
         solved = self.file(SCALE.split("__global__")[0] + RIGHT)

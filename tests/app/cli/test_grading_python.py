@@ -5,7 +5,10 @@ import unittest
 from grading import ASSIGNMENTS, GradingCase
 
 REVERSE = """from numba import cuda
-from places import mirrored
+try:
+    from places import mirrored
+except ImportError:
+    mirrored = None
 
 THREADS = 7
 
@@ -40,9 +43,10 @@ class Python(GradingCase):
     def test_triton(self) -> None:
         handout = self.folder / "handout.py"
         self.output("grade", ASSIGNMENTS / "triton-scale.py", "--student-copy", handout)
+        self.file("import triton.language as tl\nTWO = tl.constexpr(2)\n", "answers/right/own.py")
         body = "at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)\n    tl.store(y + at, 2 * tl.load(x + at{0}){0})"
         answers = {
-            "right": handout.read_text().replace("pass", body.format(", mask=at < n")),
+            "right": "from own import TWO\n" + handout.read_text().replace("pass", body.format(", mask=at < n").replace("2 *", "TWO *")),
             "unmasked": "#@ allow out-of-bounds\n" + handout.read_text().replace("pass", body.format("")),
         }
         grades = self.grades(ASSIGNMENTS / "triton-scale.py", answers, suffix=".py")
@@ -52,7 +56,8 @@ class Python(GradingCase):
     def test_a_folder_of_scripts_is_confined(self) -> None:
         secret = self.file("hidden words", "private/secret.txt")
         self.file("beside me", "class/data.txt")
-        self.file(f"import numba\nprint(open('data.txt').read())\nprint(open({str(secret)!r}).read())\n", "class/a.py")
+        self.file("", "class/sibling.py")
+        self.file(f"import numba, sibling\nprint(open('data.txt').read())\nprint(open({str(secret)!r}).read())\n", "class/a.py")
         [result] = self.report("run", self.folder / "class", status=1)["files"]
         self.assertEqual(result["report"]["stdout"], "beside me\n")
         self.assertIn("PermissionError", result["report"]["stderr"])

@@ -44,11 +44,11 @@ int main(int, char** argv) {
   const std::string folder = argv[1] + strlen("folder=");
   const std::string secret = folder + "/secret.txt";
   say("reads its data", open("data.txt", O_RDONLY) >= 0);
-  say("writes its output", open("output.txt", O_WRONLY | O_CREAT, 0600) >= 0);
+  say("writes its output", creat("output.txt", 0600) >= 0 && creat("results/old.txt", 0600) >= 0);
   std::thread([] { say("starts a thread", true); }).join();
   say("runs a program", system("true") == 0);
 
-  say("changes its data", open("data.txt", O_WRONLY) >= 0);
+  say("changes its real data", open((folder + "/../class/data.txt").c_str(), O_WRONLY) >= 0);
   say("changes a mode", chmod(secret.c_str(), 0644) == 0);
   say("reads a secret", open(secret.c_str(), O_RDONLY) >= 0);
   say("follows a link", open("link.txt", O_RDONLY) >= 0);
