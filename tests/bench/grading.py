@@ -21,7 +21,7 @@ def seconds_of(*command: str | Path) -> float:
 def main() -> None:
     gridlens = Path(sys.argv[1]) / "gridlens"
     kinds = sorted(ANSWERS.iterdir())
-    classes = {"All right": [ROOT / "kernels/assignments/transpose.cu"], "None with full points": kinds}
+    classes = {"All right": [ROOT / "kernels/assignments/transpose.cu"], "Mistakes, 20 endless loops among them": kinds}
     print("| 200 answers, 5 cases | Time | An answer, in single runs |\n|---|---|---|")
     for name, files in classes.items():
         with tempfile.TemporaryDirectory() as scratch:

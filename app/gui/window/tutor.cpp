@@ -9,7 +9,7 @@ namespace gridlens::gui {
 namespace {
 
 QString failureText(const CaseGrade& failed, bool isLesson) {
-  const QString settings = failed.settings.empty() ? "" : " at " + qs(failed.settings);
+  const QString settings = failed.settings.empty() ? " with the original sizes" : " at " + qs(failed.settings);
   const QString place = isLesson ? "the lesson's own check" : QString("the case “%1”").arg(qs(failed.name));
   return QString("This run passes, but %1 fails%2: %3.").arg(place, settings, qs(failed.mistakes.front().message));
 }

@@ -12,6 +12,7 @@ from typing import Any
 import triton
 from triton.backends.compiler import GPUTarget
 from triton.backends.nvidia.compiler import CUDABackend
+from triton.runtime.cache import FileCacheManager
 
 from gridlens_host import script
 from gridlens_host.ptx import in_ascii, with_true_lines, with_wide_locals
@@ -70,6 +71,13 @@ _run_jit = triton.JITFunction.run
 _make_cubin = CUDABackend.make_cubin
 
 
+def _keep(cache: Any, data: object, filename: str, binary: bool = True) -> str:
+    """Triton's own would move the file in from another folder, which the first version of Landlock forbids."""
+    path = Path(cache.cache_dir, filename)
+    path.write_bytes(data if isinstance(data, bytes) else str(data).encode())
+    return str(path)
+
+
 def _assemble(backend: Any, ptx: str, *rest: Any) -> Any:
     """Its scratch files go in gridlens's folder, which is removed even after a kill."""
     usual, tempfile.tempdir = tempfile.tempdir, str(Path(__file__).parent.parent)
@@ -80,6 +88,7 @@ def _assemble(backend: Any, ptx: str, *rest: Any) -> Any:
 
 
 CUDABackend.make_cubin = _assemble
+FileCacheManager.put = _keep
 triton.runtime.driver.set_active(_driver)
 warnings.filterwarnings("ignore", message="TRITON_DEFAULT_FP_FUSION is unset")
 
