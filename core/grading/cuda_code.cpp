@@ -239,10 +239,9 @@ class CudaJoiner {
   void enterNamespace() {
     const std::vector<const Node*> exercise = m_assignment.exerciseNodes();
     const std::string scope = exercise.front()->parent->qualifiedName();
-    const auto isNamed = [](const Node& node) {
-      return node.is(Kind::Namespace) && !node.name.empty() && node.file == 0;
-    };
-    if (scope.empty() || std::ranges::any_of(m_tree->nodes, isNamed)) return;
+    NameSet words;
+    addNames(m_tree->files[0].text, words);
+    if (scope.empty() || words.contains(plainNameOf(scope))) return;
     m_code.between += fmt::format("namespace {} {{\n", scope);
     m_code.after = "}\n";
   }

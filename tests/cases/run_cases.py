@@ -202,7 +202,8 @@ class Curriculum(unittest.TestCase):
 
     def test_every_solution_keeps_its_lessons_demands(self) -> None:
         def demands(file: Path) -> list[str]:
-            return [line for line in file.read_text().splitlines() if line.startswith("//@") and "<<<" not in line]
+            shown = file.read_text().partition("//@ begin hidden")[0]
+            return [line for line in shown.splitlines() if line.startswith("//@") and "<<<" not in line]
 
         for lesson in KERNELS.glob("lessons/*.cu"):
             with self.subTest(lesson.name):

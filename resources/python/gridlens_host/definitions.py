@@ -10,7 +10,9 @@ def names_in(tree: ast.AST, context: type) -> set[str]:
 def _only_defines(statement: ast.Try | ast.If) -> bool:
     """As an import with a fallback does, and the block that runs a script's own tests does not."""
     defining = ast.Import | ast.ImportFrom | ast.FunctionDef
-    return "__name__" not in names_in(statement, ast.Load) and any(isinstance(part, defining) for part in statement.body)
+    return "__name__" not in names_in(statement, ast.Load) and any(
+        isinstance(part, defining) for part in statement.body
+    )
 
 
 def defined_by(statement: ast.stmt) -> set[str]:
@@ -19,7 +21,12 @@ def defined_by(statement: ast.stmt) -> set[str]:
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
         return {statement.name}
     if isinstance(statement, ast.Try | ast.If) and _only_defines(statement):
-        return {name for part in ast.walk(statement) if part is not statement and isinstance(part, ast.stmt) for name in defined_by(part)}
+        return {
+            name
+            for part in ast.walk(statement)
+            if part is not statement and isinstance(part, ast.stmt)
+            for name in defined_by(part)
+        }
     return names_in(statement, ast.Store) if isinstance(statement, ast.Assign | ast.AnnAssign) else set()
 
 

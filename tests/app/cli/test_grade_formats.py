@@ -76,7 +76,9 @@ class Formats(GradingCase):
 
     def test_csv_keeps_text_as_text(self) -> None:
         header, *rows = csv.reader(io.StringIO(self.graded("--format", "csv")))
-        self.assertEqual(header, ["student", "file", "score", "points", "passed", "'@whole <b>", "an overhang", "first mistake"])
+        self.assertEqual(
+            header, ["student", "file", "score", "points", "passed", "'@whole <b>", "an overhang", "first mistake"]
+        )
         self.assertTrue(rows[0][0].startswith("'=1+1 <img"))
         self.assertEqual(rows[1], ["ada", str(self.answers / "ada/answer.cu"), "3.5", "3.5", "1", "1", "2.5", ""])
 
@@ -87,7 +89,9 @@ class Formats(GradingCase):
         self.assertEqual(failure.get("type"), "out-of-bounds")
 
     def test_gradescope_gets_its_published_fields(self) -> None:
-        results = json.loads(self.output("grade", self.assignment, self.answers / NASTY, "--format", "gradescope", status=1))
+        results = json.loads(
+            self.output("grade", self.assignment, self.answers / NASTY, "--format", "gradescope", status=1)
+        )
         self.assertLessEqual(results.keys(), RESULT_FIELDS)
         self.assertEqual((results["score"], results["output"], results["test_name_format"]), (1, "", "text"))
         for test in results["tests"]:
@@ -168,13 +172,17 @@ class Scripts(GradingCase):
         self.file(assignment, "answers/ada.cu")
         self.file(handout.replace("// Your code here.", place + copy), "answers/ben.cu")
         self.file("__device__ bool within(int i, int n) { return i < n; }\n", "answers/cy/helpers.cuh")
-        guarded = handout.replace("// Your code here.", f"{place}if (within(x, width) && within(y, height))\n    {copy}")
+        guarded = handout.replace(
+            "// Your code here.", f"{place}if (within(x, width) && within(y, height))\n    {copy}"
+        )
         self.file('#include "helpers.cuh"\n\n' + guarded, "answers/cy/transpose.cu")
         self.assertIn(re.findall(r"(?s)```text\n(answer .*?)```", page)[0], self.shell(grade, status=1))
         self.assertTrue((self.folder / "feedback/ben.html").exists())
         self.shell(upload, status=1)
         with (self.folder / "grades.csv").open() as grades:
-            self.assertEqual({row["student"]: row["score"] for row in csv.DictReader(grades)}, {"ada": "10", "ben": "2", "cy": "8"})
+            self.assertEqual(
+                {row["student"]: row["score"] for row in csv.DictReader(grades)}, {"ada": "10", "ben": "2", "cy": "8"}
+            )
 
         (self.folder / "gridlens").symlink_to(ROOT)
         self.script("bin/git", 'touch "$5"')  # These tests may be running from an archive.
