@@ -135,8 +135,8 @@ class Compiler {
  private:
   Formula name(const Expr& expr) const {
     const std::size_t offset = expr.span.begin;
-    if (const auto counter = std::find(m_counters.rbegin(), m_counters.rend(), expr.name); counter != m_counters.rend())
-      return {.op = Op::Counter, .offset = offset, .constant = m_counters.rend() - counter - 1};
+    for (Cell depth = std::ssize(m_counters); depth-- > 0;)
+      if (m_counters[depth] == expr.name) return {.op = Op::Counter, .offset = offset, .constant = depth};
     if (m_names.arrayNamed) {
       if (const auto op = lookUp(kElementNames, expr.name)) return make(*op, op == Op::Random, offset);
       if (m_names.arrayNamed(expr.name) != nullptr) return load(expr);

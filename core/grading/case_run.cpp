@@ -1,9 +1,12 @@
 #include "core/grading/case_run.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/advice/lost_elements.hpp"
 #include "core/device/hosted_run.hpp"
+#include "core/grading/references.hpp"
 #include "core/model/wording.hpp"
 #include "core/queries/judge/judge.hpp"
 
@@ -25,9 +28,32 @@ void applyRules(Run& run, const Assignment& assignment) {
   });
 }
 
+void protectInputsOfReferences(Run& run, const Assignment& assignment) {
+  const NameSet inputs = referencesOf(assignment.directives).inputs;
+  for (std::size_t launch = 0; launch < run.launches.size(); ++launch) {
+    if (!assignment.functions.contains(plainNameOf(run.plan->launches[launch].kernel)) &&
+        (!assignment.takesLaunch || assignment.keepsKernel(run.plan->launches[launch].kernel)))
+      continue;
+    for (const std::size_t array : run.launches[launch].arraysWritten) {
+      const std::string& name = run.plan->arrays[array].name;
+      if (!inputs.contains(name)) continue;
+      run.findings.insert(
+          run.findings.begin(),
+          {.kind = FindingKind::InputWritten,
+           .launch = launch,
+           .array = array,
+           .buffer = name,
+           .message = fmt::format("this launch writes {}, from which the assignment works out what to expect", name)});
+    }
+  }
+}
+
 /// Host code of the answer's could work the result out itself, beside a launch for show.
 void requireWorkOnDevice(HostedRun& hosted) {
-  const auto writes = [](const Capture& each) { return !each.run.launches.front().arraysWritten.empty(); };
+  const auto writes = [](const Capture& each) {
+    return each.run.plan->isLibrary || !each.run.launches.front().arraysWritten.empty();
+  };
+  if (hosted.captures.size() < hosted.summary.launches.size()) return;  // Not all were kept to look at.
   if (hosted.summary.hasErrors() || std::ranges::any_of(hosted.captures, writes)) return;
   hosted.summary.findings.push_back(
       {.kind = FindingKind::NothingLaunched, .message = "no kernel writes anything, so the result is not the GPU's"});
@@ -55,6 +81,7 @@ CaseRun runCase(const Assignment& assignment, Submission submission, const RunOp
   } catch (const Error& error) {
     throw result.submission.lines.placed(error);
   }
+  if (!assignment.hasHostCode) protectInputsOfReferences(result.ran.summary, assignment);
   applyRules(result.ran.summary, assignment);
   if (assignment.hasHostCode && assignment.givesHostCode()) requireWorkOnDevice(result.ran);
   return result;

@@ -9,6 +9,7 @@
 #include "core/base/words.hpp"
 #include "core/grading/answer_code.hpp"
 #include "core/grading/cuda_definitions.hpp"
+#include "core/grading/references.hpp"
 
 namespace gridlens::grading {
 namespace {
@@ -118,8 +119,10 @@ class CudaJoiner {
   /// The constants, types and variables that the assignment's launches and the answer's kernels must agree on.
   void findFixedNames() {
     NameSet used = namesInKeptDirectives(m_assignment);
+    const NameSet references = referencesOf(m_assignment.directives).kernels;
     for (const Definition& each : m_given)
-      if (isExercise(each) || (m_assignment.hasHostCode && each.isHostCode) || each.isVariableOfDevice)
+      if (isExercise(each) || (m_assignment.hasHostCode && each.isHostCode) || each.isVariableOfDevice ||
+          overlap(each.declared, references))
         used.insert(each.used.begin(), each.used.end());
     addWhatTheyUse(used, m_given, [](const Definition& each) { return !each.isFunction; });
     for (const Definition& each : m_given)
@@ -165,6 +168,11 @@ class CudaJoiner {
     const bool isSame = std::ranges::any_of(
         m_given, [&](const Definition& given) { return !isHidden(given) && given.spelling == own.spelling; });
     const bool isUnwanted = own.declared.contains("main") || (own.isHostCode && !m_givesHostCode && !own.nodes.empty());
+    const auto isNamesake = [&](const Definition& given) { return given.declared == own.declared && !isHidden(given); };
+    if (own.isFunction && own.nodes.front()->isKernel() && !isSame && !m_givesHostCode &&
+        std::ranges::any_of(m_given, isNamesake))
+      note(fmt::format("The answer changes {}, which is not part of the exercise, so the assignment's is used.",
+                       own.nodes.front()->name));
     NameSet free = own.declared;
     for (const std::string& name : own.declared) {
       if (own.isFunction || !m_fixed.contains(name)) continue;

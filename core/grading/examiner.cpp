@@ -51,6 +51,7 @@ void Examiner::tryAssignment() {
   const std::string& file = m_assignment.source.file;
   const auto refuse = [&](const CaseGrade& failed, const std::string& role) {
     std::vector<Diagnostic> causes;
+    causes.reserve(failed.mistakes.size() + 2);
     for (const Mistake& cause : failed.mistakes)
       causes.push_back({cause.message, cause.file, cause.line, 0, cause.severity});
     const int line = std::ranges::find(m_assignment.cases, failed.name, &CaseDirective::name)->line;

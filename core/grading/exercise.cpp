@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <ranges>
 
 #include "core/base/words.hpp"
-#include "core/directives/experiment.hpp"
-#include "core/grading/answer_code.hpp"
+#include "core/grading/references.hpp"
 
 namespace gridlens::grading {
 namespace {
@@ -51,76 +49,106 @@ int lineOf(const Assignment& assignment, std::string_view function) {
   return (*std::ranges::find(functions, function, &Node::name))->line;
 }
 
-bool asksForCode(std::string_view function) {
-  std::string lower(function);
+bool asksForCode(const syntax::Tree& tree, const Node& function) {
+  const std::string_view text = reachOf(tree, function).in(tree.files[0].text);
+  std::string lower(text);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   const auto says = [&](const char* words) { return lower.find(words) != std::string::npos; };
-  return function.find("TODO") != std::string_view::npos || says("code here");
+  return text.find("TODO") != std::string_view::npos || says("fixme") || says("your code here") || says("insert code");
 }
 
-bool isEmpty(const syntax::Tree& tree, const Node& function) {
+/// Whether it has no body, or at most works out an index: it calls nothing, and sets only variables of its own.
+bool doesNothing(const syntax::Tree& tree, const Node& function) {
   const Node* body = function.part(syntax::Role::Body);
   if (body == nullptr) return std::ranges::count(tree.functions(), function.name, &Node::name) == 0;
-  const auto doesNothing = [&](const Node* statement) {
-    return statement->is(Kind::Literal) || statement->is(Kind::OtherStatement, "pass") ||
-           statement->is(Kind::OtherStatement, "raise");
-  };
-  return tree.isPython ? std::ranges::all_of(body->children, doesNothing) : tokenizeCpp(tree.textOf(*body)).size() == 2;
+  return std::ranges::none_of(body->all(), [&](const Node* node) {
+    if (node->is(Kind::Call))
+      return !isAmong(node->name, "__syncthreads grid gridsize program_id arange NotImplementedError");
+    if (node->is(Kind::Jump, "return")) return !node->children.empty();
+    if (!node->is(Kind::Assignment) && !isAmong(node->name, "++ --")) return !tree.isPython && node->is(Kind::Unknown);
+    const Node& target = (*node)[0];
+    return tree.isPython ? !target.is(Kind::Name) && !target.is(Kind::List)
+                         : !target.is(Kind::Name) || target.declaration == nullptr || !body->holds(*target.declaration);
+  });
 }
 
-/// The kernels that lead to a buffer which an expectation names in `final`, and are given none that it judges.
-NameSet referenceKernelsOf(const Directives& directives) {
-  NameSet needed;
-  NameSet judged;
-  for (const ExpectDirective& expectation : directives.expectations) {
-    for (std::string& buffer : finalBuffersOf(expectation.value)) needed.insert(std::move(buffer));
-    judged.insert(expectation.name);
-  }
-  NameSet references;
-  for (const LaunchDirective& launch : std::views::reverse(directives.launches)) {
-    NameSet given;
-    addNames(launch.textOf(launch.argumentSpan), given);
-    std::erase_if(given, [&](const std::string& name) {
-      const auto buffer = std::ranges::find(directives.buffers, name, &BufferDirective::name);
-      return buffer == directives.buffers.end() || buffer->role == Role::In;
-    });
-    std::erase_if(judged, [&](const std::string& name) { return needed.contains(name); });
-    if (!overlap(given, needed) || overlap(given, judged)) continue;
-    references.insert(plainNameOf(launch.kernel));
-    needed.merge(given);
-  }
-  return references;
+[[noreturn]] void askWhichOf(const NameSet& functions, const Assignment& assignment) {
+  throw Error(fmt::format("it is not clear what students write, since these could be it: {}. Name it in a line such as "
+                          "'{} exercise NAME'",
+                          joined({functions.begin(), functions.end()}), vocabularyOf(assignment.language).directive),
+              assignment.source.file, lineOf(assignment, *functions.begin()));
 }
 
-/// The functions that are left to write. If all are written, as in a kernel to mend, the kernels.
-NameSet exerciseByDefault(const Assignment& assignment) {
+/// An answer's kernels bring their own helpers, so a helper is the exercise only if it holds a solution.
+NameSet exerciseUnderDirectives(const Assignment& assignment) {
   const syntax::Tree& tree = *assignment.tree;
-  const NameSet references = referenceKernelsOf(assignment.directives);
+  const NameSet references = referencesOf(assignment.directives).kernels;
   NameSet launched;
   for (const std::string& kernel : assignment.directives.kernels()) launched.insert(plainNameOf(kernel));
   NameSet unfinished;
-  NameSet kernels;
-  bool areAllGaps = true;  // A hidden body may also be a reference that students are not to see.
+  NameSet others;
   for (const Node* function : freeFunctionsOf(tree)) {
-    const bool isOfDevice = isCompiledForDevice(tree, *function);
-    const bool isIdle = !isOfDevice || (function->isKernel() && !launched.contains(function->name));
-    const bool isReference = references.contains(function->name) && !isEmpty(tree, *function);
-    if (assignment.isHidden(function->span.begin) || isReference || (!assignment.hasHostCode && isIdle)) continue;
-    const bool isGap = isEmpty(tree, *function) || asksForCode(reachOf(tree, *function).in(tree.files[0].text));
-    if (isGap || hasHiddenPart(assignment, *function)) {
-      unfinished.insert(function->name);
-      areAllGaps &= isGap;
-    }
-    if (assignment.isPython() ? isOfDevice : function->isKernel()) kernels.insert(function->name);
+    const std::string& name = function->name;
+    if (assignment.isHidden(function->span.begin) || !isCompiledForDevice(tree, *function)) continue;
+    const bool isGap = launched.contains(name) && (doesNothing(tree, *function) || asksForCode(tree, *function));
+    if (isGap || (hasHiddenPart(assignment, *function) && !references.contains(name)))
+      unfinished.insert(name);
+    else if (launched.contains(name) && !references.contains(name))
+      others.insert(name);
   }
-  NameSet& chosen = unfinished.empty() ? kernels : unfinished;
-  // Nothing tells which functions host code uses for its check.
-  const bool isClear = (chosen.size() < 2 || (areAllGaps && !unfinished.empty())) && !chosen.contains("main");
-  if (!assignment.hasHostCode || isClear) return std::move(chosen);
-  throw Error(fmt::format("it is not clear what students write, since these could be it: {}. Name it in a line such as "
-                          "'{} exercise NAME'",
-                          joined({chosen.begin(), chosen.end()}), vocabularyOf(assignment.language).directive),
-              assignment.source.file, lineOf(assignment, *chosen.begin()));
+  if (!unfinished.empty()) return unfinished;
+  // `expect errors = 0` suggests that one of the kernels is there to check another.
+  const auto isFlag = [](const ExpectDirective& each) {
+    return each.value.kind == Expr::Kind::Number &&
+           (each.value.value == Value(std::int64_t{0}) || each.value.value == Value(std::int64_t{1}));
+  };
+  if (others.size() > 1 && std::ranges::any_of(assignment.directives.expectations, isFlag))
+    askWhichOf(others, assignment);
+  return others;
+}
+
+/// Nothing tells which functions host code uses for its check, and a hidden body may be one that students are not to
+/// see.
+NameSet exerciseUnderHostCode(const Assignment& assignment) {
+  const syntax::Tree& tree = *assignment.tree;
+  NameSet gaps;
+  NameSet hidden;
+  NameSet kernels;
+  for (const Node* function : freeFunctionsOf(tree)) {
+    if (assignment.isHidden(function->span.begin)) continue;
+    const bool isKernel = assignment.isPython() ? isCompiledForDevice(tree, *function) : function->isKernel();
+    const bool mustWork = isKernel || function->part(syntax::Role::Body) == nullptr;
+    if (asksForCode(tree, *function) || (mustWork && doesNothing(tree, *function)))
+      gaps.insert(function->name);
+    else if (hasHiddenPart(assignment, *function))
+      hidden.insert(function->name);
+    if (isKernel) kernels.insert(function->name);
+  }
+  const bool areAllGaps = hidden.empty() && !gaps.empty();
+  gaps.merge(hidden);
+  NameSet chosen = std::move(gaps.empty() ? kernels : gaps);
+  if (chosen.contains("main") || (chosen.size() > 1 && !areAllGaps)) askWhichOf(chosen, assignment);
+  return chosen;
+}
+
+/// Such a reference would be as wrong as the answer.
+void refuseDependentReferences(const Assignment& assignment) {
+  const NameSet references = referencesOf(assignment.directives).kernels;
+  std::vector<const Node*> reached = freeFunctionsOf(*assignment.tree);
+  std::erase_if(reached, [&](const Node* each) {
+    return !references.contains(each->name) || assignment.functions.contains(each->name);
+  });
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const Node* call : reached[next]->all(Kind::Call)) {
+      const Node* called = call->declaration;
+      if (assignment.functions.contains(call->name) ||
+          (called != nullptr && called->file == 0 && asksForCode(*assignment.tree, *called)))
+        throw Error(
+            fmt::format("the reference calls '{}', which students write; give it a helper of its own", call->name),
+            assignment.source.file, call->line);
+      if (called != nullptr && std::ranges::count(reached, called) == 0) reached.push_back(called);
+    }
+  }
 }
 
 }  // namespace
@@ -143,9 +171,15 @@ void readExercise(Assignment& assignment) {
         assignment.takesLaunch = true;
     }
   }
-  if (assignment.functions.empty()) assignment.functions = exerciseByDefault(assignment);
   if (assignment.functions.empty())
-    throw Error("there is no kernel for an answer to give; write one, and leave its body empty", file);
+    assignment.functions =
+        assignment.hasHostCode ? exerciseUnderHostCode(assignment) : exerciseUnderDirectives(assignment);
+  if (assignment.functions.empty())
+    throw Error(fmt::format("no kernel is left for students to write; leave one empty, or name a function in a line "
+                            "such as '{} exercise NAME'",
+                            vocabularyOf(assignment.language).directive),
+                file);
+  refuseDependentReferences(assignment);
   if (!assignment.functions.contains("main")) return;
   throw Error("main checks the answer, so it cannot be the exercise; move the part that students write into a function",
               file, lineOf(assignment, "main"));

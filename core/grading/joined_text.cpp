@@ -46,7 +46,7 @@ std::string JoinedText::reworded(std::string_view words) const {
     const bool isLine = listsLines || follows("line ") || follows("Line ");
     listsLines |= follows("lines ") || follows("Lines ");
     const Origin origin = isLine || listsLines ? originOf(number) : Origin();
-    text += origin.line > 0 ? std::to_string(origin.line) : std::string(words.data(), end);
+    text += origin.line > 0 ? std::to_string(origin.line) : std::string(words.substr(0, end - words.data()));
     if (origin.from == From::Assignment) text += " of the assignment";
     words.remove_prefix(end - words.data());
   }

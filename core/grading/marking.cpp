@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 #include "core/advice/hints.hpp"
 #include "core/advice/hosted_hints.hpp"
@@ -67,6 +69,24 @@ std::uint64_t stepsAllowedAfter(const Run& trial, const Assignment& assignment) 
   return static_cast<std::uint64_t>(std::min(kLeastSteps + most, static_cast<double>(trial.options.maxSteps)));
 }
 
+/// An error before any code of the answer's has run would fail the whole class.
+void refuseFaultsOfAssignment(const CaseRun& trial, const Assignment& assignment) {
+  const std::vector<Launch>& launches = trial.ran.summary.plan->launches;
+  const auto first =
+      std::ranges::find_if(launches, [&](const Launch& each) { return !assignment.keepsKernel(each.kernel); });
+  const Finding* error = trial.firstError();
+  if (error != nullptr && error->launch && std::cmp_less(*error->launch, first - launches.begin()))
+    throw trial.submission.lines.placed(Error(error->statement(), assignment.source.file, error->line));
+}
+
+/// The #include of the answer's at which the compiler stopped, or 0.
+int missingIncludeOf(const AnswerGrade& grade) {
+  if (grade.cases.front().mistakes.empty()) return 0;
+  const Mistake& first = grade.cases.front().mistakes.front();
+  const bool isInclude = first.code.starts_with('#') && first.code.find("include") != std::string::npos;
+  return first.kind == Mistake::kCannotRun && first.file == grade.file && isInclude ? first.line : 0;
+}
+
 /// The array of the finding, in the launch that made it or last wrote there.
 Figure figureFor(const CaseRun& failed, const std::stop_token& stop) {
   const Finding& error = *failed.firstError();
@@ -94,7 +114,6 @@ class Marker {
         m_marking(marking),
         m_stop(stop),
         m_grade{m_answer.file} {
-    m_answer.text = withPlainLineEnds(m_answer.text);
     for (const CaseDirective& each : assignment.cases) m_grade.cases.push_back(blankGradeOf(each));
   }
 
@@ -106,7 +125,12 @@ class Marker {
       return std::move(m_grade);
     }
     m_grade.notes = m_code.notes;
-    for (std::size_t number = 0; number < m_grade.cases.size(); ++number) {
+    // The smallest first, where the steps are known: passing it earns an answer patience with the others.
+    std::vector<std::size_t> order(m_grade.cases.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (!m_marking.stepsAllowed.empty())
+      std::ranges::stable_sort(order, {}, [&](std::size_t number) { return m_marking.stepsAllowed[number]; });
+    for (const std::size_t number : order) {
       markCase(number);
       if (m_marking.listener) m_marking.listener(m_grade);
       // Each case of host code takes seconds, so its trial ends once it is clear that something is checked.
@@ -119,21 +143,40 @@ class Marker {
   }
 
  private:
-  void markCase(std::size_t number) {
-    CaseGrade& grade = m_grade.cases[number];
+  /// An answer that stops at other sizes may only be slow, so it gets one longer try for as long as that helps.
+  CaseRun runPatiently(std::size_t number) {
+    constexpr std::uint64_t kPatience = 16;
+    const Submission submission = submissionOf(m_assignment, m_answer, m_code, m_assignment.cases[number], m_stop);
     RunOptions options = m_marking.options;
     if (number < m_marking.stepsAllowed.size() && m_marking.stepsAllowed[number] != 0)
       options.maxSteps = m_marking.stepsAllowed[number];
+    const auto isStopped = [](const CaseRun& run) {
+      const std::vector<Finding>& findings = run.ran.summary.findings;
+      return std::ranges::any_of(
+          findings, [](const Finding& each) { return each.kind == FindingKind::StepLimit && each.launch; });
+    };
+    CaseRun run = runCase(m_assignment, submission, options, m_stop);
+    const bool mayBeSlow = m_grade.cases.size() == 1 || std::ranges::any_of(m_grade.cases, &CaseGrade::passed);
+    if (!isStopped(run) || !mayBeSlow || m_isEndless || options.maxSteps >= m_marking.options.maxSteps) return run;
+    options.maxSteps = std::min(kPatience * options.maxSteps, m_marking.options.maxSteps);
+    run = runCase(m_assignment, submission, options, m_stop);
+    m_isEndless = isStopped(run);
+    return run;
+  }
+
+  void markCase(std::size_t number) {
+    CaseGrade& grade = m_grade.cases[number];
     try {
-      CaseRun run =
-          runCase(m_assignment, submissionOf(m_assignment, m_answer, m_code, m_assignment.cases[number], m_stop),
-                  options, m_stop);
+      CaseRun run = runPatiently(number);
+      if (m_marking.purpose == Purpose::Trial) refuseFaultsOfAssignment(run, m_assignment);
       grade.passed = run.ran.summary.verdict().passes();
       grade.mistakes = mistakesOf(run);
       if (m_marking.purpose == Purpose::Trial) grade.stepsAllowed = stepsAllowedAfter(run.ran.summary, m_assignment);
       if (grade.passed) return;
       grade.output = lastOutputOf(run.ran.summary);
-      if (m_studied && (grade.isHidden || !m_grade.cases[m_studiedCase].isHidden)) return;
+      if (m_studied &&
+          std::pair(m_grade.cases[m_studiedCase].isHidden, m_studiedCase) < std::pair(grade.isHidden, number))
+        return;
       m_studied.emplace(std::move(run));
       m_studiedCase = number;
     } catch (const Error& error) {
@@ -174,6 +217,7 @@ class Marker {
   AnswerCode m_code;
   std::optional<CaseRun> m_studied;  // The first failure that ran; one that students can see, if there is any.
   std::size_t m_studiedCase = 0;
+  bool m_isEndless = false;
 };
 
 }  // namespace
@@ -187,7 +231,24 @@ AnswerGrade failedGrade(const Assignment& assignment, const std::string& file, c
 }
 
 AnswerGrade mark(const Assignment& assignment, AnswerText answer, const Marking& marking, const std::stop_token& stop) {
-  return Marker(assignment, std::move(answer), marking, stop).mark();
+  constexpr int kMostMissingHeaders = 4;
+  answer.text = withPlainLineEnds(answer.text);
+  AnswerGrade asItIs = Marker(assignment, answer, marking, stop).mark();
+  // A header that was not handed in is often one that only the answer's own main needs.
+  AnswerGrade grade = asItIs;
+  std::vector<std::string> notes;
+  for (int tries = 0; tries < kMostMissingHeaders && missingIncludeOf(grade) != 0 && marking.purpose != Purpose::Trial;
+       ++tries) {
+    const int line = missingIncludeOf(grade);
+    notes.push_back(fmt::format("This line of the answer cannot be compiled, and was left out: {}",
+                                grade.cases.front().mistakes.front().code));
+    answer.text = applyEdits(answer.text, {blanking(answer.text, splitLines(answer.text).at(line - 1))});
+    grade = Marker(assignment, answer, marking, stop).mark();
+  }
+  const std::vector<Mistake>& left = grade.cases.front().mistakes;
+  if (!left.empty() && left.front().kind == Mistake::kCannotRun) return asItIs;
+  grade.notes.insert(grade.notes.end(), notes.begin(), notes.end());
+  return grade;
 }
 
 }  // namespace gridlens::grading

@@ -20,9 +20,7 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-bool isWithin(const Path& path, const Path& folder) {
-  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
-}
+bool isWithin(const Path& inner, const Path& outer) { return std::ranges::mismatch(outer, inner).in1 == outer.end(); }
 
 /// An installation's prefix may be /usr or a home folder, which hold much else.
 void addPrefix(Paths& files, const Path& prefix) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/auxv.h>
 
+#include <bit>
 #include <cstdlib>
 #include <sstream>
 #include <vector>
@@ -29,7 +30,7 @@ std::string variableOr(const char* name, const std::string& otherwise) {
 fs::path besideThisProgram(std::string_view name) {
   // An autograder's chroot has no /proc to ask.
   std::error_code ignored;
-  static const fs::path self = fs::canonical(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), ignored);
+  static const fs::path self = fs::canonical(std::bit_cast<const char*>(getauxval(AT_EXECFN)), ignored);
   return self.parent_path() / name;
 }
 

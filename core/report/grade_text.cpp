@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include "core/base/text_edit.hpp"
@@ -54,6 +55,11 @@ std::string classSummaryOf(const ClassGrades& grades) {
         std::ranges::count_if(grades.answers, [&](const AnswerGrade& answer) { return answer.cases[number].passed; });
     text += fmt::format("  {:>4} passed  {}{}\n", passed, oneLine(each.name), each.isHidden ? " (hidden)" : "");
   }
+  std::map<std::string, int> notes;
+  for (const AnswerGrade& answer : grades.answers)
+    for (const std::string& note : answer.notes) ++notes[note];
+  if (!notes.empty()) text += "\nNotes, and how many answers have them:\n";
+  for (const auto& [note, answers] : notes) text += fmt::format("  {:>4}  {}\n", answers, oneLine(note));
   const std::vector<CommonMistake> common = grades.commonMistakes();
   if (!common.empty()) text += "\nThe most common first mistakes:\n";
   for (const auto& [kind, buffer, students, example] : common) {

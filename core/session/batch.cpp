@@ -88,6 +88,7 @@ BatchAnswer answerEach(const std::vector<std::string>& paths, const Source& flag
   });
 
   std::vector<FileResult> results;
+  results.reserve(answers.size());
   for (std::optional<FileAnswer>& each : answers)
     results.push_back({files[results.size()], each->passed, std::move(each->report), std::move(each->error)});
   const std::size_t passed = std::ranges::count(results, true, &FileResult::passed);

@@ -75,6 +75,16 @@ Comparison compare(const T* got, std::span<const T> expected, const std::uint8_t
   return result;
 }
 
+/// Whether no element is off by more than a ten-thousandth of the median magnitude, or of its own.
+bool mayBeRounding(const Array& array, const Bytes& contents) {
+  constexpr double kShare = 1e-4;
+  const std::span expected(array.expected->as<float>(), array.elements());
+  const double typical = leastTolerance(expected) / (4 * std::numeric_limits<float>::epsilon());
+  return std::ranges::equal(std::span(contents.as<float>(), expected.size()), expected, [&](double got, double wanted) {
+    return std::abs(got - wanted) <= kShare * std::max(typical, std::abs(wanted));
+  });
+}
+
 double toleranceOf(const Array& array, double leastForFloats) {
   if (!array.type.isFloating()) return array.tolerance.value_or(0);
   return std::max(leastForFloats, array.tolerance.value_or(array.type.bytes == sizeof(float) ? 1e-5 : 1e-12));
@@ -133,8 +143,12 @@ std::vector<Finding> checkOutcomes(const Run& run, double leastForFloats) {
       return compare(state.contents->as<T>(), std::span(array.expected->as<T>(), elements), written, tolerance,
                      array.tolerance.value_or(0));  // Zero has no scale of its own.
     });
-    if (found.wrong.count > 0)
-      report(FindingKind::WrongResult, found.wrong, wrongResultText(array, *state.contents, found, tolerance));
+    if (found.wrong.count == 0) continue;
+    report(FindingKind::WrongResult, found.wrong, wrongResultText(array, *state.contents, found, tolerance));
+    if (!array.tolerance && array.type.scalar == Scalar::F32 && mayBeRounding(array, *state.contents))
+      findings.back().hint =
+          "Every element is close, so this may be only the rounding of floats, most of all where terms of both signs "
+          "cancel. If so, the expect needs more room, as with 'within 1e-3', or inputs of one sign.";
   }
   return findings;
 }

@@ -18,7 +18,6 @@ class ConditionWatcher final : public Observer {
 
   std::vector<Divergence> counts;
 
- private:
   void launchStarted(std::size_t launch) override {
     m_launch = launch;
     m_divergent.clear();
@@ -51,6 +50,7 @@ class ConditionWatcher final : public Observer {
     if (++m_timesAt[line] > m_timesAt[count.worstLine]) count.worstLine = line;
   }
 
+ private:
   const cuda::TappedPlan& m_tapped;
   std::size_t m_launch = 0;
   std::map<std::uint64_t, std::set<std::uint32_t>> m_divergent;  // The first threads of warps, by block under way.

@@ -22,12 +22,12 @@ def _constants_of(statements: list[ast.stmt]) -> set[str]:
     constants: set[str] = set()
     seen: set[str] = set()
     for statement in statements:
-        if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
-            names = defined_by(statement)
-            is_arithmetic = not any(isinstance(node, ast.Call) for node in ast.walk(statement.value))
-            is_constant = is_arithmetic and names_in(statement.value, ast.Load) <= constants and not names & seen
-            constants = constants | names if is_constant else constants - names
-            seen |= names
+        names = defined_by(statement)
+        is_plain = isinstance(statement, ast.Assign | ast.AnnAssign) and not names & seen
+        is_arithmetic = not any(isinstance(node, ast.Call) for node in ast.walk(statement))
+        used = names_in(getattr(statement, "value", None) or statement, ast.Load)
+        constants = constants | names if is_plain and is_arithmetic and used <= constants else constants - names
+        seen |= names
     return constants
 
 
@@ -38,7 +38,8 @@ def _load(given: list[ast.stmt], own: list[ast.stmt], file: str) -> types.Module
     fixed = constants & {name for each in given for name in names_in(each, ast.Load)}
     own = [each for each in own if not (defined_by(each) and defined_by(each) <= fixed)]
     taken = {name for each in own if isinstance(each, ast.FunctionDef | ast.ClassDef) for name in defined_by(each)}
-    lent = [each for each in given if not isinstance(each, ast.Assign | ast.AnnAssign) or defined_by(each) <= constants]
+    declaring = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef | ast.Try
+    lent = [each for each in given if isinstance(each, declaring) or defined_by(each) <= constants]
     statements = needed_by(exercise, [each for each in lent if not defined_by(each) & taken] + own)
     statements.sort(key=lambda each: getattr(each, "module", "") != "__future__")
 

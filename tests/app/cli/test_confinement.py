@@ -122,7 +122,7 @@ class OwnFiles(GradingCase):
         self.file("96", "here/threads.txt")
         program = self.file(
             "#include <cstdio>\n__global__ void idle() {}\n"
-            'int main(int argc, char** argv) { int n = 0; FILE* file = fopen(argc > 1 ? argv[1] : "threads.txt", "r");\n'
+            'int main(int argc, char** argv) { int n; FILE* file = fopen(argc > 1 ? argv[1] : "threads.txt", "r");\n'
             '  if (!file || fscanf(file, "%d", &n) != 1) return 1;\n  idle<<<1, n>>>(); }\n',
             "here/program.cu",
         )

@@ -110,7 +110,8 @@ class TheTeachersFileDecides(GradingCase):
         self.assertIn("common.h differs", grades["changes-it"]["notes"][0])
 
     def test_no_stage_of_a_reference_is_the_exercise(self) -> None:
-        copying = "(const float* a, float* b) {\n  //@ begin hidden\n  b[threadIdx.x] = a[threadIdx.x];\n  //@ end hidden\n}\n"
+        copying = "(const float* a, float* b) {\n  //@ begin hidden\n  b[threadIdx.x] = a[threadIdx.x];\n"
+        copying += "  //@ end hidden\n}\n"
         assignment = (
             "//@ in float a[8] = random\n//@ float t[8]\n//@ float r[8]\n//@ out float b[8]\n//@ expect b = final(r)\n"
         )
@@ -118,6 +119,32 @@ class TheTeachersFileDecides(GradingCase):
             assignment += f"//@ {name}<<<1, 8>>>({arguments})\n__global__ void {name}{copying}"
         answers = {"right": f"__global__ void copy{copying}", "zeros": assignment.replace("= a[threadIdx.x]", "= 0")}
         self.assert_scores(self.grades(assignment, answers), {"right": 1, "zeros": 0})
+
+    def test_an_answer_cannot_change_what_is_expected_of_it(self) -> None:
+        assignment = SCALE.replace("in  float a[n] = random", "float a[n]\n//@ prepare<<<1, 1>>>(a, n)")
+        assignment = assignment.replace("2 * a[i]", "2 * final(a)")
+        assignment += "__global__ void prepare(float* a, int n) { for (int i = 0; i < n; ++i) a[i] = i; }\n"
+        answers = {"right": RIGHT, "zeros": kernel("if (i < n) b[i] = a[i] = 0;").replace("const ", "")}
+        grades = self.grades(assignment, answers)
+        self.assert_scores(grades, {"right": 3.5, "zeros": 0})
+        self.assertIn("this launch writes a, from which", grades["zeros"]["feedback"])
+        faulty = self.file(assignment.replace("i < n; ++i", "i <= n; ++i"))
+        self.assertIn("past the end of a", self.refusal("grade", faulty, self.folder / "answers"))
+
+    def test_a_kernel_that_only_finds_its_index_is_left_to_write(self) -> None:
+        stages = SCALE.replace("//@ scale", "//@ float t[n]\n//@ first<<<cover(n), 32>>>(a, t, n)\n//@ scale")
+        stages = stages.replace("(a, b, n)", "(t, b, n)") + "__device__ void trace(int) {}\n"
+        first = kernel("if (i < n) b[i] = a[i];").replace("scale", "first")
+        unfinished = stages + first.replace("b[i] = a[i];", "{}")
+        self.assert_scores(self.grades(unfinished, {"both": first + RIGHT}), {"both": 3.5})
+        [note] = self.grades(stages + first, {"both": first.replace("a[i]", "0") + RIGHT})["both"]["notes"]
+        self.assertIn("changes first, which is not part of the exercise", note)
+
+    def test_a_header_that_was_not_handed_in_counts_only_if_it_is_needed(self) -> None:
+        missing = '#include "../common/book.h"\n#include <wb.h>\n'
+        grades = self.grades(SCALE, {"unneeded": missing + RIGHT, "needed": missing + kernel("b[i] = book(a[i]);")})
+        self.assert_scores(grades, {"unneeded": 3.5, "needed": 0})
+        self.assertIn("cannot open source file", grades["needed"]["feedback"])
 
     def test_a_skeleton_with_a_namespace_and_marked_gaps(self) -> None:
         skeleton = SCALE.replace("__global__", "namespace lab {\n__device__ float two() { return 2; }\n__global__")
@@ -239,11 +266,18 @@ class AClass(GradingCase):
         self.assertIn("stopped after 5 s", grades["endless"]["feedback"])
 
     def test_a_slow_but_sound_answer_is_not_cut_off(self) -> None:
-        assignment = "//@ out int b[32]\n//@ spin<<<1, 32>>>(b, 2000000)\n//@ expect b = 2000000\n__global__ void spin(int* b, int n) {}"
+        assignment = "//@ out int b[32]\n//@ spin<<<1, 32>>>(b, 2000000)\n//@ expect b = 2000000\n"
+        assignment += "__global__ void spin(int* b, int n) {}"
         answer = (
             "__global__ void spin(int* b, int n) { volatile int k = 0; while (k < n) k = k + 1; b[threadIdx.x] = k; }"
         )
         self.assert_scores(self.grades(assignment, {"slow": answer}), {"slow": 1})
+
+    def test_an_answer_that_is_slow_only_at_a_large_size_gets_more_steps(self) -> None:
+        dawdling = kernel(
+            "if (i == 0) for (volatile int k = 0; k < n * n * n * 3; k = k + 1) {}\n  if (i < n) b[i] = 2 * a[i];"
+        )
+        self.assert_scores(self.grades(SCALE.replace("n = 64", "n = 8"), {"slow": dawdling}), {"slow": 3.5})
 
     def test_progress_shows_on_a_terminal(self) -> None:
         answers = self.hand_in({f"s{number}": kernel("while (true) b[0] = 1;") for number in range(40)})
@@ -268,6 +302,9 @@ class UnusableAssignments(GradingCase):
             solved: "run with the assignment's own solution",
             SCALE + "int x;  //@ begin hidden\n": "t.cu:12: error: this hides nothing",
             RIGHT + RIGHT.replace("scale", "other") + "int main() {}": "not clear what students write",
+            TILED.replace(
+                "{ return 2 * v; }", "{ return 0; /* TODO */ }"
+            ): "t.cu:14: error: the reference calls 'twice'",
             RIGHT: "needs directives that launch its kernel",
         }.items():
             with self.subTest(words):

@@ -12,12 +12,15 @@ except ImportError:
     mirrored = None
 
 THREADS = 7
+if True:
+    SHIFT = 2
+SHIFT -= 2
 
 @cuda.jit
 def reverse(source, target):
     i = cuda.blockIdx.x * THREADS + cuda.threadIdx.x
     if i < source.size:
-        target[mirrored(i, source.size)] = source[i]
+        target[mirrored(i, source.size)] = source[i + SHIFT]
 
 print(open("my-own-test-data.txt").read())
 """

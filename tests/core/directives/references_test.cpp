@@ -90,6 +90,17 @@ TEST(Final, ReadsBuffersAfterTheLastLaunch) {
   EXPECT_TRUE(wrong.findings[0].message.starts_with("b[0] is 3, but 0 was expected")) << wrong.findings[0].message;
 }
 
+TEST(Expect, SuggestsRoundingOnlyWhereAllIsClose) {
+  const auto hintFor = [](const std::string& value) {
+    const std::string directives = "//@ out float a[4]\n//@ fill<<<1, 4>>>(a)\n//@ expect a = 1\n";
+    return runSource({"t.cu", directives + "__global__ void fill(float* a) { a[threadIdx.x] = " + value + "; }"})
+        .findings.at(0)
+        .hint;
+  };
+  EXPECT_NE(hintFor("1.00005f").find("within 1e-3"), std::string::npos);
+  EXPECT_EQ(hintFor("threadIdx.x == 0 ? 1.5f : 1.00005f"), "");
+}
+
 TEST(Final, IsRefusedWithItsCause) {
   EXPECT_TRUE(failsWith([] { copyAndExpect("final(b)"); }, "holds 'b' to itself"));
   EXPECT_TRUE(failsWith([] { copyAndExpect("final(c)"); }, "t.cu:4:22: error: there is no buffer named 'c'"));
