@@ -119,7 +119,8 @@ class CudaJoiner {
   /// The constants, types and variables that the assignment's launches and the answer's kernels must agree on.
   void findFixedNames() {
     NameSet used = namesInKeptDirectives(m_assignment);
-    const NameSet references = referencesOf(m_assignment.directives).kernels;
+    NameSet references = referencesOf(m_assignment.directives).kernels;
+    addWhatTheyUse(references, m_given, [](const Definition&) { return true; });
     for (const Definition& each : m_given)
       if (isExercise(each) || (m_assignment.hasHostCode && each.isHostCode) || each.isVariableOfDevice ||
           overlap(each.declared, references))

@@ -133,10 +133,14 @@ NameSet exerciseUnderHostCode(const Assignment& assignment) {
 
 /// Such a reference would be as wrong as the answer.
 void refuseDependentReferences(const Assignment& assignment) {
-  const NameSet references = referencesOf(assignment.directives).kernels;
+  const References references = referencesOf(assignment.directives);
+  for (const std::string& name : assignment.functions)
+    if (references.kernels.contains(name) && references.judged.contains(name))
+      throw Error(fmt::format("'{}' is both the reference and what students write; make it two kernels", name),
+                  assignment.source.file, lineOf(assignment, name));
   std::vector<const Node*> reached = freeFunctionsOf(*assignment.tree);
   std::erase_if(reached, [&](const Node* each) {
-    return !references.contains(each->name) || assignment.functions.contains(each->name);
+    return !references.kernels.contains(each->name) || assignment.functions.contains(each->name);
   });
   for (std::size_t next = 0; next < reached.size(); ++next) {
     for (const Node* call : reached[next]->all(Kind::Call)) {

@@ -33,6 +33,7 @@ References referencesOf(const Directives& directives) {
   for (const LaunchDirective& launch : std::views::reverse(directives.launches)) {
     NameSet given = writableBuffersOf(launch, directives);
     if (overlap(given, judged)) {
+      references.judged.insert(plainNameOf(launch.kernel));
       for (const std::string& name : given)
         if (needed.contains(name) && !judged.contains(name)) shared.insert(name);
     } else if (overlap(given, needed)) {

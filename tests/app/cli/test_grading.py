@@ -109,6 +109,13 @@ class TheTeachersFileDecides(GradingCase):
         self.assert_scores(grades, {"has-its-own": 3.5, "changes-it": 0, "inlines-it": 3.5})
         self.assertIn("common.h differs", grades["changes-it"]["notes"][0])
 
+    def test_a_constant_that_the_references_helper_uses_is_the_assignments(self) -> None:
+        assignment = "const float GAIN = 2;\n" + TILED.replace("2 * v", "GAIN * v")
+        outdated = filled("b[i] = GAIN * a[i]", assignment).replace("GAIN = 2", "GAIN = 5")
+        grades = self.grades(assignment, {"outdated": outdated})
+        self.assert_scores(grades, {"outdated": 1})
+        self.assertIn("the assignment relies on GAIN", grades["outdated"]["notes"][0])
+
     def test_no_stage_of_a_reference_is_the_exercise(self) -> None:
         copying = "(const float* a, float* b) {\n  //@ begin hidden\n  b[threadIdx.x] = a[threadIdx.x];\n"
         copying += "  //@ end hidden\n}\n"
@@ -305,6 +312,7 @@ class UnusableAssignments(GradingCase):
             TILED.replace(
                 "{ return 2 * v; }", "{ return 0; /* TODO */ }"
             ): "t.cu:14: error: the reference calls 'twice'",
+            TILED.replace("//@ alone", "//@ scale"): "t.cu:15: error: 'scale' is both the reference and",
             RIGHT: "needs directives that launch its kernel",
         }.items():
             with self.subTest(words):
