@@ -48,6 +48,7 @@ class CudaJoiner {
   }
 
   AnswerCode join() && {
+    refuseOpenBrace();
     removeExercise();
     removeUnusedHiddenCode();
     requireFunctions();
@@ -70,6 +71,25 @@ class CudaJoiner {
 
   void note(std::string words) {
     if (std::ranges::count(m_code.notes, words) == 0) m_code.notes.push_back(std::move(words));
+  }
+
+  /// Its definitions cannot be told apart then, and the compiler would blame the joining.
+  void refuseOpenBrace() const {
+    const std::vector<CppToken> tokens = tokenizeCpp(m_tree->files[0].text);
+    // Macros and #if can make up for a brace that the text lacks.
+    const auto mayClose = [](const CppToken& each) {
+      if (each.kind != CppToken::Kind::Preprocessor) return false;
+      const std::vector<CppToken> words = tokenizeCpp(each.text.substr(1));
+      return (!words.empty() && words[0].text.starts_with("if")) ||
+             std::ranges::count(each.text, '}') > std::ranges::count(each.text, '{');
+    };
+    if (std::ranges::any_of(tokens, mayClose)) return;
+    std::vector<int> open;
+    for (const CppToken& token : tokens) {
+      if (token.text == "{") open.push_back(token.line);
+      if (token.text == "}" && !open.empty()) open.pop_back();
+    }
+    if (!open.empty()) throw Error("a } is missing: the { in this line is never closed", m_answer.file, open.back());
   }
 
   /// A declaration stays where the assignment's own code may call the function.

@@ -136,7 +136,6 @@ std::string reworded(const std::string& message, const syntax::Tree& tree) {
   return message;
 }
 
-/// True of every kernel once its launches are blanked.
 /// The end of the source has no line, but a note may say where the brace is that was left open.
 Diagnostic errorWithoutLine(std::string_view log, const std::string& file, const std::string& userPath) {
   constexpr std::string_view kAtEnd = "At end of source: error: ";
@@ -148,6 +147,7 @@ Diagnostic errorWithoutLine(std::string_view log, const std::string& file, const
   return {message + " to close one that this line opens", file, numberAt(note.substr(userPath.size() + 1))};
 }
 
+/// True of every kernel once its launches are blanked.
 bool isNoise(const Diagnostic& warning) {
   return warning.message.starts_with("function ") && warning.message.ends_with("never referenced");
 }

@@ -159,7 +159,11 @@ class TheTeachersFileDecides(GradingCase):
         answers = {"bare": kernel("if (i < n) b[i] = two() * a[i];"), "open": skeleton.removesuffix("}\n")}
         grades = self.grades(skeleton, answers)
         self.assert_scores(grades, {"bare": 3.5, "open": 0})
-        self.assertIn('answer.cu:10: error: at the end of the file: expected a "}"', grades["open"]["feedback"])
+        self.assertIn("answer.cu:10: error: a } is missing", grades["open"]["feedback"])
+
+    def test_a_brace_that_the_preprocessor_leaves_out_is_not_missing(self) -> None:
+        body = "\n#if 0\n  if (i <= n) {\n#else\n  if (i < n) {\n#endif\n  b[i] = 2 * a[i]; }"
+        self.assert_scores(self.grades(SCALE, {"tried-both": kernel(body)}), {"tried-both": 3.5})
 
     def test_a_hidden_solution_lends_nothing(self) -> None:
         helper = "//@ begin hidden\n__device__ float solve(float v) { return 2 * v; }\n//@ end hidden\n"

@@ -147,6 +147,7 @@ TEST(MakePlan, SaysWhereAndWhyASourceIsRefused) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"__global__ void k(int* o) { __shared__ int s[2]; o[0] = nothing; }", "test.cu:3:57: error: identifier \"noth"},
       {"#include \"missing.h\"", "test.cu:3:21: error: cannot open source file \"missing.h\""},
+      {"__global__ void k(int* o) {\n*o = 1;", "test.cu:3: error: at the end of the file: expected a \"}\""},
       {"int f();\n__global__ void k(int* o) { *o = f(); }", "it is a host function; declare it __device__"},
       {"__global__ void k(int* o) { *o = rand(); }", "it is for the host alone"},
       {"__global__ void j() {}\n__global__ void k(int*) { j<<<1, 1>>>(); }", "dynamic parallelism is not supported"},
