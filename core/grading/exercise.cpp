@@ -28,6 +28,10 @@ bool isCompiledForDevice(const syntax::Tree& tree, const Node& function) {
          });
 }
 
+bool isKernelOf(const syntax::Tree& tree, const Node& function) {
+  return tree.isPython ? isCompiledForDevice(tree, function) : function.isKernel();
+}
+
 /// A Python function's span leaves out the comments at its end.
 Span reachOf(const syntax::Tree& tree, const Node& function) {
   if (!tree.isPython) return function.span;
@@ -116,7 +120,7 @@ NameSet exerciseUnderHostCode(const Assignment& assignment) {
   NameSet kernels;
   for (const Node* function : freeFunctionsOf(tree)) {
     if (assignment.isHidden(function->span.begin)) continue;
-    const bool isKernel = assignment.isPython() ? isCompiledForDevice(tree, *function) : function->isKernel();
+    const bool isKernel = isKernelOf(tree, *function);
     const bool mustWork = isKernel || function->part(syntax::Role::Body) == nullptr;
     if (asksForCode(tree, *function) || (mustWork && doesNothing(tree, *function)))
       gaps.insert(function->name);
@@ -208,9 +212,7 @@ std::vector<const Node*> Assignment::exerciseNodes() const {
 
 bool Assignment::keepsKernel(std::string_view launched) const {
   const std::string name = plainNameOf(launched);
-  const auto isKernel = [&](const Node* each) {
-    return isPython() ? isCompiledForDevice(*tree, *each) : each->isKernel();
-  };
+  const auto isKernel = [&](const Node* each) { return isKernelOf(*tree, *each); };
   // Where the exercise is no kernel, the assignment's kernels run the answer's code, or are launched by it.
   return !functions.contains(name) && std::ranges::any_of(exerciseNodes(), isKernel) &&
          std::ranges::count(tree->functions(), name, &Node::name) > 0;

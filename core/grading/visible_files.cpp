@@ -1,7 +1,6 @@
 #include "core/grading/visible_files.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <sstream>
 
 #include "core/base/words.hpp"
@@ -14,11 +13,6 @@ namespace gridlens::grading {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 bool isWithin(const Path& inner, const Path& outer) { return std::ranges::mismatch(outer, inner).in1 == outer.end(); }
 
@@ -73,9 +67,10 @@ Paths toolFiles() {
     addPrefix(files, toolkit);
   for (const char* download : {"nvcc", "python"})
     if (const auto folder = findDownload(download)) files.insert(realPathOf(*folder));
-  for (const std::string& program : {std::string("g++"), variable("GRIDLENS_NVCC")}) addPrefixOf(files, program);
-  if (const std::string worker = variable("GRIDLENS_GPU_WORKER"); !worker.empty()) files.insert(realPathOf(worker));
-  std::istringstream libraries(variable("LD_LIBRARY_PATH"));
+  for (const std::string& program : {std::string("g++"), variableOr("GRIDLENS_NVCC", "")}) addPrefixOf(files, program);
+  if (const std::string worker = variableOr("GRIDLENS_GPU_WORKER", ""); !worker.empty())
+    files.insert(realPathOf(worker));
+  std::istringstream libraries(variableOr("LD_LIBRARY_PATH", ""));
   for (std::string folder; std::getline(libraries, folder, ':');)
     if (folder.starts_with('/')) files.insert({realPathOf(folder), realPathOf(Path(folder) / "../include")});
   return files;
@@ -92,10 +87,11 @@ PythonSetUp findPythonSetUp() try {
   if (lines.size() < kFirstOfPath) return {};
 
   // What is on the PATH may be a script that picks a Python by the files in a home folder.
-  PythonSetUp python{.environment = {variable("GRIDLENS_PYTHON").empty()
-                                         ? "PATH=" + Path(lines[0]).parent_path().string() + ':' + variable("PATH")
-                                         : "GRIDLENS_PYTHON=" + lines[0],
-                                     "PYTHONUSERBASE=" + lines[1], "PYTHONDONTWRITEBYTECODE=1"}};
+  PythonSetUp python{
+      .environment = {variableOr("GRIDLENS_PYTHON", "").empty()
+                          ? "PATH=" + Path(lines[0]).parent_path().string() + ':' + variableOr("PATH", "")
+                          : "GRIDLENS_PYTHON=" + lines[0],
+                      "PYTHONUSERBASE=" + lines[1], "PYTHONDONTWRITEBYTECODE=1"}};
   for (const std::string& prefix : {lines[2], lines[3]}) addPrefix(python.files, prefix);
   for (const std::string& folder : std::span(lines).subspan(kFirstOfPath))
     if (folder.starts_with('/') && folder != "/") python.files.insert(realPathOf(folder));

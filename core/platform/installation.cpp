@@ -20,12 +20,12 @@ std::optional<fs::path> findCheckout() {
   return fs::exists(root / "scripts/set-up", missing) ? std::optional(root) : std::nullopt;
 }
 
+}  // namespace
+
 std::string variableOr(const char* name, const std::string& otherwise) {
   const char* value = std::getenv(name);
   return value != nullptr && *value != '\0' ? value : otherwise;
 }
-
-}  // namespace
 
 fs::path besideThisProgram(std::string_view name) {
   // An autograder's chroot has no /proc to ask.

@@ -9,6 +9,9 @@
 
 namespace gridlens {
 
+/// A variable of the environment, unless it is unset or empty.
+std::string variableOr(const char* name, const std::string& otherwise);
+
 /// The programs and the runtime library stand side by side; what is on the PATH is a link to one of them.
 std::filesystem::path besideThisProgram(std::string_view name);
 

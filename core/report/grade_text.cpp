@@ -8,6 +8,7 @@
 #include "core/base/text_edit.hpp"
 #include "core/base/words.hpp"
 #include "core/report/grade_report.hpp"
+#include "core/report/text_report.hpp"
 
 namespace gridlens {
 namespace {
@@ -25,19 +26,15 @@ std::string summaryOf(const AnswerGrade& answer) {
   return text;
 }
 
-std::size_t lettersIn(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
-}
-
 std::string tableOf(const ClassGrades& grades, TextStyle style) {
-  std::size_t widest = lettersIn("answer");
-  for (const AnswerGrade& answer : grades.answers) widest = std::max(widest, lettersIn(oneLine(answer.student)));
+  std::size_t widest = widthOf("answer");
+  for (const AnswerGrade& answer : grades.answers) widest = std::max(widest, widthOf(oneLine(answer.student)));
   const std::size_t cases = grades.answers.front().cases.size();
-  const std::size_t marks = std::max(cases, lettersIn("cases"));
+  const std::size_t marks = std::max(cases, widthOf("cases"));
   std::string text = fmt::format("{:<{}}  score  {:<{}}  first mistake\n", "answer", widest, "cases", marks);
   for (const AnswerGrade& answer : grades.answers) {
     const std::string name = oneLine(answer.student);
-    text += fmt::format("{}{:{}}  {:>5}  ", name, "", widest - lettersIn(name), pointsText(answer.score()));
+    text += fmt::format("{}{:{}}  {:>5}  ", name, "", widest - widthOf(name), pointsText(answer.score()));
     for (const CaseGrade& each : answer.cases)
       text += each.passed ? style.paint("32", "+") : style.paint(Severity::Error, "-");
     if (!answer.passed()) text += fmt::format("{:{}}  {}", "", marks - cases, summaryOf(answer));
@@ -102,8 +99,8 @@ std::string feedbackText(const CaseGrade& grade) {
   if (!grade.smallestSize.empty())
     text += fmt::format("  The smallest size found to fail is {}: {}.\n", grade.smallestSize, grade.messageAtSmallest);
   if (!grade.output.empty()) text += "  The program printed:\n";
-  for (const Span line : splitLines(trimmed(grade.output)))
-    if (!grade.output.empty()) text += fmt::format("    {}\n", line.in(trimmed(grade.output)));
+  const std::string_view output = trimmed(grade.output);
+  for (const Span line : splitLines(output)) text += fmt::format("    {}\n", line.in(output));
   return safeForTerminal(text);
 }
 

@@ -16,10 +16,6 @@ namespace {
 using Row = std::vector<std::string>;
 using std::to_string;
 
-std::size_t widthOf(std::string_view text) {
-  return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
-}
-
 /// `alignments` has an 'l' or an 'r' for each column.
 std::string tableText(const std::vector<Row>& rows, std::string_view alignments) {
   std::vector<std::size_t> widths(alignments.size());

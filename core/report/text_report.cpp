@@ -196,4 +196,8 @@ std::string textReport(const Explanation& explanation, const Question& question,
   return text;
 }
 
+std::size_t widthOf(std::string_view text) {
+  return std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
+}
+
 }  // namespace gridlens

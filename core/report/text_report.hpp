@@ -20,4 +20,7 @@ std::string textReport(const Explanation& explanation, const Question& question,
 /// One line: "2 errors (out-of-bounds, race), 1 note" or "no findings; 1 expectation holds".
 std::string verdictText(const Run& run);
 
+/// Its characters, by which columns are lined up.
+std::size_t widthOf(std::string_view text);
+
 }  // namespace gridlens

@@ -13,6 +13,8 @@ struct Introduction {
   QString title;        // Its first line.
   QString explanation;  // The others; an empty comment line starts a paragraph.
   int lines = 0;        // With the blank lines after it.
+
+  bool setsTask() const { return explanation.contains("Task:"); }
 };
 
 Introduction introductionOf(std::string_view text);

@@ -28,7 +28,7 @@ void Tutor::begin(const Example* lesson, std::string_view text) {
   m_lesson = lesson;
   m_gradedText.reset();
   m_isAssignment = session::isAssignment(text);
-  const bool isExercise = lesson != nullptr || m_isAssignment || introductionOf(text).explanation.contains("Task:");
+  const bool isExercise = lesson != nullptr || m_isAssignment || introductionOf(text).setsTask();
   m_findings->setHelpShown(!isExercise);
   m_banner->offerHelp(isExercise);
   m_banner->setState(LessonBanner::State::Unchecked);

@@ -167,7 +167,7 @@ void Workspace::introduce() {
   Introduction introduction = introductionOf(m_document.text());
   if (introduction.title.isEmpty()) introduction.title = m_document.name();
   m_banner->introduce(introduction, m_lesson, examples().back().lesson);
-  const bool hasTask = introduction.explanation.contains("Task:") || session::isAssignment(m_document.text());
+  const bool hasTask = introduction.setsTask() || session::isAssignment(m_document.text());
   if (experiment || !m_run) m_banner->setVisible(isShipped || hasTask || (experiment && experiment->hasExpectations));
 }
 

@@ -89,10 +89,11 @@ void checkGoals(Run& run, const Source& source, const std::stop_token& stop) {
   std::vector<LaunchTraffic> traffic;
   std::vector<Divergence> divergence;
   for (const Goal& goal : goals) {
-    if (goal.measure == Measure::Divergent)
-      divergence = countDivergence(run, source, goal.line, stop);
-    else if (goal.measure != Measure::Occupancy && traffic.empty())
+    if (goal.measure == Measure::Divergent) {
+      if (divergence.empty()) divergence = countDivergence(run, source, goal.line, stop);
+    } else if (goal.measure != Measure::Occupancy && traffic.empty()) {
       traffic = countTraffic(run, {}, stop);
+    }
     for (std::size_t launch = 0; launch < run.launches.size(); ++launch) {
       if (!run.launches[launch].ran) continue;
       if (goal.measure == Measure::Occupancy)
