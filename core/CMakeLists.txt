@@ -58,7 +58,8 @@ add_compile_definitions(HWY_DISABLED_TARGETS=HWY_SSSE3)
 target_compile_options(gridlens_executor PRIVATE -fno-strict-aliasing)
 # Highway includes these files again for each instruction set.
 file(GLOB vector_code engine/cpu/simd/*.cpp)
-set_source_files_properties(${vector_code} engine/checks/shadow_cell.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(${vector_code} engine/checks/shadow_cell.cpp engine/checks/tally_cell.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(gridlens_words PRIVATE GRIDLENS_CUDA_INCLUDE="${GRIDLENS_CUDA_INCLUDE}")
 target_include_directories(gridlens_words SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/mended)
 

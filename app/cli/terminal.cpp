@@ -103,7 +103,7 @@ int answerFor(const Options& options, const session::Job& job) {
 
 Progress ProgressLine::listener() {
   if (!isTerminal(stderr)) return {};
-  return [this](double share) { show(share); };
+  return [this](const Headway& headway) { show(headway.share.value_or(0)); };
 }
 
 ProgressLine::~ProgressLine() {

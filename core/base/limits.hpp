@@ -21,7 +21,8 @@ struct Limits {
   std::optional<std::chrono::seconds> compileTime;  // Without it, each compiler has its own.
   std::uint64_t compileBytes = std::uint64_t{4} << 30;
   std::chrono::seconds hostTime{120};  // Of host code itself, without its kernels.
-  std::chrono::seconds fileTime{600};  // For all the work on one of several files.
+  std::chrono::seconds fileTime{600};  // For host code with its kernels, or all the work on one of several files.
+  std::uint64_t launches = 1'000'000;  // By host code.
 
   std::chrono::seconds kernelCompileTime() const { return compileTime.value_or(std::chrono::minutes(2)); }
   /// For nvcc and Triton, which work through host code too.

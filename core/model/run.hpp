@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -24,14 +25,22 @@ struct RunOptions {
   std::optional<Box> region;  // Run only these blocks.
   /// Whether the source is also judged as it is written, and under a second schedule. A trial may do without.
   bool isThorough = true;
+  /// Ends a run on the CPU where it stands. Unlike a cancelled run, it keeps what it has found.
+  std::stop_token interrupt;
 
   // For the executor, in the pass over the source as written.
   bool followsValues = false;             // It looks for undefined values and row overruns too.
   std::vector<std::uint64_t> onlyBlocks;  // If not empty, the linear numbers of the blocks to run, rising.
 };
 
-/// Called now and then, from any thread but never from two at once, with the share done (0 to 1). May be empty.
-using Progress = std::function<void(double)>;
+/// How far some work has come.
+struct Headway {
+  std::optional<double> share = 0;     // Of this stage, from 0 to 1. Nothing if its length is not known.
+  std::string_view stage = "running";  // A literal.
+  std::uint64_t launches = 0;          // How many host code has started. The share is then that of the last.
+};
+/// Called now and then, from any thread but never from two at once. May be empty.
+using Progress = std::function<void(const Headway&)>;
 
 /// The launch would take too long. The caller may try again with RunOptions::maxBlocks.
 class TooLarge : public Error {
@@ -63,6 +72,7 @@ struct HostOutput {
   int exitStatus = 0;
   std::string errors;
   bool hasKernelOutput = false;     // `text` includes what the launches printed.
+  bool wasShown = false;            // It went to the user as it was written.
   std::size_t launchesOmitted = 0;  // They ran and were checked, but are too many to list.
 };
 
@@ -91,8 +101,10 @@ struct Run {
   std::size_t findingsOmitted = 0;  // Those past Limits::findings.
   bool endedEarly = false;          // By invalid-launch, assert or step-limit.
   bool partial = false;             // Some blocks were left out on request.
+  bool wasInterrupted = false;      // It then ended early too.
   double compileSeconds = 0;
   double executeSeconds = 0;
+  double asWrittenSeconds = 0;  // The part of `executeSeconds` that went to the unoptimised code.
   std::optional<HostOutput> host;
   std::shared_ptr<const Resumption> left;  // For a plan that is `resumed`: the state for the next launch.
   std::string gpuName;                     // The card that ran it, if one did.

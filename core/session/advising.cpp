@@ -52,7 +52,7 @@ Answer sweepReport(const Source& source, const RunOptions& options, const std::v
   const Sweep planned = gridlens::planSweep(source, varied);
   double done = 0;
   const Sweep swept = gridlens::runSweep(source, planned, options, {}, [&](std::size_t, Outcome) {
-    if (progress) progress(++done / static_cast<double>(planned.outcomes.size()));
+    if (progress) progress({++done / static_cast<double>(planned.outcomes.size())});
   });
   return worded(swept, !swept.smallest);
 }

@@ -74,12 +74,12 @@ BatchAnswer answerEach(const std::vector<std::string>& paths, const Source& flag
   std::vector<std::optional<FileAnswer>> answers(files.size());
   std::size_t told = 0;
   double done = 0;
-  if (progress) progress(0);
+  if (progress) progress({});
   forEachInParallel(files.size(), children.atOnce(), [&](std::size_t number) {
     FileAnswer answer = askChild(children, files[number]);
     const std::scoped_lock lock(mutex);
     answers[number] = std::move(answer);
-    if (format.json && progress) progress(++done / static_cast<double>(files.size()));
+    if (format.json && progress) progress({++done / static_cast<double>(files.size())});
     for (; !format.json && told < files.size() && answers[told]; ++told)
       tell(fmt::format(
           "{}  {}: {}\n",

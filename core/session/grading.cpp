@@ -120,11 +120,11 @@ Answer grade(const Source& assignmentSource, const std::vector<std::string>& ans
   grades.answers.resize(files.size());
   std::mutex mutex;
   double done = 0;
-  if (progress) progress(0);
+  if (progress) progress({});
   forEachInParallel(files.size(), examiner.atOnce(), [&](std::size_t number) {
     grades.answers[number] = examiner.grade(files[number]);
     const std::scoped_lock lock(mutex);
-    if (progress) progress(++done / static_cast<double>(files.size()));
+    if (progress) progress({++done / static_cast<double>(files.size())});
   });
   if (!request.feedbackFolder.empty())
     for (const AnswerGrade& answer : grades.answers)

@@ -38,7 +38,7 @@ Ran run(const Source& source, const RunOptions& options, HostCode allowed, const
   if (hostCode > allowed) return {hostCode};
   if (hostCode != HostCode::Launches)
     return {hostCode, std::make_shared<const Run>(runSource(source, options, stop, progress))};
-  if (progress) progress(0);
+  if (progress) progress({});
   const auto hosted = std::make_shared<const HostedRun>(runHosted(source, options, std::nullopt, stop));
   return {hostCode, {hosted, &hosted->summary}, hosted};
 }

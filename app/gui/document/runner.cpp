@@ -51,7 +51,7 @@ void Runner::startWaiting() {
                 progress = m_progress](const std::stop_token& stop) -> LatestJob::Delivery {
     try {
       return deliveryOf(source, session::run(source, options, hostCodeAllowedBy(cause), stop,
-                                             [&](double share) { *progress = share; }));
+                                             [&](const Headway& headway) { *progress = headway.share.value_or(0); }));
     } catch (const TooLarge& refusal) {
       return [this, refusal] {
         emit tooLarge(refusal);

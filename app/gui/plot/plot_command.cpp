@@ -79,7 +79,7 @@ void plotSweep(const Source& source, const cli::Options& options, QSize size) {
   const auto cases = static_cast<double>(sweep.outcomes.size());
   sweep = session::completedSweep(source, sweep, options.run, {},
                                   [&, progress = line.listener(), done = 0.0](std::size_t, Outcome) mutable {
-                                    if (progress) progress(++done / cases);
+                                    if (progress) progress({++done / cases});
                                   });
   SweepMap map;
   map.resize(size);

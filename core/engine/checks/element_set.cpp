@@ -20,15 +20,17 @@ ElementSet::Page* ElementSet::page(std::int64_t number) {
   return m_latest = &m_pages[number];
 }
 
-void ElementSet::insert(std::int64_t element) {
-  widen(element, element);
+void ElementSet::insert(std::int64_t element) { insert(element & ~63, std::uint64_t{1} << (element & 63)); }
+
+void ElementSet::insert(std::int64_t first, std::uint64_t bits) {
+  widen(first + std::countr_zero(bits), first + (63 - std::countl_zero(bits)));
   // Once the count is only a bound, a cache miss for each element would buy little.
-  Page* words = isOverfull() ? nullptr : page(element >> kPageShift);
+  Page* words = isOverfull() ? nullptr : page(first >> kPageShift);
   if (!words) return;
-  std::uint64_t& word = (*words)[(element >> 6) & (words->size() - 1)];
-  const std::uint64_t bit = std::uint64_t{1} << (element & 63);
-  m_range.count += (word & bit) == 0;
-  word |= bit;
+  std::uint64_t& word = (*words)[(first >> 6) & (words->size() - 1)];
+  const std::uint64_t added = bits & ~word;
+  m_range.count += added & (added - 1) ? std::popcount(added) : added != 0;
+  word |= bits;
 }
 
 ElementRange ElementSet::range() const {

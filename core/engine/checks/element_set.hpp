@@ -16,6 +16,8 @@ class ElementSet {
   ElementSet& operator=(const ElementSet&) = delete;
 
   void insert(std::int64_t element);
+  /// Those from `first`, a multiple of 64, that have their bit set.
+  void insert(std::int64_t first, std::uint64_t bits);
   void merge(const ElementSet& other);
   bool isOverfull() const { return m_range.countIsLowerBound; }
   ElementRange range() const;

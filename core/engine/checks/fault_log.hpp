@@ -37,6 +37,8 @@ class FaultLog {
   class Entry {
    public:
     void add(const Fault& fault);
+    /// Further elements at which it happens. They make no finding until a fault is added too.
+    ElementSet& elements() { return m_elements; }
 
    private:
     friend FaultLog;

@@ -79,6 +79,9 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
+  /// If not, `accessed` need not be called for that array.
+  virtual bool watches(std::size_t /*array*/) const { return true; }
+
   virtual void launchStarted(std::size_t /*launch*/) {}
   virtual void blockStarted(std::uint64_t /*block*/) {}
   virtual void blockFinished(std::uint64_t /*block*/) {}

@@ -19,23 +19,22 @@ std::uint64_t bitsOfBytes(std::uint8_t bytes) {
   return bits;
 }
 
-int prominence(AccessKind kind) { return kind == AccessKind::Write ? 2 : kind == AccessKind::Atomic ? 1 : 0; }
-
 }  // namespace
 
 RaceJudge::RaceJudge(const Suspects& suspects, std::uint64_t skipped, std::uint64_t count, OrderingMeans means,
                      FaultLog& log)
     : m_means(means), m_log(log) {
-  std::uint64_t seen = 0;
   for (const auto& [number, array] : suspects) {
-    Judged judged{.number = number, .array = &array};
-    for (std::uint64_t granule = 0; granule < array.granules.size() && seen < skipped + count; ++granule)
-      if (array.granules[granule] && seen++ >= skipped) judged.granules.push_back(granule);
+    Judged judged{.number = number, .array = &array, .granules = array.granules};
+    const std::size_t before = std::min<std::size_t>(skipped, judged.granules.size());
+    judged.granules = judged.granules.subspan(before, std::min<std::size_t>(count, judged.granules.size() - before));
+    skipped -= before;
+    count -= judged.granules.size();
     if (judged.granules.empty()) continue;
     judged.firstGranule = judged.granules.front();
-    judged.ranks.resize(judged.granules.back() - judged.firstGranule + 1);
+    judged.ranks = Bytes((judged.granules.back() - judged.firstGranule + 1) * sizeof(std::uint32_t));
     for (std::uint32_t rank = 0; rank < judged.granules.size(); ++rank)
-      judged.ranks[judged.granules[rank] - judged.firstGranule] = rank + 1;
+      judged.ranks.as<std::uint32_t>()[judged.granules[rank] - judged.firstGranule] = rank + 1;
     m_judged.emplace(number, std::move(judged));
   }
 }
@@ -92,7 +91,9 @@ void RaceJudge::judgeLane(Judged& judged, Copy& copy, const WarpAccess& access, 
   const auto bytes = static_cast<std::uint8_t>(((1U << partBytes) - 1) << firstByte);
   const auto historyAt = [&](unsigned done) -> History* {
     const std::uint64_t index = ((start + done) >> array.granuleShift) - judged.firstGranule;
-    return index < judged.ranks.size() && judged.ranks[index] != 0 ? &copy.histories[judged.ranks[index] - 1] : nullptr;
+    const std::uint32_t rank =
+        index <= judged.granules.back() - judged.firstGranule ? judged.ranks.as<std::uint32_t>()[index] : 0;
+    return rank != 0 ? &copy.histories[rank - 1] : nullptr;
   };
   // A granule that the first pass did not suspect was written before any read of it.
   const auto isUnwritten = [&](unsigned done) {
@@ -165,8 +166,11 @@ void RaceJudge::settleRead(const Place& place, ThreadId reader, bool isSwap) {
 
 void RaceJudge::conflict(const Place& place, const Record& earlier, const Record& later) {
   if (earlier.kind == AccessKind::Write && later.kind == AccessKind::Write) {
-    const bool varied =
-        earlier.moment.block == later.moment.block ? earlier.variedUnsynchronized : earlier.variedInBlock;
+    const bool onlyBarriersOrder =
+        !m_means.fences && earlier.moment.thread / kWarpSize != later.moment.thread / kWarpSize;
+    const bool varied = earlier.moment.block != later.moment.block ? earlier.variedInBlock
+                        : onlyBarriersOrder                        ? earlier.variedSinceBarrier
+                                                                   : earlier.variedUnsynchronized;
     if (!varied && ((earlier.value ^ later.value) & bitsOfBytes(earlier.bytes & later.bytes)) == 0) {
       charge(place.history, {FindingKind::RedundantWrite, earlier, later});
       return;
@@ -212,7 +216,7 @@ void RaceJudge::convict(const Place& place, const Charge& charge) {
              open.record.line == charge.record.line;
     });
   }
-  const auto rank = [](const Record& record) { return std::pair(record.line, prominence(record.kind)); };
+  const auto rank = [](const Record& record) { return prominenceOf(record.line, record.kind); };
   const Record* shown = &charge.record;
   const Record* other = &charge.other;
   if (rank(*shown) == rank(*other) ? other->moment.id() < shown->moment.id() : rank(*shown) < rank(*other))
@@ -228,7 +232,7 @@ void RaceJudge::convict(const Place& place, const Charge& charge) {
 
 /// Of the accesses alike in line and kind, drops those ordered before the new one, and keeps witnesses of the rest
 /// from its warp, from its block and from elsewhere. Whatever races with a dropped one races with one of those.
-void RaceJudge::remember(History& history, Record record) const {
+void RaceJudge::remember(History& history, Record record) {
   const unsigned far = m_means.fences || record.awaitsNextAccess ? kWitnessesWithFences : 1;
   std::array<unsigned, 3> room{m_means.warpSyncs ? kWarpSize : far, far, far};
   unsigned roomForSeeds = 1;
@@ -241,6 +245,8 @@ void RaceJudge::remember(History& history, Record record) const {
       if (m_isOrdered[index]) {
         const bool differs = earlier.value != record.value;
         record.variedInBlock |= sameBlock && (differs || earlier.variedInBlock);
+        record.variedSinceBarrier |=
+            sameBlock && m_ordering.isSinceBarrier(earlier.moment) && (differs || earlier.variedSinceBarrier);
         record.variedUnsynchronized |=
             sameBlock && earlier.moment.time == record.moment.time && (differs || earlier.variedUnsynchronized);
         continue;

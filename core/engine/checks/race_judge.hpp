@@ -7,20 +7,31 @@
 #include "core/engine/checks/fault_log.hpp"
 #include "core/engine/checks/observer.hpp"
 #include "core/engine/checks/ordering.hpp"
+#include "core/platform/bytes.hpp"
 
 namespace gridlens {
 
-/// An array in which the first pass marked granules.
-struct SuspectArray {
-  std::vector<bool> granules;
+/// What the checks know of an array.
+struct CheckedArray {
   unsigned granuleShift = 0;  // A granule has 8 bytes at most.
   std::uint32_t elementBytes = 1;
   bool isShared = false;
   bool hasPadding = false;  // Its elements are structs, which are copied whole though parts were never written.
   bool startsUninitialized = false;
+  bool tracksWrites = false;
   const std::uint8_t* writtenBefore = nullptr;  // A byte for each granule, or null.
 };
+
+/// An array in which the first pass left granules to be judged.
+struct SuspectArray : CheckedArray {
+  std::vector<std::uint32_t> granules;  // Rising.
+};
 using Suspects = std::map<std::size_t, SuspectArray>;
+
+/// Of the two sides of a race, the finding shows the more prominent.
+inline std::pair<int, int> prominenceOf(int line, AccessKind kind) {
+  return {line, kind == AccessKind::Write ? 2 : kind == AccessKind::Atomic ? 1 : 0};
+}
 
 /// How a kernel can order its threads, besides whole-block barriers. The fewer ways, the less must be remembered.
 struct OrderingMeans {
@@ -33,7 +44,7 @@ struct OrderingMeans {
   std::optional<std::size_t> gridBarrier;  // The array of grid.sync()'s counter, whose highest bit is its phase.
 };
 
-/// The second pass: judges suspect granules byte by byte during a serial replay, and logs races, redundant writes
+/// The second pass: judges suspect granules byte by byte during a replay, and logs races, redundant writes
 /// and uninitialized reads.
 class RaceJudge : public Observer {
  public:
@@ -43,6 +54,7 @@ class RaceJudge : public Observer {
   /// Gives the verdicts that wait for the end of the launch.
   void finish();
 
+  bool watches(std::size_t array) const override { return m_means.fences || m_judged.contains(array); }
   void blockFinished(std::uint64_t block) override;
   void accessed(const WarpAccess& access) override;
   void barrierPassed(std::uint64_t block, int line) override;
@@ -65,6 +77,7 @@ class RaceJudge : public Observer {
     bool awaitsNextAccess : 1 = false;  // A plain read that a compare-and-swap may yet excuse.
     bool seedsSwap : 1 = false;         // And one that it did.
     bool variedInBlock : 1 = false;     // It stands for earlier writes of other values too.
+    bool variedSinceBarrier : 1 = false;
     bool variedUnsynchronized : 1 = false;
   };
   /// A fault that later accesses may overturn.
@@ -89,8 +102,8 @@ class RaceJudge : public Observer {
     std::size_t number = 0;
     const SuspectArray* array = nullptr;
     std::uint64_t firstGranule = 0;
-    std::vector<std::uint32_t> ranks;  // From `firstGranule` on: 1 + the granule's place in `granules`, or 0.
-    std::vector<std::uint32_t> granules;
+    Bytes ranks;  // 32 bits for each granule from `firstGranule` on: 1 + its place in `granules`, or 0.
+    std::span<const std::uint32_t> granules;
     std::unordered_map<std::uint64_t, Copy> copies;  // By block; global memory is all in 0.
   };
   struct Place {
@@ -104,7 +117,7 @@ class RaceJudge : public Observer {
   static bool touchesWrittenElement(const SuspectArray& array, Copy& copy, std::uint64_t start, const AccessForm& form);
   void settleRead(const Place& place, ThreadId reader, bool isSwap);
   void conflict(const Place& place, const Record& earlier, const Record& later);
-  void remember(History& history, Record record) const;
+  void remember(History& history, Record record);
   static void charge(History& history, const Charge& charge);
   void convict(const Place& place, const Charge& charge);
   void close(Judged& judged, Copy& copy);

@@ -27,25 +27,33 @@ Stamp stampOf(const Accessor& who, const AccessForm& form, bool checksInitializa
 
 }  // namespace
 
-Shadow::Shadow(std::uint64_t bytes, unsigned granuleShift)
+Shadow::Shadow(std::uint64_t bytes, unsigned granuleShift, bool isPaged)
     : m_granules((bytes + (1U << granuleShift) - 1) >> granuleShift),
       m_granuleShift(granuleShift),
-      m_cells(m_granules * sizeof(std::uint32_t)) {}
+      m_cells(isPaged ? Bytes::unset(m_granules * sizeof(std::uint32_t)) : Bytes(m_granules * sizeof(std::uint32_t))) {}
 
 Shadow Shadow::global(std::uint64_t bytes, unsigned granuleShift, bool startsUninitialized,
-                      const std::uint8_t* writtenBefore) {
-  Shadow shadow(bytes, granuleShift);
-  shadow.m_owners = Bytes(shadow.m_cells.size());
+                      const std::uint8_t* writtenBefore, bool isPaged) {
+  Shadow shadow(bytes, granuleShift, isPaged);
+  shadow.m_owners = Bytes::unset(shadow.m_cells.size());
   shadow.m_startsUninitialized = startsUninitialized;
   shadow.m_writtenBefore = writtenBefore;
   return shadow;
 }
 
 Shadow Shadow::shared(std::uint64_t bytes, unsigned granuleShift, bool trustsReads) {
-  Shadow shadow(bytes, granuleShift);
+  Shadow shadow(bytes, granuleShift, false);
   shadow.m_trustsReads = trustsReads;
   return shadow;
 }
+
+std::span<std::uint32_t> Shadow::cellsOf(std::uint32_t page) const {
+  const std::uint64_t each = kPageBytes >> m_granuleShift;
+  return {const_cast<std::uint32_t*>(m_cells.as<std::uint32_t>()) + page * each,
+          std::min(each, m_granules - page * each)};
+}
+
+void Shadow::clearPage(std::uint32_t page) { std::ranges::fill(cellsOf(page), 0); }
 
 void Shadow::startBlock() {
   auto* cells = m_cells.as<std::uint32_t>();
@@ -62,22 +70,15 @@ void Shadow::passBarrier() {
 }
 
 bool Shadow::areWritten(const AccessForm& form, const LaneOffsets& offsets, LaneMask lanes) const {
+  const auto* cells = m_cells.as<std::uint32_t>();
   std::uint32_t common = kWritten;
   for (unsigned part = 0; part < form.bytes; part += 1U << m_granuleShift)
-    for (const unsigned lane : EachLane{lanes})
-      common &= m_cells.as<std::uint32_t>()[(offsets[lane] + part) >> m_granuleShift];
+    for (const unsigned lane : EachLane{lanes}) common &= cells[(offsets[lane] + part) >> m_granuleShift];
   return common != 0;
 }
 
-std::uint64_t Shadow::unwrittenBits(std::uint32_t offset, unsigned bytes) const {
-  const unsigned step = std::min(bytes, 1U << m_granuleShift);
-  std::uint64_t bits = 0;
-  for (unsigned byte = 0; byte < bytes; byte += step) {
-    const std::uint32_t granule = (offset + byte) >> m_granuleShift;
-    if (!(m_cells.as<std::uint32_t>()[granule] & kWritten) && !(m_writtenBefore && m_writtenBefore[granule]))
-      bits |= ~std::uint64_t{0} >> (64 - 8 * step) << 8 * byte;
-  }
-  return bits;
+bool Shadow::isWritten(std::uint32_t granule) const {
+  return (m_cells.as<std::uint32_t>()[granule] & kWritten) || (m_writtenBefore && m_writtenBefore[granule]);
 }
 
 unsigned Shadow::touch(const Accessor& who, const AccessForm& form, const LaneOffsets& offsets, LaneMask lanes) {
@@ -133,16 +134,14 @@ unsigned Shadow::update(const Accessor& who, const AccessForm& form, const LaneO
   return outcome;
 }
 
-void Shadow::collectSuspects(std::vector<bool>& suspects, std::uint64_t granules) const {
-  suspects.resize(granules);
-  const auto* cells = m_cells.as<std::uint32_t>();
-  for (std::uint64_t granule = 0; granule < granules; ++granule)
-    if (cells[granule] & kSuspect) suspects[granule] = true;
+void Shadow::collectSuspects(std::uint32_t page, std::vector<std::uint32_t>& suspects) const {
+  for (const std::uint32_t& cell : cellsOf(page))
+    if (cell & kSuspect) suspects.push_back(&cell - m_cells.as<std::uint32_t>());
 }
 
-void Shadow::collectWritten(std::uint8_t* written) const {
-  const auto* cells = m_cells.as<std::uint32_t>();
-  std::transform(cells, cells + m_granules, written, written,
+void Shadow::collectWritten(std::uint32_t page, std::uint8_t* written) const {
+  const auto cells = cellsOf(page);
+  std::transform(cells.begin(), cells.end(), written, written,
                  [](std::uint32_t now, std::uint8_t before) { return before | ((now & kWritten) != 0); });
 }
 

@@ -1,29 +1,14 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
+#include "core/engine/checks/lane_offsets.hpp"
 #include "core/engine/checks/observer.hpp"
 #include "core/platform/bytes.hpp"
 
 namespace gridlens {
-
-/// Where the lanes of one access point, in bytes from the start of an array that holds them all.
-struct LaneOffsets {
-  static constexpr unsigned kGroup = 8;  // The rows of a block are often no longer.
-
-  alignas(64) std::array<std::uint32_t, kWarpSize> relative;  // To `base`, modulo 2^32.
-  std::uint32_t base = 0;
-  LaneMask inRun = 0;  // Lanes that lie where they would if their group were one unbroken run.
-  LaneMask alike = 0;  // Lanes that point where the first of their group does.
-
-  std::uint32_t operator[](unsigned lane) const { return base + relative[lane]; }
-  /// Whether `count` lanes of one group, from `first`, are all among `lanes` and form a run.
-  bool isRun(LaneMask lanes, unsigned first, unsigned count) const {
-    return (~(lanes & inRun) & laneRange(first, count)) == 0;
-  }
-};
 
 /// Who makes an access, and when.
 struct Accessor {
@@ -34,12 +19,13 @@ struct Accessor {
 
 /// The first pass of the race and initialisation checks, for one array during one launch. It keeps a cell for each
 /// granule and marks as suspect any that may be raced on or read too early. It may over-mark, but never misses:
-/// RaceJudge has the last word.
+/// RaceJudge has the last word, and where there are many suspects a Tally takes its place.
 class Shadow {
  public:
   /// Global memory. `writtenBefore` has a byte for each granule, and matters only if `startsUninitialized`.
+  /// If it `isPaged`, each page must be cleared before its first use.
   static Shadow global(std::uint64_t bytes, unsigned granuleShift, bool startsUninitialized,
-                       const std::uint8_t* writtenBefore);
+                       const std::uint8_t* writtenBefore, bool isPaged);
   /// One block's shared memory, reused from block to block. Suspects add up over all of them.
   /// With `trustsReads`, reads that come before any write since the last barrier leave no mark, in the hope that no
   /// write follows before the next.
@@ -55,19 +41,20 @@ class Shadow {
     return m_admitsAnyRead;
   }
 
-  /// Of up to 8 bytes of global memory, all the bits of those that nothing has written.
-  std::uint64_t unwrittenBits(std::uint32_t offset, unsigned bytes) const;
+  /// In global memory, by this launch or before it.
+  bool isWritten(std::uint32_t granule) const;
 
+  void clearPage(std::uint32_t page);
   void startBlock();
   void passBarrier();
-  /// Sets a bit for each suspect granule.
-  void collectSuspects(std::vector<bool>& suspects, std::uint64_t granules) const;
-  /// Sets a byte for each granule that was written.
-  void collectWritten(std::uint8_t* written) const;
-  std::uint64_t granules() const { return m_granules; }
+  /// Adds the suspect granules of a page.
+  void collectSuspects(std::uint32_t page, std::vector<std::uint32_t>& suspects) const;
+  /// Sets a byte for each granule of the page that was written.
+  void collectWritten(std::uint32_t page, std::uint8_t* written) const;
 
  private:
-  Shadow(std::uint64_t bytes, unsigned granuleShift);
+  Shadow(std::uint64_t bytes, unsigned granuleShift, bool isPaged);
+  std::span<std::uint32_t> cellsOf(std::uint32_t page) const;
   unsigned update(const Accessor& who, const AccessForm& form, const LaneOffsets& offsets, LaneMask lanes);
   bool areWritten(const AccessForm& form, const LaneOffsets& offsets, LaneMask lanes) const;
 

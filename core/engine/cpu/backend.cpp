@@ -67,6 +67,7 @@ Run execute(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, c
 }
 
 void replay(const LaunchPlan& plan, const RunOptions& options, Observer& observer, const std::stop_token& stop) {
+  const Bytes::Recycling recycling;
   const Layout layout(plan);
   DeviceMemory memory(plan, layout);
   for (std::size_t number = 0; number < plan.launches.size(); ++number) {
@@ -77,8 +78,9 @@ void replay(const LaunchPlan& plan, const RunOptions& options, Observer& observe
     observer.launchStarted(number);
     LaunchState state({plan, launch, layout, program, options, memory, BlockOrder(launch.grid, options), stop},
                       observer);
-    if (!Worker(state).runUntilEnded()) return;
-    state.commit(memory);
+    Worker worker(state);
+    if (!worker.runUntilEnded()) return;
+    state.commit(memory, worker.marks);
   }
 }
 

@@ -6,12 +6,13 @@
 #include <chrono>
 #include <cmath>
 #include <cstring>
+#include <list>
 #include <stdexcept>
 #include <thread>
 
 #include "core/base/limits.hpp"
 #include "core/base/words.hpp"
-#include "core/engine/checks/race_judge.hpp"
+#include "core/engine/cpu/judging.hpp"
 #include "core/engine/cpu/runtime/worker.hpp"
 #include "core/engine/cpu/undefined/verdict.hpp"
 #include "core/platform/parallel.hpp"
@@ -26,10 +27,7 @@ constexpr double kTooManySteps = 1e10;
 constexpr double kStepsThatShowATrend = kTooManySteps / 10;
 constexpr double kStepsWorthThreads = 1e5;
 constexpr std::uint64_t kCheapRestartSteps = 100'000;
-constexpr std::uint64_t kSuspectsPerReplay = 512 << 10;
-constexpr std::uint64_t kMostReplays = 16;
-constexpr std::uint64_t kJudgedStepsOfAHang = 2'000'000;
-constexpr std::uint64_t kJudgedStepsOfAHangWithFences = kJudgedStepsOfAHang / 16;
+constexpr double kStepsOfAStretchWithAtomics = 30'000;
 
 /// The blocks so far suggest a launch that is too long, though the first did not.
 struct NeedsSamples {};
@@ -41,32 +39,35 @@ bool isStackOverflow(const Finding& finding) { return finding.kind == FindingKin
 /// arrays read-only, and starts over on safer ones when a hope fails.
 class CheckedLaunch {
  public:
-  CheckedLaunch(const LaunchJob& job, const std::function<void(double)>& progress)
-      : m_job(job), m_progress(progress), m_watched(job.before.arrays.size()) {
-    for (std::size_t array = 0; array < m_watched.size(); ++array) {
-      const SharedBytes& written = job.before.arrays[array].written;
-      m_watched[array] = job.layout.allocations()[array].tracksWrites &&
-                         (!written || std::memchr(written->data(), 0, written->size()));
-    }
-    const unsigned jobs = coresFor(job.options.jobs);
-    m_threads = job.program.needsSerialBlocks ? 1 : std::min<std::uint64_t>(jobs, job.order.size());
+  CheckedLaunch(const LaunchJob& job, Experience& experience, const Progress& progress)
+      : m_job(job), m_known(experience), m_progress(progress) {
+    m_known.care.resize(job.before.arrays.size());
+    for (std::size_t array = 0; array < m_known.care.size(); ++array)
+      if (hasUnwrittenPart(array)) m_known.care[array] = std::max(m_known.care[array], Care::Shadowed);
+    const Program& program = job.program;
+    const bool usesHeap = program.usesHeap || job.before.heap.usedBytes() > 0;
+    const bool isSmall = m_known.stepsPerBlock && *m_known.stepsPerBlock * job.order.size() < kStepsWorthThreads;
+    if (!usesHeap && !isSmall && !m_known.needsSerialOrder && !(program.hasGlobalAtomics && program.ordering.fences))
+      m_threads = std::min<std::uint64_t>({coresFor(job.options.jobs), job.order.size(), PageHolder::kMostHolders});
     if (job.options.maxBlocks || job.options.region || job.order.size() < kBlocksWorthSizing) m_size = Size::Accepted;
   }
 
   LaunchOutcome run(DeviceMemory& memory) {
     while (!attempt()) continue;
     Worker& all = m_workers.front();
-    LaunchOutcome outcome{.result = {.ran = true, .blocksRun = all.blocksFinished, .printed = printed()},
-                          .endsRun = m_ending.has_value()};
+    LaunchOutcome outcome{.endsRun = m_ending || m_wasInterrupted, .wasInterrupted = m_wasInterrupted};
+    outcome.result = {.ran = true, .blocksRun = all.blocksFinished, .printed = printed()};
     for (const Worker& worker : m_workers) outcome.result.steps += worker.steps;
+    m_known.stepsPerBlock = static_cast<double>(outcome.result.steps) / std::max<std::uint64_t>(all.blocksFinished, 1);
     for (std::size_t array = 0; array < m_job.plan.arrays.size(); ++array)
       if ((all.marks[array] & Worker::kWritten) && !m_job.plan.arrays[array].isShared())
         outcome.result.arraysWritten.push_back(array);
-    judge(collectSuspects(), all.log);
+    m_state->settle(all.marks, all.log, all.docket);
+    judgeDocket(*m_state, std::move(all.docket), course(), all.log, m_progress);
     outcome.findings = all.log.findings();
     if (m_job.program.followsValues) outcome.undefinedThreads = undefined::judgeUses(m_job, all.uses, outcome.findings);
     if (m_ending == FindingKind::StepLimit) std::erase_if(outcome.findings, isStackOverflow);
-    m_state->commit(memory);
+    m_state->commit(memory, all.marks);
     return outcome;
   }
 
@@ -76,40 +77,78 @@ class CheckedLaunch {
   /// What is known of the launch's length.
   enum class Size { Unknown, Suspect, BeyondSampling, Accepted };
 
+  bool hasUnwrittenPart(std::size_t array) const {
+    const SharedBytes& written = m_job.before.arrays[array].written;
+    // A running program keeps these marks only as long as some are missing.
+    return m_job.layout.allocations()[array].tracksWrites &&
+           (!written || m_job.plan.resumed || std::memchr(written->data(), 0, written->size()));
+  }
+
   bool attempt() {
     m_started = Clock::now();
     m_workers.clear();
-    m_state.emplace(m_job, m_watched);
+    m_state.emplace(m_job, m_known.care, m_threads);
+    m_state->mayTally = !m_job.program.ordering.fences && !m_known.isUnfitForTally;
     m_workers.emplace_back(*m_state);
     m_blocksDone = 0;
     try {
-      return runBlocks();
-    } catch (const NeedsShadow& need) {
-      watch(need.array);
+      return runBlocks() && gather();
+    } catch (const NeedsCare& need) {
+      raise(need);
+      return false;
+    } catch (const TallyUnfit&) {
+      m_known.isUnfitForTally = true;
+      std::ranges::replace(m_known.care, Care::Tallied, Care::Shadowed);
       return false;
     } catch (const NeedsSerialOrder&) {
-      m_threads = 1;
-      return false;
+      m_known.needsSerialOrder = true;
     } catch (const NeedsSamples&) {
       m_size = Size::Suspect;
       return false;
+    } catch (const Interrupted&) {
+      m_wasInterrupted = true;
+      gather();
+      return true;
     } catch (const LaunchEnded& ended) {
       if (!m_state->isParallel) m_ending = ended.cause;
     } catch (const Error&) {
       if (!m_state->isParallel) throw;
     }
     m_threads = 1;
-    return m_ending.has_value();
+    return m_ending && gather();
   }
 
-  void watch(std::size_t array) {
-    if (m_watched[array]) throw std::logic_error("starting the launch over would change nothing");
-    m_watched[array] = true;
-    if (m_workers.front().steps < kCheapRestartSteps) return;
-    for (const SharedArray& shared : m_job.program.sharedArrays) m_watched[shared.array] = true;
+  void raise(const NeedsCare& need) {
+    if (m_known.care[need.array] >= need.care) throw std::logic_error("starting the launch over would change nothing");
+    m_known.care[need.array] = need.care;
+    if (need.care != Care::Shadowed || m_workers.front().steps < kCheapRestartSteps) return;
+    const auto shadow = [&](std::size_t array) {
+      if (m_known.care[array] == Care::Trusted) m_known.care[array] = Care::Shadowed;
+    };
+    for (const SharedArray& shared : m_job.program.sharedArrays) shadow(shared.array);
     for (const Argument& argument : m_job.launch.arguments)
       if (argument.array && !argument.isConst && m_job.plan.arrays[*argument.array].role != Role::In)
-        m_watched[*argument.array] = true;
+        shadow(*argument.array);
+  }
+
+  /// Brings what all workers found to the first. False if the launch must start over, on one core.
+  bool gather() {
+    Worker& all = m_workers.front();
+    for (Worker& worker : m_workers) {
+      worker.settleSharedMemory();
+      if (&worker != &all) all.absorb(worker);
+    }
+    if (!m_state->isParallel || all.log.isExact()) return true;
+    m_threads = 1;
+    return false;
+  }
+
+  Course course() const {
+    const Worker& all = m_workers.front();
+    return {all.hasWaited                                        ? Course::Blocks::Overlapping
+            : all.sawOtherBlock || m_state->heap.usedBytes() > 0 ? Course::Blocks::InOrder
+                                                                 : Course::Blocks::Independent,
+            m_wasInterrupted || m_ending == FindingKind::StepLimit, m_threads};
   }
 
   bool runBlocks() {
@@ -149,7 +188,7 @@ class CheckedLaunch {
         if (!worker.tryAlone((blocks - 1) / kSampledBlocks * sample)) return;
     } catch (const LaunchEnded&) {
       return;
-    } catch (const NeedsShadow&) {
+    } catch (const NeedsCare&) {
       m_size = Size::Suspect;
       throw;
     }
@@ -176,18 +215,26 @@ class CheckedLaunch {
   }
 
   bool runSideBySide(std::uint64_t first) {
-    m_state->allowThreads();
-    while (m_workers.size() < m_threads) m_workers.emplace_back(*m_state);
+    m_state->isParallel = true;
+    m_state->atomicsTurn = first;
+    while (m_workers.size() < m_threads) m_workers.emplace_back(*m_state, m_workers.size());
     const std::uint64_t blocks = m_job.order.size();
+    const bool hasQueue = std::ranges::count(m_known.care, Care::Queued) != 0;
     std::atomic<std::uint64_t> next = first;
     std::exception_ptr failure;
     const auto work = [&](Worker& worker) {
       try {
         for (std::uint64_t from = next; from < blocks; from = next) {
           // Long stretches keep threads out of each other's pages; short ones at the end keep them all busy.
-          const std::uint64_t to = from + std::max<std::uint64_t>(1, (blocks - from) / (3 * m_threads));
-          if (next.compare_exchange_strong(from, to))
-            worker.run(from, to, [&](std::uint64_t finished) { report(worker, finished); });
+          std::uint64_t length = (blocks - from) / (3 * m_threads);
+          if (hasQueue)
+            length = std::min<std::uint64_t>(length,
+                                             kStepsOfAStretchWithAtomics * worker.blocksFinished / (worker.steps + 1));
+          const std::uint64_t to = from + std::max<std::uint64_t>(1, length);
+          if (!next.compare_exchange_strong(from, to)) continue;
+          if (hasQueue) worker.atomics.startStretch(from);
+          worker.run(from, to, [&](std::uint64_t finished) { report(worker, finished); });
+          if (hasQueue) worker.atomics.finishStretch(to);
         }
       } catch (...) {
         if (!m_state->isAbandoned.exchange(true)) failure = std::current_exception();
@@ -196,15 +243,11 @@ class CheckedLaunch {
     };
     {
       std::vector<std::jthread> threads;
-      for (std::size_t index = 1; index < m_threads; ++index)
-        moveOffThisCore(threads.emplace_back(work, std::ref(m_workers[index])));
+      for (Worker& worker : m_workers)
+        if (&worker != &m_workers.front()) moveOffThisCore(threads.emplace_back(work, std::ref(worker)));
       work(m_workers.front());
     }
     if (failure) std::rethrow_exception(failure);
-    Worker& all = m_workers.front();
-    for (Worker& worker : m_workers)
-      if (&worker != &all) all.absorb(worker);
-    if (!all.log.isExact()) throw NeedsSerialOrder();
     return true;
   }
 
@@ -213,7 +256,7 @@ class CheckedLaunch {
     if (!m_progress) return;
     const std::scoped_lock lock(m_reporting);
     m_blocksDone += finished;
-    m_progress(static_cast<double>(m_blocksDone) / static_cast<double>(m_job.order.size()));
+    m_progress({static_cast<double>(m_blocksDone) / static_cast<double>(m_job.order.size())});
   }
 
   std::string printed() const {
@@ -223,66 +266,25 @@ class CheckedLaunch {
     return text;
   }
 
-  Suspects collectSuspects() const {
-    Suspects suspects;
-    const auto& shared = m_job.program.sharedArrays;
-    for (const Region& region : m_state->regions) {
-      if (!(m_workers.front().marks[region.array] & Worker::kSuspect)) continue;
-      const Allocation& allocation = m_job.layout.allocations()[region.array];
-      const SharedBytes& written = m_job.before.arrays[region.array].written;
-      const bool isShared = allocation.space == ptx::Space::Shared;
-      SuspectArray& array = suspects[region.array] = {.granuleShift = allocation.granuleShift,
-                                                      .elementBytes = allocation.elementBytes,
-                                                      .isShared = isShared,
-                                                      .hasPadding = allocation.hasPadding,
-                                                      .startsUninitialized = isShared || allocation.startsUninitialized,
-                                                      .writtenBefore = written ? written->as<std::uint8_t>() : nullptr};
-      if (isShared) {
-        const std::size_t index = std::ranges::find(shared, region.array, &SharedArray::array) - shared.begin();
-        for (const Worker& worker : m_workers) worker.collectSharedSuspects(index, array.granules);
-      } else {
-        const bool isHeap = region.array == m_job.layout.heap();
-        region.shadow->collectSuspects(
-            array.granules, isHeap ? m_state->heap.usedBytes() >> allocation.granuleShift : region.shadow->granules());
-      }
-    }
-    return suspects;
-  }
-
-  void judge(const Suspects& suspects, FaultLog& log) const {
-    std::uint64_t total = 0;
-    for (const auto& [number, array] : suspects) total += std::ranges::count(array.granules, true);
-    const std::uint64_t batch = std::max(kSuspectsPerReplay, total / kMostReplays);
-    for (std::uint64_t done = 0; done < total; done += batch) {
-      RaceJudge judge(suspects, done, batch, m_job.program.ordering, log);
-      LaunchState state(m_job, judge);
-      // Judging is slow, and an endless loop has shown its races long before the budget is out.
-      if (m_ending == FindingKind::StepLimit)
-        state.maxSteps = std::min(state.maxSteps,
-                                  m_job.program.ordering.fences ? kJudgedStepsOfAHangWithFences : kJudgedStepsOfAHang);
-      Worker(state).runUntilEnded();
-      judge.finish();
-    }
-  }
-
   const LaunchJob& m_job;
-  const std::function<void(double)>& m_progress;
-  std::vector<bool> m_watched;
-  std::size_t m_threads = 1;
+  Experience& m_known;
+  const Progress& m_progress;
+  unsigned m_threads = 1;
   Size m_size = Size::Unknown;
 
   Clock::time_point m_started;
   std::optional<LaunchState> m_state;
-  std::deque<Worker> m_workers;
+  std::list<Worker> m_workers;
   std::optional<FindingKind> m_ending;
+  bool m_wasInterrupted = false;
   std::mutex m_reporting;
   std::uint64_t m_blocksDone = 0;
 };
 
 }  // namespace
 
-LaunchOutcome runChecked(const LaunchJob& job, DeviceMemory& memory, const std::function<void(double)>& progress) {
-  return CheckedLaunch(job, progress).run(memory);
+LaunchOutcome runChecked(const LaunchJob& job, DeviceMemory& memory, Experience& experience, const Progress& progress) {
+  return CheckedLaunch(job, experience, progress).run(memory);
 }
 
 }  // namespace gridlens::cpu

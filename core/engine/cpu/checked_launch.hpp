@@ -10,11 +10,20 @@ struct LaunchOutcome {
   LaunchResult result;
   std::vector<Finding> findings;  // As FaultLog gives them.
   bool endsRun = false;
+  bool wasInterrupted = false;
   ThreadSet undefinedThreads;
 };
 
+/// What a kernel's launches have shown of it, so that the next need not start over to learn the same.
+struct Experience {
+  std::vector<Care> care;  // For each of the layout's allocations. Empty at first.
+  bool needsSerialOrder = false;
+  bool isUnfitForTally = false;
+  std::optional<double> stepsPerBlock;
+};
+
 /// Runs a legal launch with every check on, and leaves its results in `memory`, which is the job's `before`.
-/// `progress` hears the share done. Throws Error, TooLarge or Cancelled.
-LaunchOutcome runChecked(const LaunchJob& job, DeviceMemory& memory, const std::function<void(double)>& progress);
+/// Throws Error, TooLarge or Cancelled.
+LaunchOutcome runChecked(const LaunchJob& job, DeviceMemory& memory, Experience& experience, const Progress& progress);
 
 }  // namespace gridlens::cpu

@@ -63,8 +63,13 @@ void Execution::launch(std::size_t number, const RunOptions& options, const Prog
   const LaunchJob job{plan, launch, m_layout, program, options, m_memory, BlockOrder(launch.grid, options), m_stop};
   const std::vector<Finding> missingWaits = findMissingWaits(job);
   Progress ofLaunch;
-  if (progress) ofLaunch = [&](double share) { progress((number + share) / plan.launches.size()); };
-  LaunchOutcome outcome = runChecked(job, m_memory, ofLaunch);
+  if (progress)
+    ofLaunch = [&](Headway headway) {
+      if (headway.stage == Headway().stage) headway.share = (number + *headway.share) / plan.launches.size();
+      progress(headway);
+    };
+  Experience experience;
+  LaunchOutcome outcome = runChecked(job, m_memory, experience, ofLaunch);
   for (const Finding& missing : missingWaits) {
     std::erase_if(outcome.findings,
                   [&](const Finding& each) { return each.array == missing.array && keyOf(each) == keyOf(missing); });
@@ -74,6 +79,7 @@ void Execution::launch(std::size_t number, const RunOptions& options, const Prog
   m_output.spendOn(outcome.result.printed);
   m_run.launches[number] = std::move(outcome.result);
   m_run.endedEarly = outcome.endsRun;
+  m_run.wasInterrupted = outcome.wasInterrupted;
   m_undefinedThreads = std::move(outcome.undefinedThreads);
   m_run.partial |= job.order.isPartial();
   m_dependsOnOrder |= std::ranges::any_of(program.memoryOps, isOrderedAtomic);

@@ -29,6 +29,7 @@ class Execution {
   Run finish() &&;
 
  private:
+  Bytes::Recycling m_recycling;
   Run m_run;
   std::stop_token m_stop;
   Layout m_layout;

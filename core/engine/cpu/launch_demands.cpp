@@ -19,7 +19,7 @@ bool hasInstruction(const Program& program, Test test) {
 }
 
 bool synchronisesGrid(const Program& program) {
-  return program.needsSerialBlocks && program.ordering.fences &&
+  return program.hasGlobalAtomics && program.ordering.fences &&
          hasInstruction(program, [](const ptx::Instruction& instruction) {
            return instruction.operands.size() == 2 && instruction.operands[1].name.starts_with(kGridWorkspace);
          });

@@ -142,6 +142,7 @@ inline constexpr auto kWarpRegisters =
                                      "%lanemask_le", "%lanemask_gt", "%lanemask_ge"});
 inline constexpr auto kBlockRegisters = std::to_array<std::string_view>({"%ctaid.x", "%ctaid.y", "%ctaid.z", "%smid"});
 using Lanes32 = std::array<std::uint32_t, kWarpSize>;
+inline constexpr std::size_t kWarpBankBytes = kWarpRegisters.size() * sizeof(Lanes32);
 
 /// One kernel, lowered for one launch: its parameters and tuples are constants here.
 struct Program {
@@ -150,6 +151,7 @@ struct Program {
   std::vector<MemoryOp> memoryOps;
   Bytes constants;
   Bytes parameters;
+  Bytes warpBanks;                                            // kWarpBankBytes for each warp of a block.
   std::map<std::string, Slot, std::less<>> specialRegisters;  // Only when tracing.
 
   /// The 32 bits of a shared address are divided evenly. Array n stands in the middle of part n + 1.
@@ -159,7 +161,7 @@ struct Program {
   bool aliasesExternArrays = false;
 
   OrderingMeans ordering;
-  bool needsSerialBlocks = false;  // It has atomics beyond shared memory, or uses the heap.
+  bool hasGlobalAtomics = false;
   bool usesHeap = false;
   bool readsActiveMask = false;
 

@@ -184,7 +184,7 @@ void CheckedRun::runLaunches(const Progress& progress) {
   for (const Prepared& launch : m_launches) {
     runLaunch(launch);
     if (m_run.endedEarly) break;
-    if (progress) progress((launch.number + 1.0) / m_plan.launches.size());
+    if (progress) progress({(launch.number + 1.0) / m_plan.launches.size()});
   }
   if (!m_ending) return;
   m_run.findings.push_back(*m_ending);

@@ -185,8 +185,8 @@ std::shared_ptr<const LaunchPlan> planWithShape(const Source& source, const Run&
   return plan;
 }
 
-ShapeRanking rankShapes(const Source& source, const Run& run, std::size_t launch,
-                        const std::function<void(double)>& progress, const std::stop_token& stop) {
+ShapeRanking rankShapes(const Source& source, const Run& run, std::size_t launch, const Progress& progress,
+                        const std::stop_token& stop) {
   const Launch& present = run.plan->launches.at(launch);
   if (!present.traits().hasThreads)
     throw Error("Triton lays out a program's threads itself, so there is no block shape to choose", source.file,
@@ -202,7 +202,7 @@ ShapeRanking rankShapes(const Source& source, const Run& run, std::size_t launch
     throwIfCancelled(stop);
     ranking.shapes[each] = ranker.judge(blocks[each]);
     const std::scoped_lock lock(mutex);
-    if (progress) progress(static_cast<double>(++done) / blocks.size());
+    if (progress) progress({static_cast<double>(++done) / blocks.size()});
   });
   score(ranking.shapes);
   for (BlockShape& shape : ranking.shapes) {

@@ -24,7 +24,7 @@ std::shared_ptr<const LaunchPlan> planWithShape(const Source& source, const Run&
 
 /// Runs the launch on the CPU with blocks of 32 to 1024 threads, a shape to a core. `progress` gets the share done,
 /// from any thread but never from two at once. Throws Error or Cancelled.
-ShapeRanking rankShapes(const Source& source, const Run& run, std::size_t launch,
-                        const std::function<void(double)>& progress = {}, const std::stop_token& stop = {});
+ShapeRanking rankShapes(const Source& source, const Run& run, std::size_t launch, const Progress& progress = {},
+                        const std::stop_token& stop = {});
 
 }  // namespace gridlens

@@ -46,7 +46,7 @@ Run runSource(const Source& source, const RunOptions& options, const std::stop_t
   const auto started = std::chrono::steady_clock::now();
   const auto plan = makePlan(source, stop);
   const double compileSeconds = secondsSince(started);
-  if (progress) progress(0);
+  if (progress) progress({});
   Run run = runPlan(source, plan, options, stop, progress);
   run.compileSeconds += compileSeconds;
   return run;

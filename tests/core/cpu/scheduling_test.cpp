@@ -115,7 +115,7 @@ __global__ void k(unsigned* a, int n) {
 TEST(Scheduling, ARunCanBeCancelledFromItsProgress) {
   const std::stop_source stop;
   const Source source{.file = "huge.cu", .text = kHuge};
-  const Progress cancel = [&](double) { stop.request_stop(); };
+  const Progress cancel = [&](const Headway&) { stop.request_stop(); };
   EXPECT_THROW(runPlan(source, makePlan(source), {.maxBlocks = 100'000'000}, stop.get_token(), cancel), Cancelled);
 }
 

@@ -64,8 +64,8 @@ TEST(Simd, LoadsWhatEachLanePointsAt) {
       AddressShape shape;
       addressing().measure(addresses.data(), lanes, 4, shape);
       ASSERT_TRUE(shape.isRegular);
-      EXPECT_EQ(active[0] + shape.lowest, std::ranges::min(active));
-      EXPECT_EQ(active[0] + shape.highest, std::ranges::max(active));
+      EXPECT_EQ(active[0] + shape.offsets.lowest, std::ranges::min(active));
+      EXPECT_EQ(active[0] + shape.offsets.highest, std::ranges::max(active));
       shape.offsets.base = active[0];
       alignas(64) std::array<std::uint32_t, kWarpSize> values{};
       addressing().load32(values.data(), reinterpret_cast<const std::byte*>(memory.data()), shape.offsets, lanes);

@@ -111,10 +111,10 @@ cudaError_t run(CUlib_st& library, const Launch& launch) {
   memory.arrays[0].contents = machine.allocation;
   const cpu::Program program = cpu::lower(plan, plan.launches[0], layout, profile, false);
   cpu::LaunchState state({plan, plan.launches[0], layout, program, options, memory, {launch.grid, options}, {}},
-                         std::vector<bool>(memory.arrays.size(), true));
+                         std::vector(memory.arrays.size(), cpu::Care::Shadowed));
   cpu::Worker worker(state);
   worker.runUntilEnded();
-  state.commit(memory);
+  state.commit(memory, worker.marks);
   machine.steps += worker.steps;
   machine.allocation = std::move(memory.arrays[0].contents);
   library.arrays = memory.arrays;

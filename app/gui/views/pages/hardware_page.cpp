@@ -119,7 +119,7 @@ LatestJob::Work HardwarePage::shapesWork() {
   m_progressClock.start(kProgressMilliseconds);
   return [this, subject = subject(), source = m_source,
           done = m_shareDone](const std::stop_token& stop) -> LatestJob::Delivery {
-    const auto progress = [&](double share) { *done = share; };
+    const auto progress = [&](const Headway& headway) { *done = headway.share.value_or(0); };
     return [this, subject, ranking = subject.shapes(source, progress, stop)] {
       m_ranked = subject;
       showRanking(ranking);

@@ -32,7 +32,6 @@ void callUndefined(FunctionBuilder& builder, BasicBlock& block, const std::strin
   block.target = static_cast<std::uint32_t>(known->call);
   Program& program = builder.program().program();
   program.usesHeap |= known->call == RuntimeCall::Malloc || known->call == RuntimeCall::Free;
-  program.needsSerialBlocks |= program.usesHeap;
 }
 
 void lowerCall(FunctionBuilder& builder) {

@@ -375,7 +375,7 @@ void FunctionBuilder::emitAccess(MemoryOp memory, std::vector<Slot> values, cons
   Program& program = m_program.program();
   program.ordering.fences |= memory.form.acquires || memory.form.releases;
   program.ordering.compareAndSwap |= memory.form.isCompareAndSwap;
-  program.needsSerialBlocks |= memory.form.scope != Scope::None && memory.space != ptx::Space::Shared;
+  program.hasGlobalAtomics |= memory.form.scope != Scope::None && memory.space != ptx::Space::Shared;
   emit(accessMemory, values, program.memoryOps.size());
   program.memoryOps.push_back(memory);
 }

@@ -25,6 +25,25 @@ std::size_t findEntry(const LaunchPlan& plan, const Launch& launch, const Layout
   return *entry;
 }
 
+/// A block that no device would launch gets none.
+Bytes makeWarpBanks(const Dim3& block, const DeviceProfile& device) {
+  if (block.volume() > device.threadsPerBlock) return {};
+  const auto warps = static_cast<unsigned>((block.volume() + kWarpSize - 1) / kWarpSize);
+  Bytes banks(warps * kWarpBankBytes);
+  for (unsigned thread = 0; thread < warps * kWarpSize; ++thread) {
+    const unsigned warp = thread / kWarpSize;
+    const unsigned lane = thread % kWarpSize;
+    const Dim3 index = block.indexOf(thread);
+    const LaneMask mine = laneBit(lane);
+    const LaneMask below = mine - 1;
+    const std::array<std::uint64_t, kWarpRegisters.size()> values{
+        index.x, index.y, index.z, lane, warp, mine, below, below | mine, ~(below | mine), ~below};
+    for (std::size_t special = 0; special < values.size(); ++special)
+      banks.as<Lanes32>()[warp * values.size() + special][lane] = values[special];
+  }
+  return banks;
+}
+
 }  // namespace
 
 ProgramBuilder::ProgramBuilder(const LaunchPlan& plan, const Launch& launch, const Layout& layout,
@@ -34,6 +53,7 @@ ProgramBuilder::ProgramBuilder(const LaunchPlan& plan, const Launch& launch, con
   m_program.ordering.gridBarrier = layout.find(nullptr, std::string(kGridWorkspace));
   findReachable();
   packParameters();
+  m_program.warpBanks = makeWarpBanks(launch.block, device);
   m_program.followsValues = followsValues;
   if (followsValues) describeArrays();
   const std::uint64_t workspace = *layout.addressOf(std::string(kGridWorkspace));

@@ -36,14 +36,17 @@ class Access {
     if (!m_memory.reusesShape) simd::kAddressing.measure(m_addresses, lanes, m_memory.form.bytes, shape);
     const Target target = resolveTarget(m_warp, m_memory.space, first);
     const std::int64_t offset = target.offsetOf(first);
-    const bool isInside = shape.isRegular && offset + shape.lowest >= 0 && (offset & (m_memory.form.bytes - 1)) == 0 &&
-                          offset + shape.highest + m_memory.form.bytes <= static_cast<std::int64_t>(target.bytes);
+    const bool isInside =
+        shape.isRegular && offset + shape.offsets.lowest >= 0 && (offset & (m_memory.form.bytes - 1)) == 0 &&
+        offset + shape.offsets.highest + m_memory.form.bytes <= static_cast<std::int64_t>(target.bytes);
     shape.offsets.base = offset;
     if (isInside && target.region &&
         (m_memory.form.kind == AccessKind::Read ? target.region->readsPlainly : target.region->writesPlainly))
         [[likely]] {
       check(*target.region, shape.offsets, lanes);
       transfer(*target.region, shape.offsets, lanes);
+    } else if (isInside && target.region && target.region->isQueued) {
+      queue(*target.region, shape.offsets, lanes);
     } else {
       runUnusual(isInside ? &shape.offsets : nullptr, lanes);
     }
@@ -55,24 +58,62 @@ class Access {
 
  private:
   using Offsets = std::array<std::int64_t, kWarpSize>;
+  struct alignas(64) Values {
+    std::array<std::byte, kWarpSize * 32> bytes;
+  };
 
   std::uint64_t addressOf(unsigned lane) const { return m_addresses[lane] + m_memory.displacement; }
   Site site() const { return m_warp.siteOf(m_warp.frame(), m_op.instruction); }
 
   void check(const Region& region, const LaneOffsets& offsets, LaneMask lanes) {
-    if (region.shadow && (m_memory.form.kind != AccessKind::Read || !region.shadow->admitsAnyRead()))
-      stamp(region, offsets, lanes);
+    if (region.draft) m_worker.pages.hold(*region.draft, offsets, lanes);
+    if (region.shadow) {
+      if (m_memory.form.kind != AccessKind::Read || !region.shadow->admitsAnyRead()) stamp(region, offsets, lanes);
+    } else if (region.tally) [[unlikely]] {
+      count(*region.tally, offsets, lanes);
+    }
   }
 
   [[gnu::noinline]] void stamp(const Region& region, const LaneOffsets& offsets, LaneMask lanes) {
-    if (region.pages) m_worker.pages.hold(region.pages, offsets, lanes);
     Accessor who = m_warp.block().accessor();
     who.firstThread = m_warp.id().firstThread;
     const unsigned outcome = region.shadow->touch(who, m_memory.form, offsets, lanes);
     if (outcome == Shadow::kClean) return;
-    if (outcome & Shadow::kTrustBroken) throw NeedsShadow{region.array};
-    if (outcome & Shadow::kMarked) m_worker.marks[region.array] |= Worker::kSuspect;
-    if ((outcome & Shadow::kSeenByTwoBlocks) && m_worker.state.isParallel) throw NeedsSerialOrder();
+    if (outcome & Shadow::kTrustBroken) throw NeedsCare{region.array, Care::Shadowed};
+    if (outcome & Shadow::kSeenByTwoBlocks) noteOtherBlock();
+    if (!(outcome & Shadow::kMarked)) return;
+    const std::uint64_t position = m_warp.block().position();
+    m_worker.state.noteSuspects(region.array, position);
+    m_worker.marks[region.array] |= Worker::kSuspect;
+    m_worker.docket.addBlocks({position, position});
+  }
+
+  [[gnu::noinline]] void count(Tally& tally, const LaneOffsets& offsets, LaneMask lanes) {
+    Values values;
+    const bool isWrite = m_memory.form.kind == AccessKind::Write;
+    if (tally.touch({m_memory.form, site().line, m_warp.tallyClock(), m_warp.block().position(),
+                     m_warp.id().firstThread, isWrite ? packStored(values, lanes) : nullptr},
+                    offsets, lanes))
+      noteOtherBlock();
+  }
+
+  void noteOtherBlock() const {
+    if (m_worker.state.isParallel) throw NeedsSerialOrder();
+    m_worker.sawOtherBlock = true;
+  }
+
+  /// What the lanes of a store write, `form.bytes` apart.
+  const std::byte* packStored(Values& values, LaneMask lanes) const {
+    LaneOffsets packed{.inRun = kAllLanes};
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) packed.relative[lane] = lane * m_memory.form.bytes;
+    m_memory.transfer(m_memory, m_op, m_context, values.bytes.data(), packed, lanes);
+    return values.bytes.data();
+  }
+
+  void queue(const Region& region, const LaneOffsets& offsets, LaneMask lanes) {
+    if (!QueuedAtomics::suits(m_memory.form)) throw NeedsCare{region.array, Care::Shadowed};
+    m_worker.marks[region.array] |= Worker::kWritten;
+    m_worker.atomics.add(*region.draft, m_memory, offsets, lanes, m_context.at<std::byte>(m_op.slots[1]));
   }
 
   void transfer(const Region& region, const LaneOffsets& offsets, LaneMask lanes) {
@@ -195,8 +236,15 @@ class Access {
       return;
     }
     Region& region = *target.region;
+    if (region.isQueued) {
+      if (inside) queue(region, placed, inside);
+      return;
+    }
     if (inside && m_memory.form.kind != AccessKind::Read) {
-      if (!region.isWritable && !state.observer) throw NeedsShadow{region.array};
+      // A shuffled schedule changes the order of lanes too.
+      const bool mayQueue = QueuedAtomics::suits(m_memory.form) && !region.isInput && !state.options.schedule;
+      if (!region.isWritable && !state.observer)
+        throw NeedsCare{region.array, mayQueue ? Care::Queued : Care::Shadowed};
       if (!region.isWritable) state.makeWritable(region);
       if (region.isInput) logElements(target, FindingKind::InputWritten, inside, offsets);
     }
@@ -225,16 +273,13 @@ class Access {
                       offsets.data()};
     access.isConstant = region && m_worker.state.layout.allocations()[region->array].space == ptx::Space::Constant;
     access.continues = std::exchange(m_wasAnnounced, true);
-    alignas(64) std::array<std::byte, kWarpSize * 32> values;
+    Values values;
     if (form.kind == AccessKind::Write) {
-      LaneOffsets packed{.inRun = kAllLanes};
-      for (unsigned lane = 0; lane < kWarpSize; ++lane) packed.relative[lane] = lane * form.bytes;
-      m_memory.transfer(m_memory, m_op, m_context, values.data(), packed, inside | outside);
-      access.values = values.data();
+      access.values = packStored(values, inside | outside);
     } else if (form.kind == AccessKind::Atomic && region) {
       for (const unsigned lane : EachLane{inside})
-        std::memcpy(&values[lane * form.bytes], region->data + offsets[lane], form.bytes);
-      access.values = values.data();
+        std::memcpy(&values.bytes[lane * form.bytes], region->data + offsets[lane], form.bytes);
+      access.values = values.bytes.data();
     }
     m_worker.state.observer->accessed(access);
   }

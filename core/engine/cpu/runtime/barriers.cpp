@@ -100,6 +100,7 @@ void BlockRunner::passBarrier() {
   }
   checkConvergence();
   ++m_accessor.interval;
+  m_tallyClock.barrier = m_worker.tick();
   for (Shadow& shadow : m_shadows) shadow.passBarrier();
   if (m_worker.state.observer) m_worker.state.observer->barrierPassed(m_number, line);
   for (WarpRunner& warp : m_warps) releaseWaits(warp, kAllLanes, voters, votes);

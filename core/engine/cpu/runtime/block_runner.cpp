@@ -13,19 +13,23 @@ constexpr unsigned kPollsBeforeYield = 64;
 BlockRunner::BlockRunner(Worker& worker) : m_worker(worker), m_bank(kBlockRegisters.size() * sizeof(Lanes32)) {
   const LaunchState& state = worker.state;
   for (const auto& [array, bytes, undefinedBits] : state.program.sharedArrays) {
-    Shadow* shadow = nullptr;
-    if (!state.observer && !state.layout.allocations()[array].isReserved)
-      shadow = &m_shadows.emplace_back(
-          Shadow::shared(bytes, state.layout.allocations()[array].granuleShift, !state.watched[array]));
-    m_regions.push_back({.data = m_shared.emplace_back(bytes).data(),
-                         .bytes = bytes,
-                         .array = array,
-                         .shadow = shadow,
-                         .undefined = undefinedBits.empty() ? nullptr : &m_undefined.emplace_back(),
-                         .isShared = true,
-                         .isWritable = true,
-                         .readsPlainly = !state.observer,
-                         .writesPlainly = !state.observer && !state.options.schedule});
+    const bool isUnwatched = !state.observer || !state.observer->watches(array);
+    Region& region =
+        m_regions.emplace_back(Region{.data = m_shared.emplace_back(bytes).data(),
+                                      .bytes = bytes,
+                                      .array = array,
+                                      .undefined = undefinedBits.empty() ? nullptr : &m_undefined.emplace_front(),
+                                      .isShared = true,
+                                      .isWritable = true,
+                                      .readsPlainly = isUnwatched,
+                                      .writesPlainly = isUnwatched && !state.options.schedule});
+    const Allocation& allocation = state.layout.allocations()[array];
+    if (state.observer || allocation.isReserved) continue;
+    if (state.care[array] == Care::Tallied)
+      region.tally = &m_tallies.emplace_front(array, state.checkedArray(array), bytes, state.program.ordering);
+    else
+      region.shadow =
+          &m_shadows.emplace_front(Shadow::shared(bytes, allocation.granuleShift, state.care[array] == Care::Trusted));
   }
   const auto threads = static_cast<unsigned>(state.launch.block.volume());
   for (unsigned first = 0; first < threads; first += kWarpSize)
@@ -38,6 +42,7 @@ void BlockRunner::start(std::uint64_t position) {
   m_position = position;
   m_number = state.launch.grid.linear(index);
   m_accessor = {.block = static_cast<std::uint32_t>(position % 0xFFFF'FFFE) + 1};
+  m_tallyClock.blockStart = m_tallyClock.barrier = m_worker.tick();
   m_arrivals.clear();
   m_hasDiverged = false;
   clock = 0;
@@ -75,7 +80,12 @@ bool BlockRunner::run() {
     passBarrier();
   }
   if (m_worker.state.observer) m_worker.state.observer->blockFinished(m_number);
+  settleTallies();
   return true;
+}
+
+void BlockRunner::settleTallies() {
+  for (Tally& tally : m_tallies) tally.settle(m_number, true, m_worker.log, m_worker.docket);
 }
 
 }  // namespace gridlens::cpu

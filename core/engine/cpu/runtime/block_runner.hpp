@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <forward_list>
 #include <map>
 #include <span>
 
@@ -18,6 +19,9 @@ class BlockRunner {
   /// True when the block has finished; false when it only waits for global memory to change.
   bool run();
 
+  /// Gives the worker the verdicts on its tallied arrays. `run` does so when the block finishes.
+  void settleTallies();
+
   /// Lanes reach a barrier that names how many threads it waits for.
   void arriveCounted(WarpRunner& arriving, LaneMask lanes, unsigned barrier, unsigned threads);
 
@@ -29,6 +33,8 @@ class BlockRunner {
   std::uint64_t position() const { return m_position; }
   /// All but the thread.
   const Accessor& accessor() const { return m_accessor; }
+  /// As far as it is the same for all warps.
+  const tally::Clock& tallyClock() const { return m_tallyClock; }
   std::byte* bank() { return m_bank.data(); }
   std::span<Region> sharedRegions() { return m_regions; }
   /// Null unless the schedule is shuffled.
@@ -45,8 +51,9 @@ class BlockRunner {
   Worker& m_worker;
   Bytes m_bank;
   std::vector<Bytes> m_shared;
-  std::deque<Shadow> m_shadows;
-  std::deque<undefined::Memory> m_undefined;
+  std::forward_list<Shadow> m_shadows;
+  std::forward_list<Tally> m_tallies;
+  std::forward_list<undefined::Memory> m_undefined;
   std::vector<Region> m_regions;
   std::deque<WarpRunner> m_warps;
   std::vector<WarpRunner*> m_order;
@@ -54,6 +61,7 @@ class BlockRunner {
   std::uint64_t m_position = 0;
   std::uint64_t m_number = 0;
   Accessor m_accessor;
+  tally::Clock m_tallyClock;
   std::optional<Random> m_random;
   std::map<unsigned, std::vector<LaneMask>> m_arrivals;  // At each counted barrier, for each warp.
   unsigned m_waitsForDevice = 0;

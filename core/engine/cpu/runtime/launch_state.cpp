@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/engine/cpu/runtime/worker.hpp"
 #include "core/model/resumption.hpp"
+#include "core/platform/patch.hpp"
 
 namespace gridlens::cpu {
 namespace {
@@ -23,23 +25,6 @@ SharedBytes initialValue(const LaunchPlan& plan, const Layout& layout, const ptx
     std::memcpy(bytes->data() + relocation.offset, &value, relocation.bytes);
   }
   return bytes;
-}
-
-Bytes makeWarpBanks(const Dim3& block) {
-  const auto warps = static_cast<unsigned>((block.volume() + kWarpSize - 1) / kWarpSize);
-  Bytes banks(warps * kWarpBankBytes);
-  for (unsigned thread = 0; thread < warps * kWarpSize; ++thread) {
-    const unsigned warp = thread / kWarpSize;
-    const unsigned lane = thread % kWarpSize;
-    const Dim3 index = block.indexOf(thread);
-    const LaneMask mine = laneBit(lane);
-    const LaneMask below = mine - 1;
-    const std::array<std::uint64_t, kWarpRegisters.size()> values{
-        index.x, index.y, index.z, lane, warp, mine, below, below | mine, ~(below | mine), ~below};
-    for (std::size_t special = 0; special < values.size(); ++special)
-      banks.as<Lanes32>()[warp * values.size() + special][lane] = values[special];
-  }
-  return banks;
 }
 
 }  // namespace
@@ -63,16 +48,15 @@ DeviceMemory::DeviceMemory(const LaunchPlan& plan, const Layout& layout) : array
   if (plan.resumed->heap) heap = Heap(*plan.resumed->heap);
 }
 
-LaunchState::LaunchState(const LaunchJob& job)
-    : LaunchJob(job), warpBanks(makeWarpBanks(launch.block)), m_copies(before.arrays.size()) {
+LaunchState::LaunchState(const LaunchJob& job) : LaunchJob(job) {
+  regions.reserve(before.arrays.size());
   for (std::size_t number = 0; number < before.arrays.size(); ++number) {
     const Allocation& allocation = layout.allocations()[number];
     Region& region = regions.emplace_back(Region{.array = number, .isInput = allocation.isInput});
     if (allocation.space == ptx::Space::Shared || number == layout.heap()) continue;
     region.bytes = allocation.bytes;
-    if (!before.arrays[number].contents) m_copies[number] = std::make_shared<Bytes>(region.bytes);
-    const Bytes& contents = m_copies[number] ? *m_copies[number] : *before.arrays[number].contents;
-    region.data = const_cast<std::byte*>(contents.data());
+    const SharedBytes& contents = before.arrays[number].contents;
+    region.data = const_cast<std::byte*>(contents ? contents->data() : m_zeros.emplace_front(region.bytes).data());
   }
   if (program.usesHeap || before.heap.usedBytes() > 0) {
     heap = Heap(before.heap.contents());
@@ -81,45 +65,102 @@ LaunchState::LaunchState(const LaunchJob& job)
   }
 }
 
-LaunchState::LaunchState(const LaunchJob& job, Observer& observer) : LaunchState(job) { this->observer = &observer; }
+LaunchState::LaunchState(const LaunchJob& job, Observer& observer) : LaunchState(job) {
+  this->observer = &observer;
+  for (Region& region : regions) region.readsPlainly = region.array != layout.heap() && !observer.watches(region.array);
+}
 
-LaunchState::LaunchState(const LaunchJob& job, const std::vector<bool>& watched) : LaunchState(job) {
-  this->watched = watched;
+LaunchState::LaunchState(const LaunchJob& job, std::vector<Care> care, unsigned threads) : LaunchState(job) {
+  this->care = std::move(care);
+  this->threads = threads;
+  hasTally = std::ranges::count(this->care, Care::Tallied) != 0;
+  m_suspectAccesses = std::vector<std::atomic<unsigned>>(regions.size());
   for (Region& region : regions) {
-    const Allocation& allocation = layout.allocations()[region.array];
-    region.readsPlainly = region.array != layout.heap();
-    if (!region.isWritable && (!watched[region.array] || allocation.space != ptx::Space::Global)) continue;
-    if (!region.isWritable) makeWritable(region);
-    region.writesPlainly = region.readsPlainly && !region.isInput && !options.schedule;
-    const SharedBytes& written = before.arrays[region.array].written;
-    region.shadow =
-        &m_shadows.emplace_back(Shadow::global(region.bytes, allocation.granuleShift, allocation.startsUninitialized,
-                                               written ? written->as<std::uint8_t>() : nullptr));
+    const bool isHeap = region.array == layout.heap();
+    const Care own = isHeap ? Care::Shadowed : this->care[region.array];
+    region.readsPlainly = !isHeap && own != Care::Queued;
+    if (own == Care::Trusted ||
+        (isHeap ? !region.isWritable : layout.allocations()[region.array].space != ptx::Space::Global))
+      continue;
+    const CheckedArray array = checkedArray(region.array);
+    region.isQueued = own == Care::Queued;
+    if (own == Care::Shadowed)
+      region.shadow = &m_shadows.emplace_front(
+          Shadow::global(region.bytes, array.granuleShift, array.startsUninitialized, array.writtenBefore, !isHeap));
+    if (own == Care::Tallied)
+      region.tally = &m_tallies.emplace_front(region.array, array, region.bytes, program.ordering);
+    if (!isHeap) makeWritable(region);
   }
 }
 
+CheckedArray LaunchState::checkedArray(std::size_t array) const {
+  const Allocation& allocation = layout.allocations()[array];
+  const SharedBytes& written = before.arrays[array].written;
+  const bool isShared = allocation.space == ptx::Space::Shared;
+  return {.granuleShift = allocation.granuleShift,
+          .elementBytes = allocation.elementBytes,
+          .isShared = isShared,
+          .hasPadding = allocation.hasPadding,
+          .startsUninitialized = isShared || allocation.startsUninitialized,
+          .tracksWrites = allocation.tracksWrites,
+          .writtenBefore = written ? written->as<std::uint8_t>() : nullptr};
+}
+
 void LaunchState::makeWritable(Region& region) {
-  std::shared_ptr<Bytes>& copy = m_copies[region.array];
-  if (!copy) copy = std::make_shared<Bytes>(std::span<const std::byte>(region.data, region.bytes));
-  region.data = copy->data();
+  region.draft = &m_drafts.emplace_front(before.arrays[region.array].contents, region.bytes, region.shadow);
+  region.data = region.draft->data();
   region.isWritable = true;
+  region.writesPlainly = region.readsPlainly && !region.isInput && !options.schedule;
 }
 
-void LaunchState::allowThreads() {
-  isParallel = true;
-  for (Region& region : regions)
-    if (region.shadow) region.pages = m_pages.emplace_back((region.bytes >> PageHolder::kPageShift) + 1).data();
+/// A few suspects cost less than starting over does, and in the first block that costs nothing.
+void LaunchState::noteSuspects(std::size_t array, std::uint64_t position) {
+  constexpr unsigned kFewAccesses = 256;
+  if (mayTally && array != layout.heap() && (position == 0 || ++m_suspectAccesses[array] > kFewAccesses))
+    throw NeedsCare{array, Care::Tallied};
 }
 
-void LaunchState::commit(DeviceMemory& memory) {
+void LaunchState::settle(std::span<const std::uint8_t> marks, FaultLog& log, Docket& docket) {
   for (const Region& region : regions) {
+    if (region.tally) region.tally->settle(0, !options.schedule, log, docket);
+    if (!region.shadow || !(marks[region.array] & Worker::kSuspect)) continue;
+    std::vector<std::uint32_t>& suspects = docket.suspectsOf(region.array);
+    if (region.draft)
+      for (const std::uint32_t page : region.draft->pages()) region.shadow->collectSuspects(page, suspects);
+    else
+      for (std::uint32_t page = 0; page * kPageBytes < heap.usedBytes(); ++page)
+        region.shadow->collectSuspects(page, suspects);
+  }
+}
+
+SharedBytes LaunchState::writtenMarksOf(const Region& region) const {
+  const unsigned shift = layout.allocations()[region.array].granuleShift;
+  const SharedBytes& old = before.arrays[region.array].written;
+  const auto collect = [&](const auto& marksAt) {
+    for (const std::uint32_t page : region.draft->pages()) {
+      auto* marks = reinterpret_cast<std::uint8_t*>(marksAt(std::size_t{page} << (kPageShift - shift)));
+      region.shadow ? region.shadow->collectWritten(page, marks) : region.tally->collectWritten(page, marks);
+    }
+  };
+  const std::size_t granules = (region.bytes + (1U << shift) - 1) >> shift;
+  if (region.draft->isSparse()) {
+    Patch patch(old ? old : std::make_shared<Bytes>(granules));
+    collect([&](std::size_t granule) { return patch.edit(granule); });
+    return std::make_shared<Bytes>(std::move(patch));
+  }
+  Bytes whole = old ? Bytes(old->span()) : Bytes::unset(granules);
+  if (!old) std::fill_n(whole.data(), granules, std::byte{});
+  collect([&](std::size_t granule) { return whole.data() + granule; });
+  return std::make_shared<Bytes>(std::move(whole));
+}
+
+void LaunchState::commit(DeviceMemory& memory, std::span<const std::uint8_t> marks) {
+  for (const Region& region : regions) {
+    if (!region.draft || !(marks[region.array] & Worker::kWritten)) continue;
     ArrayState& array = memory.arrays[region.array];
-    if (region.isWritable && m_copies[region.array]) array.contents = m_copies[region.array];
-    if (!region.shadow || !layout.allocations()[region.array].tracksWrites) continue;
-    auto written = array.written ? std::make_shared<Bytes>(array.written->span())
-                                 : std::make_shared<Bytes>(region.shadow->granules());
-    region.shadow->collectWritten(written->as<std::uint8_t>());
-    array.written = std::move(written);
+    if ((region.shadow || region.tally) && layout.allocations()[region.array].tracksWrites)
+      array.written = writtenMarksOf(region);
+    array.contents = std::move(*region.draft).finish();
   }
   if (heap.usedBytes() > 0) memory.heap = std::move(heap);
 }

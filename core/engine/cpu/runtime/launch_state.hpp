@@ -1,14 +1,15 @@
 #pragma once
 
 #include <atomic>
-#include <deque>
+#include <forward_list>
 #include <stop_token>
 
+#include "core/engine/checks/tally.hpp"
 #include "core/engine/cpu/layout.hpp"
 #include "core/engine/cpu/program.hpp"
 #include "core/engine/cpu/runtime/block_order.hpp"
+#include "core/engine/cpu/runtime/draft.hpp"
 #include "core/engine/cpu/runtime/heap.hpp"
-#include "core/engine/cpu/runtime/page_locks.hpp"
 #include "core/model/run.hpp"
 
 namespace gridlens::cpu {
@@ -33,25 +34,41 @@ struct LaunchJob {
   std::stop_token stop;
 };
 
+/// How closely a checked launch follows an array. Each is safer and dearer than the one before.
+enum class Care : std::uint8_t {
+  Trusted,   // It is only read. In shared memory: between two barriers, no write follows a read.
+  Queued,    // It gets only QueuedAtomics.
+  Shadowed,  // Every access leaves a mark in a Shadow.
+  Tallied,   // Or in a Tally.
+};
+
 /// An array while a launch runs.
 struct Region {
   std::byte* data = nullptr;
   std::uint64_t bytes = 0;
   std::size_t array = 0;
-  Shadow* shadow = nullptr;                // Null where nothing can race.
-  PageHolder::Page* pages = nullptr;       // Null unless blocks run side by side.
+  Draft* draft = nullptr;    // Null for shared memory, the heap, and where `data` is still the previous launch's.
+  Shadow* shadow = nullptr;  // These two are null where nothing can race.
+  Tally* tally = nullptr;
   undefined::Memory* undefined = nullptr;  // For shared memory whose values are followed.
   bool isShared = false;
-  bool isWritable = false;  // If not, `data` is still the previous launch's.
+  bool isWritable = false;
   bool isInput = false;
-  // An access in bounds needs only its shadow and its transfer.
+  bool isQueued = false;
+  // An access in bounds needs only its checks and its transfer.
   bool readsPlainly = false;
   bool writesPlainly = false;
+
+  /// For global memory with a shadow or a tally.
+  bool isWritten(std::uint32_t granule) const {
+    return shadow ? shadow->isWritten(granule) : tally->isWritten(granule);
+  }
 };
 
-/// A checked launch wrote an array whose reads had left no marks, and must start over.
-struct NeedsShadow {
+/// A checked launch did more with an array than was hoped, and must start over.
+struct NeedsCare {
   std::size_t array;
+  Care care;
 };
 /// Blocks that ran side by side affected each other, and must start over one by one.
 struct NeedsSerialOrder {};
@@ -59,39 +76,49 @@ struct NeedsSerialOrder {};
 struct LaunchEnded {
   FindingKind cause;
 };
+/// RunOptions::interrupt has ended a checked launch.
+struct Interrupted {};
 
 /// One attempt at a launch: what all its workers share.
 struct LaunchState : LaunchJob {
-  /// With the checks on. `watched` says which arrays have their reads marked, and so may be written at any time.
-  LaunchState(const LaunchJob& job, const std::vector<bool>& watched);
+  /// With the checks on, for up to `threads` workers. `care` has an entry for each of the layout's allocations.
+  LaunchState(const LaunchJob& job, std::vector<Care> care, unsigned threads = 1);
   /// With the checks off.
   LaunchState(const LaunchJob& job, Observer& observer);
 
+  CheckedArray checkedArray(std::size_t array) const;
   /// Gives a region its own copy of its contents.
   void makeWritable(Region& region);
-  void allowThreads();
+  /// A shadow has marked suspects in the block at this position. Throws NeedsCare where a tally would be cheaper.
+  void noteSuspects(std::size_t array, std::uint64_t position);
+  /// Adds what the shadows and tallies of global memory hold at the end. `marks` are those of all workers.
+  void settle(std::span<const std::uint8_t> marks, FaultLog& log, Docket& docket);
   /// The memory that the launch leaves behind.
-  void commit(DeviceMemory& memory);
+  void commit(DeviceMemory& memory, std::span<const std::uint8_t> marks);
 
   std::vector<Region> regions;  // For each of the layout's allocations; those of shared arrays are unused.
-  std::vector<bool> watched;
+  std::vector<Care> care;
   Heap heap;
-  Bytes warpBanks;
   Observer* observer = nullptr;
   std::uint64_t maxSteps = options.maxSteps;
+  unsigned threads = 1;
+  bool mayTally = false;
+  bool hasTally = false;
   bool isParallel = false;
   std::atomic<bool> isAbandoned = false;
   std::atomic<std::uint64_t> frameBytes = 0;  // What the frames of all workers hold.
-  std::mutex pageQueue;
+  PageHolder::Queue pageQueue;
+  alignas(64) std::atomic<std::uint64_t> atomicsTurn = 0;  // The first position whose queued atomics are not all made.
 
  private:
   explicit LaunchState(const LaunchJob& job);
+  SharedBytes writtenMarksOf(const Region& region) const;
 
-  std::vector<std::shared_ptr<Bytes>> m_copies;
-  std::deque<Shadow> m_shadows;
-  std::deque<std::vector<PageHolder::Page>> m_pages;
+  std::forward_list<Bytes> m_zeros;
+  std::forward_list<Draft> m_drafts;
+  std::forward_list<Shadow> m_shadows;
+  std::forward_list<Tally> m_tallies;
+  std::vector<std::atomic<unsigned>> m_suspectAccesses;  // For each allocation.
 };
-
-inline constexpr std::size_t kWarpBankBytes = kWarpRegisters.size() * sizeof(Lanes32);
 
 }  // namespace gridlens::cpu

@@ -58,7 +58,10 @@ std::span<const std::byte> bytesAt(WarpRunner& warp, unsigned lane, std::uint64_
   const auto offset = static_cast<std::uint64_t>(target.offsetOf(pointer));
   if (offset >= target.bytes) return {};
   // Strings are read without the checks, so no other thread may be writing them.
-  if (target.region && target.region->pages) throw NeedsSerialOrder();
+  if (Draft* draft = target.region ? target.region->draft : nullptr) {
+    if (warp.worker().state.isParallel) throw NeedsSerialOrder();
+    draft->copyAll();
+  }
   const std::byte* data = target.region ? target.region->data + target.start : target.data + lane * target.laneStride;
   return {data + offset, target.bytes - offset};
 }

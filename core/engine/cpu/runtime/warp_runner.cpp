@@ -25,13 +25,14 @@ WarpRunner::WarpRunner(BlockRunner& block, std::uint32_t firstThread, LaneMask l
   LaunchState& state = m_worker.state;
   m_context.runner = this;
   m_context.banks = {nullptr, const_cast<std::byte*>(state.program.constants.data()), block.bank(),
-                     state.warpBanks.data() + firstThread / kWarpSize * kWarpBankBytes};
+                     const_cast<std::byte*>(state.program.warpBanks.data()) + firstThread / kWarpSize * kWarpBankBytes};
 }
 
 void WarpRunner::start() {
   const LaunchState& state = m_worker.state;
   m_id.block = m_block.number();
   m_alive = m_lanes;
+  m_lastSync = m_lastPartialSync = m_worker.now();
   m_longTurns = 0;
   m_calls = 0;
   m_spins.reset();
@@ -212,6 +213,14 @@ void WarpRunner::giveBarrierResult(const Wait& wait, std::uint32_t result) const
   for (const unsigned lane : EachLane{wait.lanes}) context.at<std::uint32_t>(wait.block->results[0])[lane] = result;
   LaneMask& predicate = *context.at<LaneMask>(wait.block->results[1]);
   predicate = result ? predicate | wait.lanes : predicate & ~wait.lanes;
+}
+
+tally::Clock WarpRunner::tallyClock() const {
+  tally::Clock clock = m_block.tallyClock();
+  clock.warpSync = std::max(clock.barrier, m_lastSync);
+  clock.now = m_worker.now();
+  clock.isBlurred = m_lastPartialSync > clock.warpSync;
+  return clock;
 }
 
 std::uint64_t WarpRunner::clock() const { return m_block.clock + (kStepsPerTurn - m_fuel) + 1; }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/engine/checks/fault_log.hpp"
+#include "core/engine/checks/tally_cell.hpp"
 #include "core/engine/cpu/program.hpp"
 #include "core/engine/cpu/runtime/spin_detector.hpp"
 #include "core/engine/cpu/runtime/subscripts.hpp"
@@ -91,6 +92,7 @@ class WarpRunner {
   SpinDetector& spins() { return m_spins; }
   StraySubscripts& strays() { return m_strays; }
   std::uint64_t clock() const;
+  tally::Clock tallyClock() const;
   /// Counts slow work as this many more steps.
   void charge(std::int64_t steps) { m_fuel -= steps; }
   /// The place in the user's file: for a function from a header, that of its call.
@@ -131,6 +133,8 @@ class WarpRunner {
   Context m_context;
   Frame* m_frame = nullptr;
   std::int64_t m_fuel = kStepsPerTurn;
+  std::uint32_t m_lastSync = 0;  // Of all its lanes, by the worker's clock.
+  std::uint32_t m_lastPartialSync = 0;
   unsigned m_longTurns = 0;
   std::uint64_t m_calls = 0;
 

@@ -12,7 +12,12 @@ constexpr std::uint64_t kStepsBetweenReports = 1 << 21;
 
 }  // namespace
 
-Worker::Worker(LaunchState& state) : state(state), pages(state.pageQueue), marks(state.regions.size()) {}
+Worker::Worker(LaunchState& state, unsigned number)
+    : state(state),
+      pages(state.pageQueue, number),
+      marks(state.regions.size()),
+      m_now(~0U / state.threads * number),
+      m_lastTime(~0U / state.threads * (number + 1)) {}
 
 Worker::~Worker() = default;
 
@@ -25,6 +30,8 @@ std::size_t Worker::residentLimit() const {
 bool Worker::advance(std::size_t resident) {
   if (!m_blocks[resident]->run()) {
     if (state.isParallel) throw NeedsSerialOrder();
+    if (state.hasTally) throw TallyUnfit();  // Its clock is for one block at a time.
+    hasWaited = true;
     return false;
   }
   std::rotate(m_blocks.begin() + resident, m_blocks.begin() + resident + 1, m_blocks.begin() + m_resident);
@@ -74,6 +81,7 @@ bool Worker::runUntilEnded() {
 
 void Worker::absorb(Worker& other) {
   log.merge(other.log);
+  docket.merge(other.docket);
   uses.merge(other.uses);
   printed.merge(other.printed);
   std::ranges::transform(marks, other.marks, marks.begin(), std::bit_or());
@@ -84,6 +92,7 @@ bool Worker::spend(std::uint64_t turn) {
   steps += turn;
   pages.releaseIfWanted();
   throwIfCancelled(state.stop);
+  if (!state.observer && state.options.interrupt.stop_requested()) throw Interrupted();
   if (state.isAbandoned.load(std::memory_order_relaxed)) throw NeedsSerialOrder();
   return steps - m_stepsAtLastFinish <= state.maxSteps;
 }
@@ -94,10 +103,18 @@ void Worker::print(std::uint64_t position, std::string_view text) {
   printed[position] += text;
 }
 
-void Worker::collectSharedSuspects(std::size_t sharedArray, std::vector<bool>& suspects) const {
+std::uint32_t Worker::tick() {
+  if (m_now == m_lastTime && state.hasTally) throw TallyUnfit();
+  return ++m_now;
+}
+
+void Worker::settleSharedMemory() {
   for (const auto& block : m_blocks) {
-    const Shadow& shadow = *block->sharedRegions()[sharedArray].shadow;
-    shadow.collectSuspects(suspects, shadow.granules());
+    block->settleTallies();
+    for (const Region& region : block->sharedRegions())
+      if (region.shadow && (marks[region.array] & kSuspect))
+        for (std::uint32_t page = 0; page * kPageBytes < region.bytes; ++page)
+          region.shadow->collectSuspects(page, docket.suspectsOf(region.array));
   }
 }
 

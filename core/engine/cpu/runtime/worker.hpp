@@ -6,6 +6,7 @@
 
 #include "core/engine/checks/fault_log.hpp"
 #include "core/engine/cpu/runtime/launch_state.hpp"
+#include "core/engine/cpu/runtime/queued_atomics.hpp"
 #include "core/engine/cpu/simd/kernels.hpp"
 #include "core/engine/cpu/undefined/use_log.hpp"
 
@@ -18,7 +19,8 @@ class Worker {
  public:
   enum Mark : std::uint8_t { kWritten = 1, kSuspect = 2 };
 
-  explicit Worker(LaunchState& state);
+  /// `number` tells apart the workers of one launch, from 0.
+  explicit Worker(LaunchState& state, unsigned number = 0);
   ~Worker();
 
   /// Runs these positions of the block order. When a block waits for another, the following ones start beside it.
@@ -30,23 +32,31 @@ class Worker {
   /// Runs every block, and says whether the launch reached its end.
   bool runUntilEnded();
   std::uint64_t blocksStarted() const { return blocksFinished + m_resident; }
+  /// Adds to the docket what its blocks' shared memory holds at the end.
+  void settleSharedMemory();
   /// Takes over what another worker found.
   void absorb(Worker& other);
 
   /// Accounts for a warp's turn, and says whether the step budget still holds. Throws if the launch was stopped.
   bool spend(std::uint64_t turn);
   void print(std::uint64_t position, std::string_view text);
-  void collectSharedSuspects(std::size_t sharedArray, std::vector<bool>& suspects) const;
+  /// The time for tallies. Each worker has its own part of the 32 bits.
+  std::uint32_t now() const { return m_now; }
+  std::uint32_t tick();
 
   std::array<simd::AddressShape, MemoryOp::kShapes> shapes{};
   LaunchState& state;
   PageHolder pages;
+  QueuedAtomics atomics{*this};
   FaultLog log;
+  Docket docket;
   undefined::UseLog uses;
   std::vector<std::uint8_t> marks;               // For each of the layout's allocations.
   std::map<std::uint64_t, std::string> printed;  // By the block's position.
   std::uint64_t steps = 0;
   std::uint64_t blocksFinished = 0;
+  bool sawOtherBlock = false;  // One block touched what another wrote.
+  bool hasWaited = false;      // A block paused, to let others run.
 
  private:
   std::size_t residentLimit() const;
@@ -57,6 +67,8 @@ class Worker {
   std::size_t m_resident = 0;
   std::uint64_t m_stepsAtLastFinish = 0;
   std::size_t m_printedBytes = 0;
+  std::uint32_t m_now;
+  std::uint32_t m_lastTime;
 };
 
 }  // namespace gridlens::cpu

@@ -66,8 +66,8 @@ void measure(const std::uint64_t* addresses, LaneMask lanes, std::uint32_t bytes
   }
   shape.offsets.inRun = inRun;
   shape.offsets.alike = alike;
-  shape.lowest = hn::GetLane(hn::MinOfLanes(signedTag, lowest));
-  shape.highest = hn::GetLane(hn::MaxOfLanes(signedTag, highest));
+  shape.offsets.lowest = hn::GetLane(hn::MinOfLanes(signedTag, lowest));
+  shape.offsets.highest = hn::GetLane(hn::MaxOfLanes(signedTag, highest));
   shape.isRegular = hn::AllTrue(d, hn::Eq(irregular, hn::Zero(d)));
 }
 

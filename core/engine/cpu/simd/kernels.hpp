@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/engine/checks/shadow.hpp"
+#include "core/engine/checks/lane_offsets.hpp"
 #include "core/engine/cpu/op.hpp"
 
 /// The vector code of the executor, for the best instruction set that this processor has.
@@ -25,8 +25,6 @@ Handler handlerOf(std::string_view mnemonic);
 /// How the addresses of a warp lie about its first lane's. It holds for any displacement added to them all.
 struct AddressShape {
   LaneOffsets offsets;
-  std::int32_t lowest = 0;
-  std::int32_t highest = 0;
   bool isRegular = false;  // All are within 2 GiB of the first, and apart by multiples of the access's size.
 };
 

@@ -86,8 +86,8 @@ class FollowedAccess {
     inside &= ~fenced;
     m_followed = m_owner ? &m_owner->undefined.locals : m_target.region ? m_target.region->undefined : nullptr;
     m_mayBeUndefined = m_followed ? !m_followed->isAllDefined() : mayBeUnwritten();
-    if (m_mayBeUndefined && m_target.region && m_target.region->pages && m_memory.form.kind != AccessKind::Write)
-      m_place.warp.worker().pages.hold(m_target.region->pages, m_offsets, inside);
+    if (m_mayBeUndefined && m_target.region && m_target.region->draft && m_memory.form.kind != AccessKind::Write)
+      m_place.warp.worker().pages.hold(*m_target.region->draft, m_offsets, inside);
     for (unsigned component = 0; component < m_memory.components; ++component) {
       if (m_memory.form.kind == AccessKind::Read)
         load(component, inside);
@@ -124,7 +124,7 @@ class FollowedAccess {
 
   bool mayBeUnwritten() const {
     const Region* region = m_target.region;
-    if (!region || !region->shadow || region->isShared) return false;
+    if (!region || !(region->shadow || region->tally) || region->isShared) return false;
     // Of an earlier launch's malloc it is not known what was written.
     if (region->array == m_launch.layout.heap()) return m_target.start >= m_launch.before.heap.usedBytes();
     return m_launch.layout.allocations()[region->array].startsUninitialized;
@@ -142,7 +142,11 @@ class FollowedAccess {
                         m_owner->function->facts.number);
     const Region& region = *m_target.region;
     if (m_followed) return readMemory(m_place, lane, *m_followed, 0, offset, m_bytes, Cause::Array, region.array);
-    const std::uint64_t bits = region.shadow->unwrittenBits(m_target.start + offset, m_bytes);
+    const unsigned shift = m_launch.layout.allocations()[region.array].granuleShift;
+    const unsigned step = std::min(m_bytes, 1U << shift);
+    std::uint64_t bits = 0;
+    for (unsigned byte = 0; byte < m_bytes; byte += step)
+      if (!region.isWritten((m_target.start + offset + byte) >> shift)) bits |= lowestBits(8 * step) << 8 * byte;
     if (bits == 0) return {};
     return {bits, m_place.originHere(Cause::Array, lane, region.array, offset + std::countr_zero(bits) / 8)};
   }

@@ -1,0 +1,93 @@
+#include "core/engine/cpu/judging.hpp"
+
+#include <algorithm>
+
+#include "core/engine/cpu/runtime/worker.hpp"
+#include "core/platform/parallel.hpp"
+
+namespace gridlens::cpu {
+namespace {
+
+constexpr std::uint64_t kSuspectsPerReplay = 512 << 10;
+constexpr std::uint64_t kMostReplays = 16;
+constexpr std::uint64_t kBlocksWorthAThread = 16;
+constexpr std::uint64_t kJudgedStepsOfAHang = 2'000'000;
+constexpr std::uint64_t kJudgedStepsOfAHangWithFences = kJudgedStepsOfAHang / 16;
+
+using Spans = std::vector<BlockSpan>;
+
+std::uint64_t blocksIn(const Spans& spans) {
+  std::uint64_t blocks = 0;
+  for (const BlockSpan& span : spans) blocks += span.last - span.first + 1;
+  return blocks;
+}
+
+/// Parts of about the same length, in their order.
+std::vector<Spans> divide(const Spans& spans, std::uint64_t parts) {
+  const std::uint64_t each = (blocksIn(spans) + parts - 1) / parts;
+  std::vector<Spans> divided;
+  std::uint64_t room = 0;
+  for (BlockSpan rest : spans) {
+    while (rest.first <= rest.last) {
+      if (room == 0) divided.emplace_back();
+      if (room == 0) room = each;
+      const std::uint64_t taken = std::min(room, rest.last - rest.first + 1);
+      divided.back().push_back({rest.first, rest.first + taken - 1});
+      rest.first += taken;
+      room -= taken;
+    }
+  }
+  return divided;
+}
+
+std::vector<Spans> partsToReplay(const Spans& needed, const Course& course, std::uint64_t blocks) {
+  switch (course.blocks) {
+    case Course::Blocks::Overlapping: return {{{0, blocks - 1}}};
+    case Course::Blocks::InOrder: return {{{0, needed.back().last}}};
+    default:
+      return divide(needed, std::clamp<std::uint64_t>(blocksIn(needed) / kBlocksWorthAThread, 1, course.threads));
+  }
+}
+
+}  // namespace
+
+void judgeDocket(const LaunchState& checked, Docket docket, const Course& course, FaultLog& log,
+                 const Progress& progress) {
+  Docket::Cases cases = std::move(docket).close();
+  if (cases.granules.empty()) return;
+  Suspects suspects;
+  std::uint64_t granules = 0;
+  for (auto& [array, own] : cases.granules) {
+    granules += own.size();
+    suspects[array] = {checked.checkedArray(array), std::move(own)};
+  }
+  const std::vector<Spans> parts = partsToReplay(cases.blocks, course, checked.order.size());
+  const std::uint64_t batch = std::max(kSuspectsPerReplay, granules / kMostReplays);
+  const std::uint64_t replays = (granules + batch - 1) / batch;
+  const auto work = static_cast<double>(replays * blocksIn(parts.front()));
+  const OrderingMeans& means = checked.program.ordering;
+
+  std::vector<FaultLog> logs(parts.size());
+  forEachInParallel(parts.size(), parts.size(), [&](std::size_t part) {
+    double done = 0;
+    const auto report = [&](std::uint64_t finished) {
+      if (progress && part == 0) progress({(done += finished) / work, "judging races"});
+    };
+    for (std::uint64_t replay = 0; replay < replays; ++replay) {
+      RaceJudge judge(suspects, replay * batch, batch, means, logs[part]);
+      LaunchState state(checked, judge);
+      // Judging is slow, and an endless loop has shown its races long before the budget is out.
+      if (course.wasCutShort)
+        state.maxSteps = std::min(state.maxSteps, means.fences ? kJudgedStepsOfAHangWithFences : kJudgedStepsOfAHang);
+      try {
+        Worker worker(state);
+        for (const BlockSpan& span : parts[part]) worker.run(span.first, span.last + 1, report);
+      } catch (const LaunchEnded&) {  // NOLINT(bugprone-empty-catch): the checked run has logged why.
+      }
+      judge.finish();
+    }
+  });
+  for (const FaultLog& own : logs) log.merge(own);
+}
+
+}  // namespace gridlens::cpu
