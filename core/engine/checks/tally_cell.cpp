@@ -44,18 +44,14 @@ template <unsigned kLanes>
 using Row = std::array<std::uint32_t, kLanes>;
 
 template <unsigned kLanes>
-HWY_INLINE Row<kLanes> rowAt(const std::uint32_t* from) {
-  Row<kLanes> row;
-  hwy::CopyBytes<sizeof row>(from, row.data());
-  return row;
-}
-
-template <unsigned kLanes>
 HWY_INLINE Row<kLanes> differences(const Visit& visit, const Cells& cells, unsigned lane, std::uint32_t granule) {
-  Row<kLanes> apart{};
-  for (unsigned i = 0; i < kLanes; ++i) apart[i] = visit.low[lane + i] ^ cells.low[granule + i];
-  if (cells.high)
-    for (unsigned i = 0; i < kLanes; ++i) apart[i] |= visit.high[lane + i] ^ cells.high[granule + i];
+  const std::uint32_t* low = visit.low + lane;
+  const std::uint32_t* oldLow = cells.low + granule;
+  const std::uint32_t* high = cells.high ? visit.high + lane : low;
+  const std::uint32_t* oldHigh = cells.high ? cells.high + granule : oldLow;
+  Row<kLanes> apart;
+#pragma GCC unroll 1
+  for (unsigned i = 0; i < kLanes; ++i) apart[i] = (low[i] ^ oldLow[i]) | (high[i] ^ oldHigh[i]);
   return apart;
 }
 
@@ -67,12 +63,13 @@ HWY_INLINE unsigned confront(const Visit& visit, const Rival& given, unsigned la
   const Mask isSharp = when(!clock.isBlurred);
   const std::uint32_t thread = visit.firstThread + lane;
   const std::uint32_t granule = visit.granules[lane];
-  const Row<kLanes> times = rowAt<kLanes>(rival.cells.times + granule);
-  Row<kLanes> states = rowAt<kLanes>(rival.cells.states + granule);
+  const std::uint32_t* times = rival.cells.times + granule;
+  std::uint32_t* states = rival.cells.states + granule;
   Row<kLanes> apart{};
   if constexpr (kBothWrite) apart = differences<kLanes>(visit, rival.cells, lane, granule);
   unsigned outcome = 0;
 #pragma GCC unroll 1
+#pragma GCC ivdep
   for (unsigned i = 0; i < kLanes; ++i) {
     const std::uint32_t state = states[i];
     const Standing standing(times[i], state, thread + i, clock);
@@ -100,12 +97,28 @@ HWY_INLINE unsigned confront(const Visit& visit, const Rival& given, unsigned la
     states[i] = state | theirs;
     outcome |= (when((theirs & ~state) != 0) & kNews) | (standing.anyIsFar & kSeenByTwoBlocks);
   }
-  if (outcome & kNews) hwy::CopyBytes<sizeof states>(states.data(), rival.cells.states + granule);
   return outcome;
+}
+
+/// Whether so many have made this access already that one more changes no verdict.
+template <unsigned kLanes>
+HWY_INLINE bool isSaturated(const Visit& visit, unsigned lane) {
+  const std::uint32_t* times = visit.own.times + visit.granules[lane];
+  const std::uint32_t* states = visit.own.states + visit.granules[lane];
+  const std::uint32_t acrossBlocks = visit.own.low ? kManyBlocks | kVariedEver | kRaced : kManyBlocks;
+  const std::uint32_t inBlock = visit.own.low ? 0 : kManyWarps;
+  const Clock clock = visit.clock;
+  Mask all = ~0U;
+#pragma GCC unroll 1
+  for (unsigned i = 0; i < kLanes; ++i)
+    all &= when((states[i] & acrossBlocks) == acrossBlocks) |
+           (when((states[i] & inBlock) != 0) & when(times[i] - clock.barrier <= clock.now - clock.barrier));
+  return all != 0;
 }
 
 template <unsigned kLanes>
 HWY_INLINE unsigned recordRun(const Visit& visit, unsigned lane) {
+  if (isSaturated<kLanes>(visit, lane)) return 0;
   Row<kLanes> gained{};
   unsigned outcome = 0;
   for (const Rival& rival : visit.rivals)
@@ -115,8 +128,8 @@ HWY_INLINE unsigned recordRun(const Visit& visit, unsigned lane) {
   const Clock clock = visit.clock;
   const std::uint32_t thread = visit.firstThread + lane;
   const std::uint32_t granule = visit.granules[lane];
-  Row<kLanes> times = rowAt<kLanes>(own.times + granule);
-  Row<kLanes> states = rowAt<kLanes>(own.states + granule);
+  std::uint32_t* times = own.times + granule;
+  std::uint32_t* states = own.states + granule;
   Row<kLanes> apart{};
   if (own.low) {
     apart = differences<kLanes>(visit, own, lane, granule);
@@ -124,6 +137,7 @@ HWY_INLINE unsigned recordRun(const Visit& visit, unsigned lane) {
     if (own.high) hwy::CopyBytes<sizeof apart>(visit.high + lane, own.high + granule);
   }
 #pragma GCC unroll 1
+#pragma GCC ivdep
   for (unsigned i = 0; i < kLanes; ++i) {
     const std::uint32_t old = states[i];
     const Standing standing(times[i], old, thread + i, clock);
@@ -135,34 +149,20 @@ HWY_INLINE unsigned recordRun(const Visit& visit, unsigned lane) {
     outcome |= (when(times[i] == 0) | when((states[i] & ~old & (kVerdicts | kManyBlocks)) != 0)) & kNews;
     times[i] = clock.now;
   }
-  hwy::CopyBytes<sizeof times>(times.data(), own.times + granule);
-  hwy::CopyBytes<sizeof states>(states.data(), own.states + granule);
   return outcome;
-}
-
-/// Whether so many have made this access already that one more changes no verdict.
-HWY_INLINE bool isSaturated(const Visit& visit, unsigned lane) {
-  const std::uint32_t granule = visit.granules[lane];
-  const std::uint32_t state = visit.own.states[granule];
-  const std::uint32_t needed = visit.own.low ? kManyBlocks | kVariedEver | kRaced : kManyBlocks;
-  if ((state & needed) == needed) return true;
-  const Clock& clock = visit.clock;
-  return !visit.own.low && (state & kManyWarps) &&
-         visit.own.times[granule] - clock.barrier <= clock.now - clock.barrier;
 }
 
 unsigned recordWide(const Visit& visit, LaneMask lanes) {
   constexpr unsigned kGroup = LaneOffsets::kGroup;
   unsigned outcome = 0;
+  const auto continues = [&](unsigned lane) { return visit.granules[lane] == visit.granules[0] + lane; };
+  if (visit.runs == kAllLanes && continues(kGroup) && continues(2 * kGroup) && continues(3 * kGroup))
+    return recordRun<kWarpSize>(visit, 0);
   while (lanes != 0) {
     const unsigned lane = firstLane(lanes);
-    if (visit.runs & laneBit(lane)) {
-      outcome |= recordRun<kGroup>(visit, lane);
-      lanes &= ~laneRange(lane, kGroup);
-    } else {
-      if (!isSaturated(visit, lane)) outcome |= recordRun<1>(visit, lane);
-      lanes &= lanes - 1;
-    }
+    const bool isRun = (visit.runs & laneBit(lane)) != 0;
+    outcome |= isRun ? recordRun<kGroup>(visit, lane) : recordRun<1>(visit, lane);
+    lanes &= ~laneRange(lane, isRun ? kGroup : 1);
   }
   return outcome;
 }

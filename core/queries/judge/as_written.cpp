@@ -52,6 +52,11 @@ std::shared_ptr<const LaunchPlan> unoptimisedPlan(const std::shared_ptr<const La
   return plan;
 }
 
+Progress inStage(const Progress& progress, std::string_view stage) {
+  if (!progress) return {};
+  return [&progress, stage](const Headway& headway) { progress({headway.share, stage}); };
+}
+
 /// Follows the run of the optimised code, launch by launch.
 class LiteralPass {
  public:
@@ -65,7 +70,7 @@ class LiteralPass {
   }
 
   /// Call it when the optimised launch has run.
-  void follow(std::size_t launch) {
+  void follow(std::size_t launch, const Progress& progress) {
     const Run& run = m_optimised.run();
     // An unset value may be why an assert fails. After a hang, the second pass would only hang for longer.
     if (m_isLost || !run.launches[launch].ran || (run.endedEarly && !has(run, launch, FindingKind::Assert))) return;
@@ -75,7 +80,7 @@ class LiteralPass {
       leaveOut("row overruns in flat indices such as a[y * w + x]");
     const std::string& kernel = planned.kernel;
     try {
-      m_literal.launch(launch, options);
+      m_literal.launch(launch, options, inStage(progress, "checking the source as written"));
       if (m_literal.run().endedEarly && !run.endedEarly)
         leaveOut(fmt::format("the rest of {} as written, since its unoptimised code did not run to its end", kernel));
       else if (options.onlyBlocks.empty())
@@ -92,6 +97,7 @@ class LiteralPass {
 
   void addTo(Run& run) && {
     run.asWritten = m_plan;
+    run.wasInterrupted |= m_literal.run().wasInterrupted;
     run.unchecked = std::move(m_unchecked);
     run.checks.insert(run.checks.end(), {FindingKind::UndefinedValue, FindingKind::RowOverrun});
     const Run literal = std::move(m_literal).finish();
@@ -159,19 +165,23 @@ Run executeAsWrittenToo(const Source& source, const std::shared_ptr<const Launch
   const auto started = std::chrono::steady_clock::now();
   LiteralPass literal(source, optimised, stop);
   const std::chrono::duration<double> compiling = std::chrono::steady_clock::now() - started;
+  std::chrono::duration<double> following{};
   const std::size_t launches = plan->launches.size();
   for (std::size_t number = 0; number < launches && !optimised.run().endedEarly; ++number) {
     optimised.launch(number, options, progress);
-    literal.follow(number);
+    const auto before = std::chrono::steady_clock::now();
+    literal.follow(number, progress);
+    following += std::chrono::steady_clock::now() - before;
   }
   const bool dependsOnOrder = optimised.dependsOnOrder();
   const bool aliasesExternArrays = optimised.aliasesExternArrays();
   Run run = std::move(optimised).finish();
   run.compileSeconds = compiling.count();
+  run.asWrittenSeconds = following.count();
   std::move(literal).addTo(run);
   expectFinalValues(run, source, stop);
   if (aliasesExternArrays) checkExternArrays(run, stop);
-  if (dependsOnOrder) trySecondSchedule(run, stop);
+  if (dependsOnOrder) trySecondSchedule(run, stop, inStage(progress, "trying a second order of threads"));
   return run;
 }
 

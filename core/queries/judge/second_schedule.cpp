@@ -12,11 +12,11 @@
 
 namespace gridlens {
 
-void trySecondSchedule(Run& run, const std::stop_token& stop) try {
+void trySecondSchedule(Run& run, const std::stop_token& stop, const Progress& progress) try {
   constexpr std::uint64_t kMostSteps = 50'000'000;
   constexpr std::uint64_t kLeastSteps = 2'000'000;
   constexpr double kOrderOfSums = 1e-3;  // Floating-point atomics round differently in each order.
-  if (run.hasErrors() || run.partial || run.options.schedule) return;
+  if (run.hasErrors() || run.partial || run.wasInterrupted || run.options.schedule) return;
   std::uint64_t steps = 0;
   for (const LaunchResult& launch : run.launches) steps += launch.steps;
   if (steps > kMostSteps) {
@@ -27,7 +27,8 @@ void trySecondSchedule(Run& run, const std::stop_token& stop) try {
   RunOptions options = run.options;
   options.schedule = cpu::kBackwardSchedule;
   options.maxSteps = std::min(options.maxSteps, kLeastSteps + 4 * steps);
-  Run second = cpu::execute(run.plan, options, stop);
+  Run second = cpu::execute(run.plan, options, stop, progress);
+  run.wasInterrupted |= second.wasInterrupted;
   if (!second.endedEarly && !run.plan->resumed)
     std::ranges::move(checkOutcomes(second, kOrderOfSums), std::back_inserter(second.findings));
 

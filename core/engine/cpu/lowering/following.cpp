@@ -4,6 +4,7 @@
 
 #include "core/engine/cpu/instructions/lanewise.hpp"
 #include "core/engine/cpu/lowering/function_builder.hpp"
+#include "core/engine/cpu/lowering/needless_following.hpp"
 #include "core/engine/cpu/runtime/plumbing.hpp"
 #include "core/ptx/debug_info.hpp"
 
@@ -118,6 +119,7 @@ void FunctionBuilder::finishFollowing() {
       if (stored->name == ptx::kFenceVariable) facts.fences.emplace_back(begin, begin + debug->bytesOf(*stored));
     }
   }
+  dropNeedlessFollowing(*m_function, m_program.program().memoryOps);
 }
 
 }  // namespace gridlens::cpu

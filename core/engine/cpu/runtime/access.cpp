@@ -40,6 +40,8 @@ class Access {
         shape.isRegular && offset + shape.offsets.lowest >= 0 && (offset & (m_memory.form.bytes - 1)) == 0 &&
         offset + shape.offsets.highest + m_memory.form.bytes <= static_cast<std::int64_t>(target.bytes);
     shape.offsets.base = offset;
+    if (m_worker.state.program.followsValues) [[unlikely]]
+      undefined::followAccess(m_op, m_context, lanes, Target(target), isInside ? &shape.offsets : nullptr);
     if (isInside && target.region &&
         (m_memory.form.kind == AccessKind::Read ? target.region->readsPlainly : target.region->writesPlainly))
         [[likely]] {
@@ -296,8 +298,6 @@ class Access {
 }  // namespace
 
 [[gnu::flatten]] void accessMemory(const Op& op, const Context& context, LaneMask lanes) {
-  if (context.runner->worker().state.program.followsValues) [[unlikely]]
-    undefined::followAccess(op, context, lanes);
   Access(op, context).run(lanes);
 }
 

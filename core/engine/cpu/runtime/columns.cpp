@@ -1,11 +1,13 @@
 #include "core/engine/cpu/runtime/columns.hpp"
 
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "core/base/integers.hpp"
 #include "core/engine/checks/row_overrun.hpp"
 #include "core/engine/cpu/runtime/pointers.hpp"
+#include "core/engine/cpu/simd/kernels.hpp"
 
 namespace gridlens::cpu {
 namespace {
@@ -27,6 +29,12 @@ template <class Number, ColumnSum::Lanes ColumnSum::* kPart>
 void addToColumn(const Op& op, const Context& context, LaneMask lanes) {
   ColumnSum::Lanes& sum = context.runner->strays().columns[op.immediate].*kPart;
   const auto* values = context.at<Number>(op.slots[0]);
+  if constexpr (sizeof(Number) == sizeof(std::int32_t)) {
+    if (const std::int64_t scale = numberIn(op, context, 1); lanes == kAllLanes && std::in_range<std::int32_t>(scale)) {
+      simd::kColumnSums.addScaled(sum.data(), values, static_cast<std::int32_t>(scale));
+      return;
+    }
+  }
   const auto scale = static_cast<std::uint64_t>(numberIn(op, context, 1));
   for (unsigned lane = 0; lane < kWarpSize; ++lane)
     sum[lane] = static_cast<std::int64_t>(sum[lane] + (lanes >> lane & 1) * scale * values[lane]);
@@ -86,6 +94,10 @@ void startColumn(const Op& op, const Context& context, LaneMask lanes) {
   sum.op = &op;
   sum.lanes = (sum.lanes & ~lanes) | known;
   const std::int64_t offset = numberIn(op, context, 0);
+  if (!outer && known == kAllLanes) {
+    simd::kColumnSums.fill(sum.firm.data(), sum.loose.data(), offset);
+    return;
+  }
   for (const unsigned lane : EachLane{known}) {
     sum.firm[lane] = static_cast<std::int64_t>((outer ? outer->firm[lane] : 0) + static_cast<std::uint64_t>(offset));
     sum.loose[lane] = outer ? outer->loose[lane] : 0;
@@ -101,6 +113,7 @@ Handler columnAdder(bool isWide, bool isLoose) {
 void testColumn(const Op& op, const Context& context, LaneMask lanes) {
   const ColumnSum& sum = context.runner->strays().columns[op.immediate];
   const RowRule rule = RowRule::unpacked(numberIn(op, context, 3));
+  if (simd::kColumnSums.areAllBelow(sum.firm.data(), sum.loose.data(), rule.rowBytes)) return;
   const std::int64_t half = (rule.rowBytes - 1) / 2;
   for (const unsigned lane : EachLane{lanes & sum.lanes}) {
     const std::uint64_t column = static_cast<std::uint64_t>(sum.firm[lane]) + sum.loose[lane];

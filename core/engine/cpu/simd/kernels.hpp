@@ -37,4 +37,14 @@ struct Addressing {
 Addressing addressing();
 inline const Addressing kAddressing = addressing();
 
+/// For the row checks, on all lanes of a warp.
+struct ColumnSums {
+  void (*fill)(std::int64_t* firm, std::int64_t* loose, std::int64_t first);
+  void (*addScaled)(std::int64_t* sums, const std::int32_t* values, std::int32_t scale);
+  /// Whether each lane's two parts add up to at least 0, and to less than `end`.
+  bool (*areAllBelow)(const std::int64_t* firm, const std::int64_t* loose, std::int64_t end);
+};
+ColumnSums columnSums();
+inline const ColumnSums kColumnSums = columnSums();
+
 }  // namespace gridlens::cpu::simd

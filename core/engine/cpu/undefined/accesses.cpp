@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "core/engine/cpu/runtime/pointers.hpp"
 #include "core/engine/cpu/undefined/follow.hpp"
@@ -37,18 +38,19 @@ class FollowedAccess {
         m_launch(m_place.warp.worker().state),
         m_memory(m_launch.program.memoryOps[op.immediate]),
         m_addresses(context.at<std::uint64_t>(op.slots[MemoryOp::kAddressSlot])),
-        m_bytes(m_memory.form.bytes / m_memory.components) {}
+        m_bytes(m_memory.form.bytes >> std::countr_zero(m_memory.components)) {}
 
-  void run(LaneMask lanes) {
+  void run(LaneMask lanes, const Target& target, const LaneOffsets* known) {
     const Slot address = m_op.slots[MemoryOp::kAddressSlot];
     const LaneMask astray = lanes & m_state.undefinedLanes(address);
     if (m_memory.form.kind == AccessKind::Read && m_memory.isInLibrary) {
       // The maths library looks numbers up in tables, which uses them no more than arithmetic does.
       for (const unsigned lane : EachLane{astray}) giveResults(lane, m_place.read(address, lane).spread());
       lanes &= ~astray;
-    } else {
+    } else if (astray != 0) {
       m_place.use(address, astray, UseKind::Address);
     }
+    if (known && lanes != 0) runInside(target, *known, std::exchange(lanes, 0));
     while (lanes != 0) lanes &= ~runForOneTarget(lanes);
     if (m_memory.form.isCopy && m_memory.form.kind == AccessKind::Write)
       for (unsigned word = 0; word < kCopyRegisters; ++word) m_state.define(valueOf(word), kAllLanes);
@@ -67,13 +69,14 @@ class FollowedAccess {
   /// Deals with the lanes that point into the same array as the first one, and gives them.
   LaneMask runForOneTarget(LaneMask lanes) {
     const unsigned first = firstLane(lanes);
-    m_target = resolveTarget(m_place.warp, m_memory.space, m_addresses[first] + m_memory.displacement);
+    const Target target = resolveTarget(m_place.warp, m_memory.space, m_addresses[first] + m_memory.displacement);
+    LaneOffsets offsets;
     const std::uint64_t bytes = m_memory.form.bytes;
     LaneMask inside = 0;
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      const std::uint64_t offset = m_target.offsetOf(m_addresses[lane] + m_memory.displacement);
-      m_offsets.relative[lane] = offset;
-      inside |= LaneMask{offset < m_target.bytes && offset + bytes <= m_target.bytes && (offset & (bytes - 1)) == 0}
+      const std::uint64_t offset = target.offsetOf(m_addresses[lane] + m_memory.displacement);
+      offsets.relative[lane] = offset;
+      inside |= LaneMask{offset < target.bytes && offset + bytes <= target.bytes && (offset & (bytes - 1)) == 0}
                 << lane;
     }
     inside &= lanes;
@@ -81,13 +84,19 @@ class FollowedAccess {
       if (m_memory.form.kind != AccessKind::Write) giveResults(first, {~0ULL, {.cause = Cause::Reported}});
       return laneBit(first);
     }
-    m_owner = ownerOf(m_place, m_target);
-    const LaneMask fenced = m_owner ? stopAtFences(inside) : 0;
-    inside &= ~fenced;
-    m_followed = m_owner ? &m_owner->undefined.locals : m_target.region ? m_target.region->undefined : nullptr;
+    runInside(target, offsets, inside);
+    return inside;
+  }
+
+  void runInside(const Target& target, const LaneOffsets& offsets, LaneMask inside) {
+    m_target = &target;
+    m_offsets = &offsets;
+    m_owner = ownerOf(m_place, target);
+    if (m_owner) inside &= ~stopAtFences(inside);
+    m_followed = m_owner ? &m_owner->undefined.locals : m_target->region ? m_target->region->undefined : nullptr;
     m_mayBeUndefined = m_followed ? !m_followed->isAllDefined() : mayBeUnwritten();
-    if (m_mayBeUndefined && m_target.region && m_target.region->draft && m_memory.form.kind != AccessKind::Write)
-      m_place.warp.worker().pages.hold(*m_target.region->draft, m_offsets, inside);
+    if (m_mayBeUndefined && m_target->region && m_target->region->draft && m_memory.form.kind != AccessKind::Write)
+      m_place.warp.worker().pages.hold(*m_target->region->draft, offsets, inside);
     for (unsigned component = 0; component < m_memory.components; ++component) {
       if (m_memory.form.kind == AccessKind::Read)
         load(component, inside);
@@ -96,7 +105,6 @@ class FollowedAccess {
       else
         update(component, inside);
     }
-    return inside | fenced;
   }
 
   /// Gives the lanes that have run off the end of their local arrays, though not out of their frame.
@@ -104,7 +112,7 @@ class FollowedAccess {
     LaneMask fenced = 0;
     for (const auto& [begin, end] : m_owner->function->facts.fences) {
       for (const unsigned lane : EachLane{lanes}) {
-        const auto offset = static_cast<std::uint64_t>(m_offsets[lane]);
+        const auto offset = static_cast<std::uint64_t>((*m_offsets)[lane]);
         if (offset + m_memory.form.bytes <= begin || offset >= end) continue;
         fenced |= laneBit(lane);
         if (m_memory.form.kind != AccessKind::Write) giveResults(lane, {~0ULL, {.cause = Cause::Reported}});
@@ -123,16 +131,16 @@ class FollowedAccess {
   }
 
   bool mayBeUnwritten() const {
-    const Region* region = m_target.region;
+    const Region* region = m_target->region;
     if (!region || !(region->shadow || region->tally) || region->isShared) return false;
     // Of an earlier launch's malloc it is not known what was written.
-    if (region->array == m_launch.layout.heap()) return m_target.start >= m_launch.before.heap.usedBytes();
+    if (region->array == m_launch.layout.heap()) return m_target->start >= m_launch.before.heap.usedBytes();
     return m_launch.layout.allocations()[region->array].startsUninitialized;
   }
 
-  bool isGlobal() const { return m_target.region && !m_target.region->isShared; }
-  std::uint32_t offsetOf(unsigned component, unsigned lane) const { return m_offsets[lane] + component * m_bytes; }
-  std::size_t startOf(unsigned lane) const { return std::size_t{lane} * m_target.laneStride; }
+  bool isGlobal() const { return m_target->region && !m_target->region->isShared; }
+  std::uint32_t offsetOf(unsigned component, unsigned lane) const { return (*m_offsets)[lane] + component * m_bytes; }
+  std::size_t startOf(unsigned lane) const { return std::size_t{lane} * m_target->laneStride; }
 
   Taint read(unsigned component, unsigned lane) const {
     if (!m_mayBeUndefined) return {};
@@ -140,13 +148,13 @@ class FollowedAccess {
     if (m_owner)
       return readMemory(m_place, lane, *m_followed, startOf(lane), offset, m_bytes, Cause::Local,
                         m_owner->function->facts.number);
-    const Region& region = *m_target.region;
+    const Region& region = *m_target->region;
     if (m_followed) return readMemory(m_place, lane, *m_followed, 0, offset, m_bytes, Cause::Array, region.array);
     const unsigned shift = m_launch.layout.allocations()[region.array].granuleShift;
     const unsigned step = std::min(m_bytes, 1U << shift);
     std::uint64_t bits = 0;
     for (unsigned byte = 0; byte < m_bytes; byte += step)
-      if (!region.isWritten((m_target.start + offset + byte) >> shift)) bits |= lowestBits(8 * step) << 8 * byte;
+      if (!region.isWritten((m_target->start + offset + byte) >> shift)) bits |= lowestBits(8 * step) << 8 * byte;
     if (bits == 0) return {};
     return {bits, m_place.originHere(Cause::Array, lane, region.array, offset + std::countr_zero(bits) / 8)};
   }
@@ -156,7 +164,7 @@ class FollowedAccess {
     if (m_followed)
       m_followed->write(startOf(lane) + offsetOf(component, lane), m_bytes, taint);
     else if (isGlobal() && taint.bits != 0)
-      m_place.use(taint, lane, UseKind::Store, m_launch.program.holdsStructs[m_target.region->array]);
+      m_place.use(taint, lane, UseKind::Store, m_launch.program.holdsStructs[m_target->region->array]);
   }
 
   /// The lanes that may find undefined bits in memory.
@@ -177,7 +185,8 @@ class FollowedAccess {
   void store(unsigned component, LaneMask lanes) const {
     const LaneMask tainted = lanes & m_state.undefinedLanes(valueOf(component));
     if (m_followed && m_mayBeUndefined)
-      for (const unsigned lane : EachLane{suspects(component, lanes & ~tainted)}) write(component, lane, {});
+      for (const unsigned lane : EachLane{lanes & ~tainted})
+        m_followed->define(startOf(lane) + offsetOf(component, lane), m_bytes);
     for (const unsigned lane : EachLane{tainted}) write(component, lane, m_place.read(valueOf(component), lane));
   }
 
@@ -189,7 +198,8 @@ class FollowedAccess {
     for (const unsigned lane : EachLane{lanes}) {
       Taint old = seen & laneBit(lane) ? Taint() : read(component, lane);
       if (old.bits != 0 && isGlobal())
-        for (const unsigned other : EachLane{lanes}) seen |= LaneMask{m_offsets[other] == m_offsets[lane]} << other;
+        for (const unsigned other : EachLane{lanes})
+          seen |= LaneMask{(*m_offsets)[other] == (*m_offsets)[lane]} << other;
       Taint left = m_memory.form.isExchange ? Taint() : old;
       left.absorb(m_place.read(m_op.slots[operand], lane));
       left.absorb(m_place.read(replacement, lane));
@@ -207,8 +217,8 @@ class FollowedAccess {
   const std::uint64_t* m_addresses;
   unsigned m_bytes;  // Of each component.
 
-  Target m_target;
-  LaneOffsets m_offsets;
+  const Target* m_target = nullptr;
+  const LaneOffsets* m_offsets = nullptr;
   Frame* m_owner = nullptr;
   Memory* m_followed = nullptr;  // Null for memory that holds no undefined values but those never written.
   bool m_mayBeUndefined = false;
@@ -216,7 +226,10 @@ class FollowedAccess {
 
 }  // namespace
 
-void followAccess(const Op& op, const Context& context, LaneMask lanes) { FollowedAccess(op, context).run(lanes); }
+void followAccess(const Op& op, const Context& context, LaneMask lanes, const Target& target,
+                  const LaneOffsets* known) {
+  FollowedAccess(op, context).run(lanes, target, known);
+}
 
 void followSpill(const Op& op, const Context& context, LaneMask lanes) {
   const Place place(op, context);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/engine/cpu/runtime/warp_runner.hpp"
+#include "core/engine/cpu/runtime/pointers.hpp"
 #include "core/engine/cpu/undefined/use_log.hpp"
 
 // What a run does to follow undefined values. Each handler here runs before the op that it describes, with its slots.
@@ -49,7 +49,8 @@ void useRegister(const Op& op, const Context& context, LaneMask lanes);
 /// Where slot 1 is undefined, so is slot 0 from now on.
 void infectRegister(const Op& op, const Context& context, LaneMask lanes);
 void followSpill(const Op& op, const Context& context, LaneMask lanes);
-void followAccess(const Op& op, const Context& context, LaneMask lanes);
+/// `known` is null unless every lane is aligned and inside `target`.
+void followAccess(const Op& op, const Context& context, LaneMask lanes, const Target& target, const LaneOffsets* known);
 
 /// Arguments into a call, or results out of it.
 void followCells(const Place& from, const std::vector<Slot>& sources, Frame& to, const std::vector<Slot>& targets,

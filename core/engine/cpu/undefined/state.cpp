@@ -1,13 +1,16 @@
 #include "core/engine/cpu/undefined/state.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace gridlens::cpu::undefined {
 
 void Memory::reset(std::span<const std::uint8_t> pattern, std::size_t stride, unsigned copies) {
   m_bits.assign(stride * copies + sizeof(std::uint64_t), 0);
   m_origins.clear();
-  m_undefinedBytes = (pattern.size() - std::ranges::count(pattern, 0)) * copies;
+  if (std::exchange(m_pattern, pattern.data()) != pattern.data())
+    m_undefinedInPattern = pattern.size() - std::ranges::count(pattern, 0);
+  m_undefinedBytes = m_undefinedInPattern * copies;
   for (unsigned copy = 0; copy < copies && m_undefinedBytes != 0; ++copy)
     std::ranges::copy(pattern, &m_bits[copy * stride]);
 }

@@ -93,6 +93,16 @@ class Memory {
   }
   Origin originAt(std::size_t offset) const { return m_origins.empty() ? Origin() : m_origins[offset / kOriginBytes]; }
   void write(std::size_t offset, unsigned bytes, const Taint& taint);
+  void define(std::size_t offset, unsigned bytes) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, &m_bits[offset], sizeof word);
+    if (bytes == sizeof word && word == ~0U) {
+      std::memset(&m_bits[offset], 0, sizeof word);
+      m_undefinedBytes -= sizeof word;
+    } else if (bitsAt(offset, bytes) != 0) {
+      write(offset, bytes, {});
+    }
+  }
 
  private:
   static constexpr std::size_t kOriginBytes = 4;
@@ -100,6 +110,8 @@ class Memory {
   std::vector<std::uint8_t> m_bits;
   std::vector<Origin> m_origins;  // Empty until an undefined value is stored.
   std::uint64_t m_undefinedBytes = 0;
+  const std::uint8_t* m_pattern = nullptr;  // Of the last reset, and how many of its bytes are undefined.
+  std::uint64_t m_undefinedInPattern = 0;
 };
 
 /// The undefined bits of one call's registers and local memory.
