@@ -27,6 +27,8 @@ class Frontend {
                                      const std::stop_token& stop) const {
     return plan(source, stop, nullptr);
   }
+  /// Compiles what `unoptimisedPlan` will need, if that can be done before the plan is known.
+  virtual void compileAhead(const Source& /*source*/, const std::stop_token& /*stop*/) const {}
   /// Adds to a finished run what only the front end knows: printed results, or findings in its language's terms.
   virtual void conclude(Run& /*run*/, const Source& /*source*/) const {}
   /// The kernels as readable text, where the source is not that. Throws Error.

@@ -55,6 +55,7 @@ struct Op {
   LaneMask deadLanes = 0;         // All ones where the result's other lanes are of no use, so that they may be written.
   std::int32_t instruction = -1;  // An index into the PTX function's body.
   bool isGuarded = false;
+  bool isPure = false;  // It only sets slot 0 from the others, and cannot fail.
 };
 
 }  // namespace gridlens::cpu

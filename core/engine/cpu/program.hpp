@@ -34,6 +34,7 @@ struct MemoryOp {
   std::uint8_t laneBytes = 4;  // Of each value's slot.
   bool polls = false;          // Volatile or atomic: a loop around it may be waiting for another thread.
   bool isInLibrary = false;
+  bool isFollowed = false;  // For undefined values.
   Transfer transfer = nullptr;
   Combine combine = nullptr;
   std::shared_ptr<const MemoryOp> inShared;  // Where shared memory differs.

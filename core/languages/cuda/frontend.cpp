@@ -41,6 +41,10 @@ class CudaFrontend : public Frontend {
     return cuda::makeUnfilledPlan(source, stop);
   }
 
+  void compileAhead(const Source& source, const std::stop_token& stop) const override {
+    cuda::makeUnfilledPlan(source, stop);
+  }
+
   void conclude(Run& run, const Source& source) const override {
     cuda::markGuesses(run, source);
     if (run.options.isThorough) nameWhatDidNotRun(run, source);

@@ -13,6 +13,8 @@ namespace {
 // NVRTC gives a stale compile up only between its phases, and one of them may never end.
 constexpr std::chrono::seconds kPatienceWithOlderRequest{2};
 
+thread_local bool isAside = false;
+
 std::string programBesideThis() { return besideThisProgram("gridlens-worker"); }
 
 }  // namespace
@@ -47,10 +49,15 @@ std::optional<std::string> Worker::Child::takeNewestAnswer() {
   return std::nullopt;
 }
 
-// Neither is ever destroyed: other threads may still be using it at exit, and a child ends when its socket closes.
+Worker::Aside::Aside() { isAside = true; }
+
+Worker::Aside::~Aside() { isAside = false; }
+
+// None is ever destroyed: other threads may still be using it at exit, and a child ends when its socket closes.
 Worker& Worker::shared() {
   static auto* const worker = new Worker(programBesideThis());
-  return *worker;
+  static auto* const second = new Worker(programBesideThis());
+  return isAside ? *second : *worker;
 }
 
 Worker& Worker::forGpu() {

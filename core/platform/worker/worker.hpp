@@ -29,7 +29,14 @@ class Worker {
 
   /// The gridlens-worker beside the running executable.
   static Worker& shared();
-  /// A second one, so that the GPU starts during a compile and its faults spare the compiler. The environment's
+  /// While it lives, `shared` gives this thread a second one, so that its compiles go on beside the others.
+  struct Aside {
+    Aside();
+    ~Aside();
+    Aside(const Aside&) = delete;
+    Aside& operator=(const Aside&) = delete;
+  };
+  /// A further one, so that the GPU starts during a compile and its faults spare the compiler. The environment's
   /// GRIDLENS_GPU_WORKER names another program for it.
   static Worker& forGpu();
 

@@ -11,6 +11,8 @@
 #include "core/engine/gpu/backend.hpp"
 #include "core/languages/frontend.hpp"
 #include "core/languages/make_plan.hpp"
+#include "core/platform/parallel.hpp"
+#include "core/platform/worker/worker.hpp"
 #include "core/queries/judge/as_written.hpp"
 #include "core/queries/judge/goal_check.hpp"
 
@@ -33,6 +35,25 @@ Run executeOnBackend(const Source& source, const std::shared_ptr<const LaunchPla
   throw Error("this machine has too little memory for the launch and its checks", plan->file);
 }
 
+/// The plan, while the unoptimised code compiles on another core.
+std::shared_ptr<const LaunchPlan> planBothWays(const Source& source, const RunOptions& options,
+                                               const std::stop_token& stop) {
+  if (source.debug || !options.isThorough || options.backend == Backend::Gpu || coresFor(options.jobs) < 2)
+    return makePlan(source, stop);
+  std::jthread ahead([unoptimised = source](const std::stop_token& givenUp) mutable {
+    const worker::Worker::Aside aside;
+    unoptimised.debug = true;
+    try {
+      frontendOf(unoptimised).compileAhead(unoptimised, givenUp);
+    } catch (...) {  // NOLINT(bugprone-empty-catch): whoever needs that code meets the same fault.
+    }
+  });
+  const std::stop_callback passOn(stop, [own = ahead.get_stop_source()] { own.request_stop(); });
+  auto plan = makePlan(source, stop);
+  ahead.join();
+  return plan;
+}
+
 }  // namespace
 
 void applyWaivers(std::vector<Finding>& findings, const std::vector<Waiver>& waivers) {
@@ -44,7 +65,7 @@ void applyWaivers(std::vector<Finding>& findings, const std::vector<Waiver>& wai
 
 Run runSource(const Source& source, const RunOptions& options, const std::stop_token& stop, const Progress& progress) {
   const auto started = std::chrono::steady_clock::now();
-  const auto plan = makePlan(source, stop);
+  const auto plan = planBothWays(source, options, stop);
   const double compileSeconds = secondsSince(started);
   if (progress) progress({});
   Run run = runPlan(source, plan, options, stop, progress);

@@ -62,7 +62,7 @@ bool lowerCommonArithmetic(FunctionBuilder& builder) {
   for (std::size_t index = 1; index < slots.size(); ++index)
     slots[index] = builder.source(index, typeOf(row->operands[index]));
   slots[0] = builder.result(0, resultType);
-  builder.emit(row->handler, slots, shifts ? operands.back().bits : 0);
+  builder.emitPure(row->handler, slots, shifts ? operands.back().bits : 0);
   return true;
 }
 

@@ -5,6 +5,7 @@
 #include "core/engine/cpu/instructions/lanewise.hpp"
 #include "core/engine/cpu/lowering/function_builder.hpp"
 #include "core/engine/cpu/lowering/needless_following.hpp"
+#include "core/engine/cpu/lowering/streamlining.hpp"
 #include "core/engine/cpu/runtime/plumbing.hpp"
 #include "core/ptx/debug_info.hpp"
 
@@ -119,7 +120,8 @@ void FunctionBuilder::finishFollowing() {
       if (stored->name == ptx::kFenceVariable) facts.fences.emplace_back(begin, begin + debug->bytesOf(*stored));
     }
   }
-  dropNeedlessFollowing(*m_function, m_program.program().memoryOps);
+  const std::vector<bool> isAlwaysSet = dropNeedlessFollowing(*m_function, m_program.program().memoryOps);
+  if (plan.module->isDebug && !m_program.isTracing()) streamline(*m_function, isAlwaysSet, m_allocator);
 }
 
 }  // namespace gridlens::cpu

@@ -304,6 +304,21 @@ void FunctionBuilder::emit(Handler handler, std::span<const Slot> slots, std::ui
   emitPlainly(handler, slots, immediate);
 }
 
+void FunctionBuilder::emitPure(Handler handler, std::span<const Slot> slots, std::uint64_t immediate) {
+  emit(handler, slots, immediate);
+  m_function->ops.back().isPure = true;
+}
+
+void FunctionBuilder::restrictToOutside(Slot value, std::int32_t first, std::int32_t last) {
+  const auto emitTest = [&](const char* mnemonic, ptx::Type type, std::uint32_t other) {
+    const Slot result = temporary(type);
+    emitPlainly(simd::handlerOf(mnemonic), std::array{result, value, constant(other, kU32)}, 0);
+    return result;
+  };
+  if (first != 0) value = emitTest("sub.s32", kU32, first);
+  m_guard = emitTest("setp.gt.u32", kPredicate, static_cast<std::uint32_t>(last) - first);
+}
+
 void FunctionBuilder::emitPlumbing(Handler handler, std::initializer_list<Slot> slots, undefined::Rule rule) {
   if (followsValues()) followOp(handler, slots, 0, rule);
   emitPlainly(handler, slots, 0);
@@ -316,7 +331,7 @@ void FunctionBuilder::emitPlainly(Handler handler, std::span<const Slot> slots, 
   if (m_guard) {
     op.isGuarded = true;
     op.guard = *m_guard;
-    op.guardFlip = instruction().guard->negated ? kAllLanes : 0;
+    op.guardFlip = instruction().guard && instruction().guard->negated ? kAllLanes : 0;
   }
   m_function->ops.push_back(op);
 }
@@ -335,7 +350,7 @@ void FunctionBuilder::assign(const ptx::Operand& target, ptx::Type type, Slot va
   if (type == kPredicate)
     emit(predicateOr, {result(target, type), value, value});
   else
-    emit(simd::handlerOf(type.bits > 32 ? "mov.b64" : "mov.b32"), {result(target, type), value});
+    emitPure(simd::handlerOf(type.bits > 32 ? "mov.b64" : "mov.b32"), std::array{result(target, type), value});
 }
 
 bool FunctionBuilder::foldIntoAddresses() {
@@ -364,6 +379,7 @@ void FunctionBuilder::emitAccess(MemoryOp memory, std::vector<Slot> values, cons
   const auto [base, displacement] = baseAndDisplacement(address);
   memory.displacement = displacement;
   memory.isInLibrary = isInLibrary(instruction());
+  memory.isFollowed = followsValues();
   if (!m_guard) m_addresses.assignShape(memory, base);
   if (memory.form.kind != AccessKind::Write) m_addresses.forget(std::span(values).first(memory.components));
   if (memory.space == ptx::Space::Generic && !address.name.empty()) {

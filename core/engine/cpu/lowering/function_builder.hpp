@@ -30,6 +30,12 @@ class FunctionBuilder final : public Decoder {
   Slot carry() override;
   void emit(Handler handler, std::span<const Slot> slots, std::uint64_t immediate) override;
 
+  /// For an op that only computes: see Op::isPure.
+  void emitPure(Handler handler, std::span<const Slot> slots, std::uint64_t immediate = 0);
+  /// The rest of the instruction is only for the lanes where `value`, of 32 bits, is not from `first` to `last`.
+  /// It must have no guard of its own.
+  void restrictToOutside(Slot value, std::int32_t first, std::int32_t last);
+
   ProgramBuilder& program() { return m_program; }
   const ptx::Function& function() const { return m_source; }
   /// Whether anything else mentions a result.

@@ -79,9 +79,9 @@ void lowerAddressConversion(FunctionBuilder& builder) {
   if (space != Space::Shared)
     builder.assign(builder.operand(0), type, from);
   else
-    builder.emit(simd::handlerOf("add.s64"),
-                 {builder.result(0, type), from,
-                  builder.constant(toSpace ? 0 - address::kSharedWindow : address::kSharedWindow, type)});
+    builder.emitPure(simd::handlerOf("add.s64"),
+                     std::array{builder.result(0, type), from,
+                                builder.constant(toSpace ? 0 - address::kSharedWindow : address::kSharedWindow, type)});
 }
 
 void lowerStackAllocation(FunctionBuilder& builder) {

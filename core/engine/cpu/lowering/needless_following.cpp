@@ -121,10 +121,11 @@ class UndefinedReach {
 
 }  // namespace
 
-void dropNeedlessFollowing(Function& function, std::span<const MemoryOp> memoryOps) {
+std::vector<bool> dropNeedlessFollowing(Function& function, std::span<const MemoryOp> memoryOps) {
   constexpr std::size_t kMostBits = std::size_t{1} << 28;
   std::vector<undefined::RegisterLanes>& atEntry = function.facts.atEntry;
-  if (function.blocks.size() * atEntry.size() > kMostBits) return;
+  std::vector<bool> isAlwaysSet(atEntry.size());
+  if (function.blocks.size() * atEntry.size() > kMostBits) return isAlwaysSet;
   const UndefinedReach reach(function, memoryOps);
   const auto isNeeded = [&](const Op& op) {
     if (op.run == undefined::infectRegister) return reach.reaches(op.slots[1].number);
@@ -139,8 +140,11 @@ void dropNeedlessFollowing(Function& function, std::span<const MemoryOp> memoryO
     block.endOp = kept.size();
   }
   function.ops = std::move(kept);
-  for (std::size_t number = 0; number < atEntry.size(); ++number)
-    if (!reach.reaches(number)) atEntry[number] = {};
+  for (std::size_t number = 0; number < atEntry.size(); ++number) {
+    isAlwaysSet[number] = !reach.reaches(number);
+    if (isAlwaysSet[number]) atEntry[number] = {};
+  }
+  return isAlwaysSet;
 }
 
 }  // namespace gridlens::cpu

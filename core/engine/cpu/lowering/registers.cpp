@@ -32,6 +32,7 @@ void RegisterAllocator::noteRead(Slot slot, std::uint32_t block, std::uint32_t i
 
 void RegisterAllocator::noteWrite(Slot slot, std::uint32_t block, std::uint32_t instruction, bool isGuarded) {
   note(slot, block, instruction, isGuarded);
+  ++m_registers[slot.number].writes;
 }
 
 void RegisterAllocator::keepAlive(Slot slot) {

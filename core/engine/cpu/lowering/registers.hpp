@@ -25,6 +25,7 @@ class RegisterAllocator {
   void keepAlive(Slot slot);
   /// Whether it may be read where its basic block has not written it.
   bool isLasting(Slot slot) const { return m_registers[slot.number].isLasting; }
+  unsigned writesOf(Slot slot) const { return m_registers[slot.number].writes; }
   /// The bits of each register, by number.
   const std::vector<std::uint8_t>& widths() const { return m_widths; }
 
@@ -37,6 +38,7 @@ class RegisterAllocator {
     std::uint32_t first = 0;
     std::uint32_t last = 0;
     std::uint32_t offset = 0;
+    unsigned writes = 0;
     bool isUsed = false;
     bool isLasting = false;
   };

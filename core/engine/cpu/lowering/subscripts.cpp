@@ -17,12 +17,31 @@
 
 #include "core/engine/cpu/runtime/subscripts.hpp"
 
+#include <utility>
+
+#include "core/base/integers.hpp"
 #include "core/engine/checks/row_overrun.hpp"
 #include "core/engine/cpu/lowering/function_builder.hpp"
 #include "core/engine/cpu/runtime/columns.hpp"
 
 namespace gridlens::cpu {
 namespace {
+
+/// Most columns are one register, and comparing that is all that most accesses need.
+void skipLanesInTheirRow(FunctionBuilder& builder) {
+  std::vector<ptx::Operand> terms = builder.operand(4).items;
+  std::ranges::copy(builder.operand(5).items, std::back_inserter(terms));
+  if (terms.size() != 2 || builder.declaredType(terms[0].name).value_or(kU32).bits != 32) return;
+  const auto scale = static_cast<std::int64_t>(terms[1].bits);
+  const auto offset = static_cast<std::int64_t>(builder.operand(3).bits);
+  const std::int64_t rowBytes = RowRule::unpacked(static_cast<std::int64_t>(builder.operand(8).bits)).rowBytes;
+  if (scale <= 0 || !std::in_range<std::int32_t>(offset)) return;
+  const std::int64_t first = -floorDivide(offset, scale);
+  const std::int64_t last = floorDivide(rowBytes - 1 - offset, scale);
+  if (first <= last && std::in_range<std::int32_t>(first) && std::in_range<std::int32_t>(last))
+    builder.restrictToOutside(builder.source(terms[0], kU32), static_cast<std::int32_t>(first),
+                              static_cast<std::int32_t>(last));
+}
 
 void lowerColumn(FunctionBuilder& builder) {
   constexpr std::uint64_t kMostSums = 1 << 20;
@@ -33,6 +52,7 @@ void lowerColumn(FunctionBuilder& builder) {
   if (builder.operand(0).bits + 1 != launch) return;
   const std::uint64_t sum = builder.operand(1).bits;
   if (sum >= kMostSums) builder.refuse("it has too many sums");
+  if (kind && builder.operand(2).bits == 0 && !builder.instruction().guard) skipLanesInTheirRow(builder);
   builder.emit(startColumn, {builder.source(3, kU64), builder.source(2, kU64)}, sum);
   for (const bool isLoose : {false, true}) {
     const std::vector<ptx::Operand>& terms = builder.operand(isLoose ? 5 : 4).items;

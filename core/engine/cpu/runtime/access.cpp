@@ -18,6 +18,13 @@ namespace {
 constexpr std::int64_t kStepsPerFault = 4;
 constexpr int kAtomicLanesPerStep = 2;
 
+/// Whether every lane is aligned and within an array, if the first is at `offset`. That becomes the shape's base.
+bool fits(simd::AddressShape& shape, std::int64_t offset, unsigned bytes, std::uint64_t arrayBytes) {
+  shape.offsets.base = offset;
+  return shape.isRegular && static_cast<std::uint64_t>(offset) < arrayBytes && offset + shape.offsets.lowest >= 0 &&
+         (offset & (bytes - 1)) == 0 && offset + shape.offsets.highest + bytes <= static_cast<std::int64_t>(arrayBytes);
+}
+
 /// One load, store or atomic of one warp. Nearly always every lane points into the same array and is in bounds.
 class Access {
  public:
@@ -29,24 +36,22 @@ class Access {
         m_memory(m_worker.state.program.memoryOps[op.immediate]),
         m_addresses(context.at<std::uint64_t>(op.slots[MemoryOp::kAddressSlot])) {}
 
+  /// The shape of its addresses has been measured.
   void run(LaneMask lanes) {
     const std::uint64_t first = addressOf(firstLane(lanes));
-    m_warp.spins().noteAccess(first);
     simd::AddressShape& shape = m_worker.shapes[m_memory.shape];
-    if (!m_memory.reusesShape) simd::kAddressing.measure(m_addresses, lanes, m_memory.form.bytes, shape);
     const Target target = resolveTarget(m_warp, m_memory.space, first);
-    const std::int64_t offset = target.offsetOf(first);
-    const bool isInside =
-        shape.isRegular && offset + shape.offsets.lowest >= 0 && (offset & (m_memory.form.bytes - 1)) == 0 &&
-        offset + shape.offsets.highest + m_memory.form.bytes <= static_cast<std::int64_t>(target.bytes);
-    shape.offsets.base = offset;
-    if (m_worker.state.program.followsValues) [[unlikely]]
-      undefined::followAccess(m_op, m_context, lanes, Target(target), isInside ? &shape.offsets : nullptr);
+    const bool isInside = fits(shape, target.offsetOf(first), m_memory.form.bytes, target.bytes);
+    const AccessKind kind = m_memory.form.kind;
+    if (m_worker.state.program.followsValues)
+      undefined::followAccess(m_op, m_context, lanes, target, isInside ? &shape.offsets : nullptr);
     if (isInside && target.region &&
-        (m_memory.form.kind == AccessKind::Read ? target.region->readsPlainly : target.region->writesPlainly))
-        [[likely]] {
+        (kind == AccessKind::Read ? target.region->readsPlainly : target.region->writesPlainly)) {
       check(*target.region, shape.offsets, lanes);
       transfer(*target.region, shape.offsets, lanes);
+      if (!m_memory.polls && kind != AccessKind::Atomic && !m_memory.form.isCopy)
+        m_warp.routes()[m_op.immediate] = {&m_memory, &shape, target.region, target.base,
+                                           target.highBits == ~0U ? ~std::uint64_t{0} : ~0U};
     } else if (isInside && target.region && target.region->isQueued) {
       queue(*target.region, shape.offsets, lanes);
     } else {
@@ -54,8 +59,17 @@ class Access {
     }
     if (m_memory.polls)
       notePoll(target.region, lanes);
-    else if (m_memory.form.kind == AccessKind::Atomic)
+    else if (kind == AccessKind::Atomic)
       m_warp.charge(std::popcount(lanes) / kAtomicLanesPerStep);
+  }
+
+  void check(const Region& region, const LaneOffsets& offsets, LaneMask lanes) {
+    if (region.draft) m_worker.pages.hold(*region.draft, offsets, lanes);
+    if (region.shadow) {
+      if (m_memory.form.kind != AccessKind::Read || !region.shadow->admitsAnyRead()) stamp(region, offsets, lanes);
+    } else if (region.tally) {
+      count(*region.tally, offsets, lanes);
+    }
   }
 
  private:
@@ -67,16 +81,7 @@ class Access {
   std::uint64_t addressOf(unsigned lane) const { return m_addresses[lane] + m_memory.displacement; }
   Site site() const { return m_warp.siteOf(m_warp.frame(), m_op.instruction); }
 
-  void check(const Region& region, const LaneOffsets& offsets, LaneMask lanes) {
-    if (region.draft) m_worker.pages.hold(*region.draft, offsets, lanes);
-    if (region.shadow) {
-      if (m_memory.form.kind != AccessKind::Read || !region.shadow->admitsAnyRead()) stamp(region, offsets, lanes);
-    } else if (region.tally) [[unlikely]] {
-      count(*region.tally, offsets, lanes);
-    }
-  }
-
-  [[gnu::noinline]] void stamp(const Region& region, const LaneOffsets& offsets, LaneMask lanes) {
+  void stamp(const Region& region, const LaneOffsets& offsets, LaneMask lanes) {
     Accessor who = m_warp.block().accessor();
     who.firstThread = m_warp.id().firstThread;
     const unsigned outcome = region.shadow->touch(who, m_memory.form, offsets, lanes);
@@ -295,10 +300,37 @@ class Access {
   bool m_wasAnnounced = false;
 };
 
+[[gnu::noinline]] void accessAnywhere(const Op& op, const Context& context, LaneMask lanes) {
+  Access(op, context).run(lanes);
+}
+
+[[gnu::noinline]] void checkRoute(const Op& op, const Context& context, LaneMask lanes, const Route& route) {
+  Access(op, context).check(*route.region, route.shape->offsets, lanes);
+}
+
 }  // namespace
 
-[[gnu::flatten]] void accessMemory(const Op& op, const Context& context, LaneMask lanes) {
-  Access(op, context).run(lanes);
+void accessMemory(const Op& op, const Context& context, LaneMask lanes) {
+  WarpRunner& warp = *context.runner;
+  const Route& route = warp.routes()[op.immediate];
+  const MemoryOp& memory = route.memory ? *route.memory : warp.worker().state.program.memoryOps[op.immediate];
+  simd::AddressShape& shape = route.memory ? *route.shape : warp.worker().shapes[memory.shape];
+  const auto* addresses = context.at<std::uint64_t>(op.slots[MemoryOp::kAddressSlot]);
+  const std::uint64_t first = addresses[firstLane(lanes)] + memory.displacement;
+  warp.spins().noteAccess(first);
+  if (!memory.reusesShape) simd::kAddressing.measure(addresses, lanes, memory.form.bytes, shape);
+  const auto offset = static_cast<std::int64_t>((first - route.base) & route.addressBits);
+  if (!route.memory || !fits(shape, offset, memory.form.bytes, route.region->bytes) ||
+      (memory.isFollowed && !undefined::followPlainAccess(op, memory, *route.region, warp.frame().undefined, lanes)))
+      [[unlikely]] {
+    accessAnywhere(op, context, lanes);
+    return;
+  }
+  const Region& region = *route.region;
+  const bool isRead = memory.form.kind == AccessKind::Read;
+  if (region.shadow ? !isRead || !region.shadow->admitsAnyRead() : region.draft || region.tally)
+    checkRoute(op, context, lanes, route);
+  memory.transfer(memory, op, context, region.data, shape.offsets, lanes);
 }
 
 }  // namespace gridlens::cpu

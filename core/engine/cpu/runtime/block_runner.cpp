@@ -10,7 +10,10 @@ constexpr unsigned kPollsBeforeYield = 64;
 
 }  // namespace
 
-BlockRunner::BlockRunner(Worker& worker) : m_worker(worker), m_bank(kBlockRegisters.size() * sizeof(Lanes32)) {
+BlockRunner::BlockRunner(Worker& worker)
+    : m_worker(worker),
+      m_bank(kBlockRegisters.size() * sizeof(Lanes32)),
+      m_routes(worker.state.program.memoryOps.size()) {
   const LaunchState& state = worker.state;
   for (const auto& [array, bytes, undefinedBits] : state.program.sharedArrays) {
     const bool isUnwatched = !state.observer || !state.observer->watches(array);

@@ -10,6 +10,15 @@
 
 namespace gridlens::cpu {
 
+/// Where a load or store last went, if that was in bounds and needed only its checks. It mostly goes there again.
+struct Route {
+  const MemoryOp* memory = nullptr;  // Null if there is none.
+  simd::AddressShape* shape = nullptr;
+  Region* region = nullptr;
+  std::uint64_t base = 0;
+  std::uint64_t addressBits = 0;  // Those that count.
+};
+
 /// Runs the warps of one block after another, and holds its shared memory and barriers.
 class BlockRunner {
  public:
@@ -37,6 +46,8 @@ class BlockRunner {
   const tally::Clock& tallyClock() const { return m_tallyClock; }
   std::byte* bank() { return m_bank.data(); }
   std::span<Region> sharedRegions() { return m_regions; }
+  /// For each of the program's memory ops.
+  Route* routes() { return m_routes.data(); }
   /// Null unless the schedule is shuffled.
   Random* random() { return m_random ? &*m_random : nullptr; }
   std::uint64_t clock = 0;  // The block's steps so far.
@@ -55,6 +66,7 @@ class BlockRunner {
   std::forward_list<Tally> m_tallies;
   std::forward_list<undefined::Memory> m_undefined;
   std::vector<Region> m_regions;
+  std::vector<Route> m_routes;
   std::deque<WarpRunner> m_warps;
   std::vector<WarpRunner*> m_order;
 

@@ -84,6 +84,7 @@ LaunchState::LaunchState(const LaunchJob& job, std::vector<Care> care, unsigned 
       continue;
     const CheckedArray array = checkedArray(region.array);
     region.isQueued = own == Care::Queued;
+    region.mayBeUnwritten = !region.isQueued && array.startsUninitialized;
     if (own == Care::Shadowed)
       region.shadow = &m_shadows.emplace_front(
           Shadow::global(region.bytes, array.granuleShift, array.startsUninitialized, array.writtenBefore, !isHeap));

@@ -55,6 +55,7 @@ struct Region {
   bool isWritable = false;
   bool isInput = false;
   bool isQueued = false;
+  bool mayBeUnwritten = false;  // Global memory that starts uninitialized, and has a shadow or a tally.
   // An access in bounds needs only its checks and its transfer.
   bool readsPlainly = false;
   bool writesPlainly = false;

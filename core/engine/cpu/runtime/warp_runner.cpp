@@ -21,7 +21,7 @@ bool runsAfter(const Path& a, const Path& b) {
 }  // namespace
 
 WarpRunner::WarpRunner(BlockRunner& block, std::uint32_t firstThread, LaneMask lanes)
-    : m_block(block), m_worker(block.worker()), m_lanes(lanes), m_id{0, firstThread} {
+    : m_block(block), m_worker(block.worker()), m_routes(block.routes()), m_lanes(lanes), m_id{0, firstThread} {
   LaunchState& state = m_worker.state;
   m_context.runner = this;
   m_context.banks = {nullptr, const_cast<std::byte*>(state.program.constants.data()), block.bank(),

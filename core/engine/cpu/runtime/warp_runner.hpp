@@ -16,6 +16,7 @@ namespace gridlens::cpu {
 
 class BlockRunner;
 class Worker;
+struct Route;
 
 /// One call of a function by some lanes of a warp.
 struct Frame {
@@ -86,6 +87,7 @@ class WarpRunner {
   // For the handlers of ops.
   BlockRunner& block() const { return m_block; }
   Worker& worker() const { return m_worker; }
+  Route* routes() const { return m_routes; }
   WarpId id() const { return m_id; }
   Frame& frame() const { return *m_frame; }
   LaneMask tracedLanes() const { return m_tracedLanes; }
@@ -126,6 +128,7 @@ class WarpRunner {
 
   BlockRunner& m_block;
   Worker& m_worker;
+  Route* m_routes;
   LaneMask m_lanes;
   WarpId m_id;
   LaneMask m_alive = 0;

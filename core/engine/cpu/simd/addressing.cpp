@@ -91,6 +91,8 @@ void load32(std::uint32_t* values, const std::byte* data, const LaneOffsets& off
       hn::Store(hn::LoadU(d, at(first)), d, values + first);
     else if ((alike & group) == group)
       hn::Store(hn::Set(d, *at(first)), d, values + first);
+    else if ((lanes & group) == group)
+      for (unsigned lane = first; lane < first + width; ++lane) values[lane] = *at(lane);
     else
       for (const unsigned lane : EachLane{lanes & group}) values[lane] = *at(lane);
   }

@@ -173,6 +173,26 @@ void multiplyWide(const Op& op, const Context& context, LaneMask lanes) {
       op, context, lanes, WideProduct<Narrow>{{context.at<Narrow>(op.slots[1])}, {context.at<Narrow>(op.slots[2])}});
 }
 
+template <class Index>
+struct ElementAddress {
+  const hwy::MakeWide<Index>* base;
+  Conversion<Index> index;
+  int shift;
+
+  template <class D>
+  HWY_INLINE auto operator()(D d, unsigned lane) const {
+    return hn::Add(hn::Load(d, base + lane), hn::ShiftLeftSame(index(d, lane), shift));
+  }
+};
+
+template <class Index>
+void addressElement(const Op& op, const Context& context, LaneMask lanes) {
+  using Wide = hwy::MakeWide<Index>;
+  produce<Wide>(op, context, lanes,
+                ElementAddress<Index>{
+                    context.at<Wide>(op.slots[1]), {context.at<Index>(op.slots[2])}, static_cast<int>(op.immediate)});
+}
+
 template <class T>
 struct Choice {
   const T* yes;
@@ -255,6 +275,8 @@ std::span<const Row> rows() {
       {"xor.b64", "lll", compute<U64, Xor>},
       {"shl.b64", "llc", compute<U64, ShiftLeft>},
       {"shr.u64", "llc", compute<U64, ShiftRight>},
+      {"element.s32", "llic", addressElement<I32>},  // Our own: an address plus a shifted index.
+      {"element.u32", "llic", addressElement<U32>},
 
       {"add.f32", "fff", compute<float, Add>},
       {"sub.f32", "fff", compute<float, Subtract>},

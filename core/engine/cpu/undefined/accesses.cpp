@@ -132,10 +132,11 @@ class FollowedAccess {
 
   bool mayBeUnwritten() const {
     const Region* region = m_target->region;
-    if (!region || !(region->shadow || region->tally) || region->isShared) return false;
+    if (!region) return false;
     // Of an earlier launch's malloc it is not known what was written.
-    if (region->array == m_launch.layout.heap()) return m_target->start >= m_launch.before.heap.usedBytes();
-    return m_launch.layout.allocations()[region->array].startsUninitialized;
+    if (region->array == m_launch.layout.heap())
+      return region->shadow && m_target->start >= m_launch.before.heap.usedBytes();
+    return region->mayBeUnwritten;
   }
 
   bool isGlobal() const { return m_target->region && !m_target->region->isShared; }

@@ -52,6 +52,20 @@ void followSpill(const Op& op, const Context& context, LaneMask lanes);
 /// `known` is null unless every lane is aligned and inside `target`.
 void followAccess(const Op& op, const Context& context, LaneMask lanes, const Target& target, const LaneOffsets* known);
 
+/// Does the same for a load or store within a region, if nothing that it involves is undefined. False otherwise.
+inline bool followPlainAccess(const Op& op, const MemoryOp& memory, const Region& region, FrameState& state,
+                              LaneMask lanes) {
+  const bool isRead = memory.form.kind == AccessKind::Read;
+  LaneMask tainted = state.undefinedLanes(op.slots[MemoryOp::kAddressSlot]);
+  for (unsigned component = 0; !isRead && component < memory.components; ++component)
+    tainted |= state.undefinedLanes(op.slots[component]);
+  if ((tainted & lanes) || (region.undefined ? !region.undefined->isAllDefined() : isRead && region.mayBeUnwritten))
+    return false;
+  for (unsigned component = 0; isRead && component < memory.components; ++component)
+    state.define(op.slots[component], lanes);
+  return true;
+}
+
 /// Arguments into a call, or results out of it.
 void followCells(const Place& from, const std::vector<Slot>& sources, Frame& to, const std::vector<Slot>& targets,
                  LaneMask lanes);
