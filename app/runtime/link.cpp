@@ -3,7 +3,10 @@
 #include <cxxabi.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -11,6 +14,7 @@
 #include <array>
 #include <cerrno>
 #include <charconv>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -47,18 +51,36 @@ void transferAll(Transfer transfer, Byte* data, std::size_t bytes) {
   }
 }
 
+/// Most answers come sooner than a sleeping core wakes.
+void stayAwakeForAnswer() {
+  constexpr std::chrono::microseconds kTimeAwake{100};
+  const auto started = std::chrono::steady_clock::now();
+  pollfd channel{kChannel, POLLIN, 0};
+  while (poll(&channel, 1, 0) == 0 && std::chrono::steady_clock::now() - started < kTimeAwake) sched_yield();
+}
+
+/// It takes nothing past the line's end, since bytes for the program's own memory may follow.
 std::string readLine() {
   std::string line;
-  for (char next = 0; transferAll(read, &next, 1), next != '\n';) line += next;
+  while (!line.ends_with('\n')) {
+    std::array<char, 64> ahead{};
+    const std::string_view seen(ahead.data(),
+                                std::max<ssize_t>(recv(kChannel, ahead.data(), ahead.size(), MSG_PEEK), 1));
+    const std::size_t count = std::min(seen.find('\n'), seen.size() - 1) + 1;
+    transferAll(read, ahead.data(), count);
+    line.append(ahead.data(), count);
+  }
   return line;
 }
 
 Answer awaitAnswer() {
+  stayAwakeForAnswer();
   while (true) {
-    std::string word;
-    std::uint64_t number = 0;
-    std::size_t bytes = 0;
-    std::istringstream(readLine()) >> word >> number >> bytes;
+    const std::string line = readLine();
+    const std::string word = line.substr(0, line.find(' '));
+    char* rest = nullptr;
+    const std::uint64_t number = std::strtoull(line.c_str() + word.size(), &rest, 10);
+    const std::size_t bytes = std::strtoull(rest, nullptr, 10);
     if (word == "fetch" || word == "store") {
       gridlensLift(number, bytes);
       if (word == "fetch")

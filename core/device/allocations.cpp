@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
+#include "core/base/integers.hpp"
 #include "core/engine/cpu/addresses.hpp"
 #include "core/engine/cpu/layout.hpp"
 
@@ -33,7 +35,7 @@ Allocation::Allocation(Kind kind, std::uint64_t address, std::uint64_t bytes, st
   // Until a parameter tells, it is taken for words.
   setType(bytes % 4 == 0 ? ElementType{Scalar::Other, 4, "word"} : ElementType{});
   if (isInHost()) return;
-  m_contents = std::make_shared<Bytes>(bytes);
+  m_contents.adopt(std::make_shared<Bytes>(bytes));
   if (bytes > 0) m_written = Bytes(bytes);
 }
 
@@ -49,24 +51,30 @@ std::string Allocation::description() const {
 
 void Allocation::setType(const ElementType& type) {
   array.type = type;
+  m_granules.adopt(nullptr);
   array.shape = {bytes / type.bytes};
   if (pitch != 0 && pitch % type.bytes == 0) array.shape = {bytes / pitch, pitch / type.bytes};
 }
 
+void Allocation::noteChange(Revisions::Span changed) {
+  constexpr std::size_t kMostParts = 1024;
+  if (m_unsearched.size() == kMostParts || changed.bytes >= bytes)
+    m_unsearched = {{0, bytes}};
+  else if (m_unsearched.empty() || m_unsearched.front().bytes < bytes)
+    m_unsearched.push_back(changed);
+}
+
 void Allocation::replaceContents(SharedBytes contents) {
-  pointerOffsets.reset();
   if (contents->size() < bytes) {  // Its last bytes make no whole element, so the launch left them out.
-    auto whole = std::make_shared<Bytes>(m_contents->span());
+    auto whole = std::make_shared<Bytes>(this->contents()->span());
     std::ranges::copy(contents->span(), whole->data());
     contents = std::move(whole);
   }
-  m_contents = std::move(contents);
+  for (const Revisions::Span changed : m_contents.adopt(std::move(contents))) noteChange(changed);
 }
 
 std::span<std::byte> Allocation::overwrite(std::uint64_t offset, std::uint64_t count, const std::byte* written) {
-  pointerOffsets.reset();
-  if (m_contents.use_count() > 1)
-    m_contents = count == bytes ? std::make_shared<Bytes>(bytes) : std::make_shared<Bytes>(m_contents->span());
+  noteChange({offset, count});
   m_isUntouched = false;
   if (written) {
     if (!m_written.data()) {
@@ -82,37 +90,55 @@ std::span<std::byte> Allocation::overwrite(std::uint64_t offset, std::uint64_t c
     std::fill_n(m_written.data() + offset, count, kWritten);
   }
   forgetIfAllWritten();
-  return {std::const_pointer_cast<Bytes>(m_contents)->data() + offset, count};
+  if (m_granules.current()) markGranules(offset, offset + count);
+  return m_contents.overwrite(offset, count);
 }
 
 void Allocation::forgetIfAllWritten() {
-  if (!m_written.data()) return;
-  const void* gap = std::memchr(m_written.data() + m_firstUnwritten, 0, bytes - m_firstUnwritten);
-  if (gap)
-    m_firstUnwritten = static_cast<const std::byte*>(gap) - m_written.data();
-  else
+  const void* gap = written() ? std::memchr(written() + m_firstUnwritten, 0, bytes - m_firstUnwritten) : nullptr;
+  if (gap) {
+    m_firstUnwritten = static_cast<const std::byte*>(gap) - written();
+  } else {
     m_written = {};
+    m_granules.adopt(nullptr);
+  }
 }
 
-SharedBytes Allocation::writtenGranules() const {
+/// For those that hold any of these bytes.
+void Allocation::markGranules(std::uint64_t begin, std::uint64_t end) {
+  const unsigned shift = m_granuleShift;
+  std::uint64_t granule = begin >> shift;
+  const std::uint64_t last = std::min<std::uint64_t>((end + (1U << shift) - 1) >> shift, m_granules.current()->size());
+  if (granule >= last) return;
+  for (std::byte& mark : m_granules.overwrite(granule, last - granule)) {
+    mark = written()[granule << shift] | written()[((granule + 1) << shift) - 1];
+    ++granule;
+  }
+}
+
+SharedBytes Allocation::writtenGranules() {
   if (!written() || m_isUntouched) return nullptr;
-  const unsigned shift = cpu::granuleShiftOf(array.type);
-  const auto granules = std::make_shared<Bytes>(array.bytes() >> shift);
-  for (std::uint64_t granule = 0; granule < granules->size(); ++granule)
-    granules->data()[granule] = written()[granule << shift] | written()[((granule + 1) << shift) - 1];
-  return granules;
+  if (!m_granules.current()) {
+    m_granuleShift = cpu::granuleShiftOf(array.type);
+    m_granules.adopt(std::make_shared<Bytes>(array.bytes() >> m_granuleShift));
+    markGranules(0, bytes);
+  }
+  return m_granules.current();
 }
 
-void Allocation::noteWritten(const Bytes& granules) {
+void Allocation::noteWritten(SharedBytes granules) {
   if (!written()) return;
   m_isUntouched = false;
-  const unsigned shift = cpu::granuleShiftOf(array.type);
-  if (granules.size() << shift == bytes && !std::memchr(granules.data(), 0, granules.size())) {
-    m_written = {};
-    return;
+  const unsigned shift = m_granuleShift = cpu::granuleShiftOf(array.type);
+  for (const auto [first, count] : m_granules.adopt(std::move(granules))) {
+    const std::byte* marks = m_granules.current()->data();
+    if (count << shift == bytes && !std::memchr(marks, 0, count)) {
+      m_written = {};
+      break;
+    }
+    for (std::uint64_t granule = first; granule < first + count; ++granule)
+      if (marks[granule] != std::byte{}) std::fill_n(m_written.data() + (granule << shift), 1U << shift, kWritten);
   }
-  for (std::uint64_t byte = m_firstUnwritten; byte < granules.size() << shift; ++byte)
-    m_written.data()[byte] |= granules.data()[byte >> shift];
   forgetIfAllWritten();
 }
 
@@ -168,6 +194,19 @@ std::vector<std::uint64_t> Allocations::findPointers(std::span<const std::byte> 
     if (slots.holds(word) || (m_inHost.holds(word) && (find(word) || findFreed(word)))) offsets.push_back(offset);
   }
   return offsets;
+}
+
+std::vector<std::uint64_t> Allocations::findPointers(Allocation& allocation) {
+  constexpr std::uint64_t kWord = sizeof(std::uint64_t);
+  std::set<std::uint64_t>& known = allocation.m_pointerOffsets;
+  for (const auto [offset, bytes] : std::exchange(allocation.m_unsearched, {})) {
+    const std::uint64_t begin = offset / kWord * kWord;
+    const std::uint64_t end = std::min(alignedUp(offset + bytes, kWord), allocation.bytes);
+    known.erase(known.lower_bound(begin), known.lower_bound(end));
+    for (const std::uint64_t found : findPointers(allocation.contents()->span().subspan(begin, end - begin)))
+      known.insert(known.end(), begin + found);
+  }
+  return {known.begin(), known.end()};
 }
 
 std::vector<Allocation*> Allocations::all() {

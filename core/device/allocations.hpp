@@ -3,11 +3,13 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
 #include "core/model/plan.hpp"
 #include "core/model/resumption.hpp"
+#include "core/platform/patch.hpp"
 
 namespace gridlens::hosted {
 
@@ -46,7 +48,7 @@ class Allocation {
   std::string description() const;
   void setType(const ElementType& type);
 
-  const SharedBytes& contents() const { return m_contents; }
+  const SharedBytes& contents() const { return m_contents.current(); }
   void replaceContents(SharedBytes contents);
   /// Bytes to be filled at once. They count as written, unless `written` has a zero for them.
   std::span<std::byte> overwrite(std::uint64_t offset, std::uint64_t count, const std::byte* written = nullptr);
@@ -54,16 +56,21 @@ class Allocation {
   /// A byte for each of its own: nonzero where something wrote it. Null once all are.
   const std::byte* written() const { return m_written.data(); }
   /// The same as Resumption has it.
-  SharedBytes writtenGranules() const;
-  void noteWritten(const Bytes& granules);
-
-  /// Where it was last seen to hold pointers. Nothing if it has changed since.
-  std::optional<std::vector<std::uint64_t>> pointerOffsets;
+  SharedBytes writtenGranules();
+  void noteWritten(SharedBytes granules);
 
  private:
+  friend class Allocations;
+
+  void noteChange(Revisions::Span changed);
+  void markGranules(std::uint64_t begin, std::uint64_t end);
   void forgetIfAllWritten();
 
-  SharedBytes m_contents;  // Captured launches share it, so it is copied before it is changed.
+  Revisions m_contents;  // Captured launches hold its earlier states.
+  Revisions m_granules;  // What writtenGranules gave, kept up to date. Null until then.
+  unsigned m_granuleShift = 0;
+  std::set<std::uint64_t> m_pointerOffsets;  // They hold outside the parts that have changed since the last search.
+  std::vector<Revisions::Span> m_unsearched{{0, bytes}};
   Bytes m_written;
   std::uint64_t m_firstUnwritten = 0;
   bool m_isUntouched = true;
@@ -83,6 +90,7 @@ class Allocations {
   std::optional<AddressRange> findFreed(std::uint64_t address);
   /// The offsets of the aligned words that point to memory, freed or not.
   std::vector<std::uint64_t> findPointers(std::span<const std::byte> bytes);
+  std::vector<std::uint64_t> findPointers(Allocation& allocation);
 
   std::vector<Allocation*> all();
   std::uint64_t deviceBytes() const { return m_deviceBytes; }

@@ -15,11 +15,14 @@
 #include "core/device/ending.hpp"
 #include "core/device/launch_capture.hpp"
 #include "core/device/page_rests.hpp"
+#include "core/device/repeated_launches.hpp"
 #include "core/device/short_grids.hpp"
+#include "core/device/supervisor.hpp"
 #include "core/device/suspect_calls.hpp"
 #include "core/device/waits.hpp"
 #include "core/languages/frontend.hpp"
 #include "core/queries/judge/judge.hpp"
+#include "core/queries/judge/launch_cache.hpp"
 
 namespace gridlens {
 namespace hosted {
@@ -53,8 +56,10 @@ std::string folderOf(const Source& source) {
   return std::filesystem::is_directory(beside, missing) ? beside : "";
 }
 
-Command commandOf(const Host& host, const Source& source) {
+Command commandOf(const Host& host, const Source& source, const Audience& audience, Supervisor& supervisor) {
   Command command = host.command;
+  command.onOutput = audience.output;
+  command.mayGoOn = [&supervisor] { return supervisor.letsHostGoOn(); };
   command.folder = folderOf(source);
   command.runsUsersCode = true;
   if (source.seed != 0) command.environment.push_back(fmt::format("GRIDLENS_SEED={}", source.seed));
@@ -71,20 +76,21 @@ Command commandOf(const Host& host, const Source& source) {
 class LiveDevice {
  public:
   LiveDevice(Host host, const Source& source, const RunOptions& options, std::optional<std::size_t> wanted,
-             const std::stop_token& stop)
+             const std::stop_token& stop, const Audience& audience)
       : m_host(std::move(host)),
         m_source(source),
         m_options(options),
         m_stop(stop),
-        m_record(m_host.plan, options, limits().memoryBytes, wanted),
-        m_child(commandOf(m_host, source), stop) {
+        m_record(m_host.plan, options, wanted),
+        m_supervisor(options, audience.progress),
+        m_child(commandOf(m_host, source, audience, m_supervisor), stop) {
     for (HostModule& module : m_host.modules) m_modules.load(std::move(module));
   }
 
   HostedAttempt run() && {
     std::exception_ptr refusal;
     try {
-      while (!m_isOver) {
+      while (!m_isOver && !m_supervisor.hasEndedIt()) {
         const std::optional<Request> request = m_channel.next();
         if (!request) break;
         serve({m_parts, *request, siteOf(*request)});
@@ -97,8 +103,10 @@ class LiveDevice {
       m_record.addUnchecked(
           fmt::format("the rest of the run, which was refused{}", line > 0 ? fmt::format(" at line {}", line) : ""));
     }
-    if (m_isOver) m_child.kill();
+    if (m_isOver || m_supervisor.hasEndedIt()) m_child.kill();
     ProcessOutcome outcome = m_child.finish();
+    m_isOver |= m_supervisor.hasEndedIt();
+    if (m_supervisor.limit()) m_record.addFinding(*m_supervisor.limit());
     std::vector<Allocation*> left = m_memory.all();
     std::ranges::sort(left, {}, &Allocation::number);
     for (const Allocation* allocation : left) {
@@ -109,11 +117,13 @@ class LiveDevice {
     if (!m_isOver) reportEnding(outcome);
     constexpr int kShellOffset = 128;
     const bool hasExited = outcome.ending == ProcessOutcome::Ending::Exited;
-    HostOutput output{.text = std::move(outcome.output),
-                      .exitStatus = refusal ? 0 : outcome.code + (hasExited ? 0 : kShellOffset),
-                      .errors = std::move(outcome.errors),
-                      .hasKernelOutput = true};
+    HostOutput output{
+        .text = std::move(outcome.output),
+        .exitStatus = refusal || m_supervisor.hasEndedIt() ? 0 : outcome.code + (hasExited ? 0 : kShellOffset),
+        .errors = std::move(outcome.errors),
+        .hasKernelOutput = true};
     HostedRun hosted = std::move(m_record).finish(std::move(output), m_source.waivers);
+    hosted.summary.wasInterrupted = m_supervisor.wasInterrupted();
     hosted.calls = std::move(m_calls).finish(hosted.summary);
     return {std::move(hosted), refusal};
   }
@@ -127,7 +137,7 @@ class LiveDevice {
 
   void serve(const Call& call) try {
     const Answer answer = dispatch(call);
-    if (!m_isOver) m_channel.answer(answer.value, answer.text);
+    if (!m_isOver && !m_supervisor.hasEndedIt()) m_channel.answer(answer.value, answer.text);
   } catch (BadCall& mistake) {
     mistake.finding.line = call.line();
     m_suspects.explainNull(mistake.finding);
@@ -303,11 +313,16 @@ class LiveDevice {
     LaunchCapture capture(call, m_host.plan, m_modules.moduleOf(call.request), m_heap);
     auto plan = std::make_shared<LaunchPlan>(capture.takePlan());
     plan->isLibrary = capture.isLibrary();
-    Source source = m_source;
-    source.captured = plan;
+    if (!m_supervisor.letsLaunch(plan->launches[0].line)) return {};
+    m_ofLaunch.captured = plan;
     if (!plan->isLibrary && m_linesRead.insert(plan->launches[0].line).second)
-      std::ranges::move(frontendOf(source).checkLaunchText(*plan), std::back_inserter(plan->findings));
-    Run run = runPlan(source, plan, m_options, m_stop);
+      std::ranges::move(frontendOf(m_ofLaunch).checkLaunchText(*plan), std::back_inserter(plan->findings));
+    std::optional<Run> repeated = m_repeats.find(call.request.fingerprint(), plan);
+    Run run = repeated ? std::move(*repeated)
+                       : runPlan(m_ofLaunch, plan, m_options, m_stop, m_supervisor.ofLaunch(), &m_cache);
+    if (!repeated) m_repeats.add(call.request.fingerprint(), run);
+    m_ofLaunch.captured = nullptr;
+    if (run.wasInterrupted) m_supervisor.noteInterrupt();
     const auto find = [&](FindingKind kind) { return std::ranges::find(run.findings, kind, &Finding::kind); };
     const auto refusal = find(FindingKind::InvalidLaunch);
     const std::string reason = refusal == run.findings.end() ? "" : refusal->message;
@@ -317,8 +332,8 @@ class LiveDevice {
     capture.commit(run);
     capture.useParameterNames(run);
     m_calls.addLaunch(call, run);
-    m_suspects.noteLaunch(run);
-    m_shortGrids.noteLaunch(call, run);
+    if (!run.wasInterrupted) m_suspects.noteLaunch(run);
+    if (!run.wasInterrupted) m_shortGrids.noteLaunch(call, run);
     const LaunchResult& result = run.launches[0];
     capture.sign(result, m_record.addLaunch(run));
     if (!reason.empty()) throw CallFailed(codeOfRefusal(*plan, capture.kernel()), reason);
@@ -344,7 +359,7 @@ class LiveDevice {
 
   void reportEnding(const ProcessOutcome& outcome) {
     m_suspects.reportIgnoredFailures();
-    if (std::optional<Finding> failure = m_ending.judge(outcome, commandOf(m_host, m_source).floodBytes())) {
+    if (std::optional<Finding> failure = m_ending.judge(outcome, m_child.floodBytes())) {
       if (failure->kind == FindingKind::InvalidPointer) m_suspects.explainNull(*failure);
       if (const Allocation* overrun = m_ending.overrun()) failure->hint = m_suspects.causeOfHostOverrun(*overrun);
       m_record.addFinding(std::move(*failure));
@@ -362,7 +377,11 @@ class LiveDevice {
   const Source& m_source;
   const RunOptions& m_options;
   std::stop_token m_stop;
+  Source m_ofLaunch = m_source;
+  LaunchCache m_cache;
+  RepeatedLaunches m_repeats;
   Record m_record;
+  Supervisor m_supervisor;
   CallLog m_calls;
   Process m_child;
   Channel m_channel{m_child};
@@ -384,8 +403,8 @@ class LiveDevice {
 }  // namespace hosted
 
 HostedRun runHosted(const Source& source, const RunOptions& options, std::optional<std::size_t> wanted,
-                    const std::stop_token& stop) {
-  HostedAttempt attempt = attemptHosted(source, options, wanted, stop);
+                    const std::stop_token& stop, const Audience& audience) {
+  HostedAttempt attempt = attemptHosted(source, options, wanted, stop, audience);
   if (attempt.refusal) std::rethrow_exception(attempt.refusal);
   return std::move(attempt.run);
 }
@@ -396,7 +415,7 @@ Run withoutHostFindings(Run run) {
 }
 
 HostedAttempt attemptHosted(const Source& source, const RunOptions& options, std::optional<std::size_t> wanted,
-                            const std::stop_token& stop) try {
+                            const std::stop_token& stop, const Audience& audience) try {
   if (options.backend == Backend::Gpu)
     throw Error("the launches of host code are checked on the CPU only; leave out --backend gpu", source.file);
   if (!source.settings.empty())
@@ -405,7 +424,7 @@ HostedAttempt attemptHosted(const Source& source, const RunOptions& options, std
   const auto started = std::chrono::steady_clock::now();
   Host host = frontendOf(source).makeHost(source, stop);
   const std::chrono::duration<double> building = std::chrono::steady_clock::now() - started;
-  HostedAttempt attempt = hosted::LiveDevice(std::move(host), source, options, wanted, stop).run();
+  HostedAttempt attempt = hosted::LiveDevice(std::move(host), source, options, wanted, stop, audience).run();
   attempt.run.summary.compileSeconds = building.count();
   return attempt;
 } catch (const std::bad_alloc&) {

@@ -9,10 +9,16 @@
 
 namespace gridlens {
 
+/// Who hears of host code while it runs. Each may be empty.
+struct Audience {
+  Progress progress;
+  std::function<void(bool isError, std::string_view text)> output;
+};
+
 /// Builds and runs the host code of a source that isHosted, and checks each launch on the CPU. Whatever the host code
 /// does wrong is a finding. `wanted` is captured in any case. Throws Error, TooLarge or Cancelled.
 HostedRun runHosted(const Source& source, const RunOptions& options, std::optional<std::size_t> wanted = {},
-                    const std::stop_token& stop = {});
+                    const std::stop_token& stop = {}, const Audience& audience = {});
 
 struct HostedAttempt {
   HostedRun run;
@@ -21,7 +27,7 @@ struct HostedAttempt {
 
 /// The same, but it throws an Error only if no launch has run.
 HostedAttempt attemptHosted(const Source& source, const RunOptions& options, std::optional<std::size_t> wanted = {},
-                            const std::stop_token& stop = {});
+                            const std::stop_token& stop = {}, const Audience& audience = {});
 
 /// A captured launch's run without the mistakes of the host code that are drawn on it, which no edit of it can mend.
 Run withoutHostFindings(Run run);

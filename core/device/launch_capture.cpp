@@ -146,7 +146,7 @@ std::size_t LaunchCapture::include(Allocation& allocation) {
   m_reached.push_back(&allocation);
   allocation.isOfLibrary |= isLibrary();
   if (allocation.isInHost()) {
-    auto contents = std::make_shared<Bytes>(allocation.bytes);
+    auto contents = std::make_shared<Bytes>(Bytes::unset(allocation.bytes));
     m_call.channel.fetch(allocation.address, {contents->data(), contents->size()});
     // Captures of launches that only read it then share one image.
     if (!allocation.contents() || !std::ranges::equal(contents->span(), allocation.contents()->span()))
@@ -180,9 +180,8 @@ void LaunchCapture::followStoredPointers() {
   for (std::size_t next = 0; next < m_reached.size();) {  // The list grows meanwhile.
     Allocation& allocation = *m_reached[next++];
     if (!mayHoldPointers(allocation.array.type)) continue;
-    const auto bytes = allocation.contents()->span();
-    if (!allocation.pointerOffsets) allocation.pointerOffsets = m_call.memory.findPointers(bytes);
-    follow(bytes, *allocation.pointerOffsets, allocation.array.name, Naming::Borrowed);
+    follow(allocation.contents()->span(), m_call.memory.findPointers(allocation), allocation.array.name,
+           Naming::Borrowed);
   }
 }
 
@@ -261,7 +260,7 @@ void LaunchCapture::commit(const Run& run) const {
     if (allocation.isInHost())
       storeChanges(m_call.channel, allocation.address, *allocation.contents(), *run.arrays[index].contents);
     allocation.replaceContents(run.arrays[index].contents);
-    if (const SharedBytes& written = run.left->arrays[index].written) allocation.noteWritten(*written);
+    if (const SharedBytes& written = run.left->arrays[index].written) allocation.noteWritten(written);
   }
 }
 

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t kFirstCaptures = 16;
 constexpr std::size_t kMostCaptures = 256;
+constexpr std::uint64_t kMostCapturedBytes = 1 << 30;
 constexpr std::size_t kListedRepeats = 16;
 constexpr std::size_t kListedLaunches = 20'000;
 constexpr std::size_t kListedBuffers = 256;
@@ -38,8 +39,8 @@ std::string unusedName(const std::string& name, const std::set<std::string>& tak
   return unused;
 }
 
-Record::Record(LaunchPlan plan, const RunOptions& options, std::uint64_t budget, std::optional<std::size_t> wanted)
-    : m_plan(std::move(plan)), m_summary{.options = options}, m_budget(budget), m_wanted(wanted) {}
+Record::Record(LaunchPlan plan, const RunOptions& options, std::optional<std::size_t> wanted)
+    : m_plan(std::move(plan)), m_summary{.options = options}, m_wanted(wanted) {}
 
 std::size_t Record::addLaunch(Run run) {
   const bool isLibrary = run.plan->isLibrary;
@@ -48,6 +49,7 @@ std::size_t Record::addLaunch(Run run) {
   m_summary.partial |= run.partial;
   m_summary.findingsOmitted += run.findingsOmitted;
   m_summary.executeSeconds += run.executeSeconds;
+  m_summary.asWrittenSeconds += run.asWrittenSeconds;
   for (const std::string& clause : run.unchecked) addUnchecked(clause);
   const bool isListed = launch < kListedLaunches;
   const bool isNews = addFindings(run, m_plan.launches.size(), isListed);
@@ -99,7 +101,9 @@ void Record::keep(const Capture& capture, bool isNeeded) {
   for (const ArrayState& state : capture.run.arrays) images.insert({state.contents.get(), state.written.get()});
   std::uint64_t bytes = 0;
   for (const Bytes* image : images) bytes += image && !m_images.contains(image) ? image->size() : 0;
-  if (!isNeeded && (m_imageBytes + bytes > m_budget || m_captures.size() >= kMostCaptures)) return;
+  if (!isNeeded &&
+      (m_imageBytes + bytes > std::min(limits().memoryBytes, kMostCapturedBytes) || m_captures.size() >= kMostCaptures))
+    return;
   m_imageBytes += bytes;
   m_images.merge(images);
   m_captures.try_emplace(capture.launch, capture.run);
@@ -202,7 +206,8 @@ void Record::reportUnwritten(std::uint64_t address, const Unwritten& unwritten) 
 
 void Record::retire(const Allocation& allocation) {
   if (allocation.naming == Allocation::Naming::None || allocation.array.kind != ArrayKind::Buffer) return;
-  if (!allocation.contents() || m_buffers.size() >= kListedBuffers || m_bufferBytes + allocation.bytes > m_budget)
+  if (!allocation.contents() || m_buffers.size() >= kListedBuffers ||
+      m_bufferBytes + allocation.bytes > limits().memoryBytes)
     return;
   m_bufferBytes += allocation.bytes;
   (m_buffers[allocation.number] = allocation.array).contents = allocation.contents();

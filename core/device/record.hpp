@@ -13,7 +13,7 @@ namespace gridlens::hosted {
 /// What a hosted run leaves behind. Its size is bounded, however long the host code runs.
 class Record {
  public:
-  Record(LaunchPlan plan, const RunOptions& options, std::uint64_t budget, std::optional<std::size_t> wanted);
+  Record(LaunchPlan plan, const RunOptions& options, std::optional<std::size_t> wanted);
 
   /// Takes the run of one launch, and gives that launch's number.
   std::size_t addLaunch(Run run);
@@ -57,7 +57,6 @@ class Record {
 
   LaunchPlan m_plan;
   Run m_summary;
-  std::uint64_t m_budget;
   std::optional<std::size_t> m_wanted;
   std::size_t m_launches = 0;
   OutputBudget m_output;

@@ -250,12 +250,13 @@ class Transfer {
       channel.fetch(origin, into.first(bytes));
       std::ranges::fill(into.subspan(bytes), std::byte{});
     } else {
-      const SharedBytes contents = from.allocation->contents();
-      const auto bytes = contents->span().subspan(from.offsetOf(row), m_bytes);
+      auto bytes = from.allocation->contents()->span().subspan(from.offsetOf(row), m_bytes);
       if (to.isInHost()) {
         channel.store(target, bytes.first(to.usable(row, m_bytes)));
         return;
       }
+      const Bytes apart = to.allocation == from.allocation ? Bytes(bytes) : Bytes();
+      if (apart.size() != 0) bytes = apart.span();
       const std::byte* written = from.allocation->written();
       std::ranges::copy(
           bytes, to.allocation->overwrite(to.offsetOf(row), m_bytes, written ? written + from.offsetOf(row) : nullptr)

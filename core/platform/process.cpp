@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -31,6 +32,7 @@ using Ending = ProcessOutcome::Ending;
 
 constexpr int kChannel = 3;
 constexpr int kNapMilliseconds = 4;  // How long a cancellation may go unnoticed.
+constexpr std::chrono::microseconds kTimeAwake{100};
 constexpr std::size_t kChunkBytes = 1 << 16;
 constexpr std::size_t kLongestLine = 256 << 20;
 
@@ -169,10 +171,12 @@ void Process::kill() {
 bool Process::drain(std::size_t stream) {
   if (m_streams[stream].number < 0) return false;
   std::array<char, kChunkBytes> chunk;
-  const ssize_t count = read(m_streams[stream].number, chunk.data(), chunk.size());
+  const ssize_t count = ::read(m_streams[stream].number, chunk.data(), chunk.size());
   if (count == 0 || (count < 0 && !mayRetry())) m_streams[stream].close();
   if (count <= 0) return false;
   std::string& kept = stream == 0 ? m_outcome.output : m_outcome.errors;
+  if (m_command.onOutput && kept.size() < m_command.keptBytes)
+    m_command.onOutput(stream == 1, {chunk.data(), std::min<std::size_t>(count, m_command.keptBytes - kept.size())});
   kept.append(chunk.data(), std::min<std::size_t>(count, m_command.keptBytes + 1 - kept.size()));
   m_printed[stream] += count;
   return true;
@@ -185,13 +189,21 @@ void Process::nap(short channelEvents) {
   std::array<pollfd, 3> watched{
       {{m_streams[0].number, POLLIN, 0}, {m_streams[1].number, POLLIN, 0}, {m_channel.number, channelEvents, 0}}};
   const auto started = std::chrono::steady_clock::now();
-  poll(watched.data(), watched.size(), kNapMilliseconds);
+  int ready = 0;
+  // Host code in a loop asks again sooner than a sleeping core wakes.
+  while (m_command.runsUsersCode && ready == 0 && std::chrono::steady_clock::now() - started < kTimeAwake) {
+    ready = poll(watched.data(), watched.size(), 0);
+    if (ready == 0) sched_yield();
+  }
+  if (ready == 0) poll(watched.data(), watched.size(), kNapMilliseconds);
+  m_command.patience -= std::chrono::steady_clock::now() - started;
   for (std::size_t stream = 0; stream < m_streams.size(); ++stream)
     if (watched[stream].revents) drain(stream);
-  m_command.patience -= std::chrono::steady_clock::now() - started;
   if (const bool isFlood = m_printed[0] + m_printed[1] > m_command.floodBytes();
       isFlood || m_command.patience.count() < 0) {
     m_outcome.ending = isFlood ? Ending::Flooded : Ending::TimedOut;
+    kill();
+  } else if (m_command.mayGoOn && !m_command.mayGoOn()) {
     kill();
   } else if (!watched[2].revents) {
     // It is not reaped until its group has been ended, so that its number cannot pass to another process.
@@ -209,24 +221,36 @@ bool Process::exchange(std::string_view& unsent, std::string* received) {
   }
   if (received == nullptr) return m_id != 0;
   std::array<char, kChunkBytes> chunk;
-  const ssize_t count = read(m_channel.number, chunk.data(), chunk.size());
-  if (count > 0) received->append(chunk.data(), count);
-  return count > 0 || (count < 0 && mayRetry() && m_id != 0);
+  const std::optional<std::size_t> count = read(std::as_writable_bytes(std::span(chunk)));
+  received->append(chunk.data(), count.value_or(0));
+  return count.has_value();
+}
+
+/// What the channel has now. Nothing once no more will come.
+std::optional<std::size_t> Process::read(std::span<std::byte> into) {
+  const ssize_t count = ::read(m_channel.number, into.data(), into.size());
+  if (count > 0) return count;
+  return count < 0 && mayRetry() && m_id != 0 ? std::optional<std::size_t>(0) : std::nullopt;
 }
 
 bool Process::send(std::span<const std::byte> bytes) {
+  // There is nearly always room.
+  const ssize_t sent = ::send(m_channel.number, bytes.data(), bytes.size(), MSG_NOSIGNAL);
   std::string_view unsent(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  unsent.remove_prefix(std::max<ssize_t>(sent, 0));
   while (!unsent.empty())
     if (!exchange(unsent, nullptr)) return false;
   return true;
 }
 
 bool Process::receive(std::span<std::byte> bytes) {
-  for (std::string_view nothing; !bytes.empty();) {
-    if (m_inbox.empty() && !exchange(nothing, &m_inbox)) return false;
-    const std::size_t count = m_inbox.copy(reinterpret_cast<char*>(bytes.data()), bytes.size());
-    m_inbox.erase(0, count);
-    bytes = bytes.subspan(count);
+  const std::size_t waiting = m_inbox.copy(reinterpret_cast<char*>(bytes.data()), bytes.size());
+  m_inbox.erase(0, waiting);
+  for (bytes = bytes.subspan(waiting); !bytes.empty();) {
+    nap(POLLIN);
+    const std::optional<std::size_t> count = read(bytes);
+    if (!count) return false;
+    bytes = bytes.subspan(*count);
   }
   return true;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -31,6 +32,10 @@ struct Command {
   /// With it, only the harmless part of our environment is passed on too.
   std::shared_ptr<const Confinement> confinement;
   bool runsUsersCode = false;  // See confineUsersCode.
+  /// Hears what it prints, as far as that is kept.
+  std::function<void(bool isError, std::string_view text)> onOutput;
+  /// Asked every few milliseconds while we wait for it. It is ended if the answer is no.
+  std::function<bool()> mayGoOn;
 
   /// It is ended once it has printed this much.
   std::uint64_t floodBytes() const { return std::max<std::uint64_t>(256 << 20, 2 * keptBytes); }
@@ -71,6 +76,7 @@ class Process {
 
   /// 0 once it has ended.
   int id() const { return m_id; }
+  std::uint64_t floodBytes() const { return m_command.floodBytes(); }
   std::uint64_t residentBytes() const;
   /// Ends the child and whatever it started.
   void kill();
@@ -90,6 +96,7 @@ class Process {
   Process(const Command& command, std::stop_token stop, int group);
   static std::unique_ptr<Process> startJanitor(const std::string& chore, const std::string& argument, int group);
   void nap(short channelEvents);
+  std::optional<std::size_t> read(std::span<std::byte> into);
   bool drain(std::size_t stream);
 
   Command m_command;  // Its patience runs down.

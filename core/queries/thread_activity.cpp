@@ -69,7 +69,8 @@ class ActivityTracer final : public LaunchWatcher {
 
   /// A finding names only the first, and a replay follows no values, so the launch is checked once more.
   void blameUndefined(const std::stop_token& stop) try {
-    cpu::Execution execution(m_run.asWritten, m_run.options, stop);
+    cpu::CodeCache code;
+    cpu::Execution execution(m_run.asWritten, m_run.options, stop, code);
     RunOptions options = m_run.options;
     for (std::size_t launch = 0; launch <= m_launch; ++launch) {
       options.followsValues = launch == m_launch;

@@ -58,9 +58,10 @@ void keepArrays(Run& run, const Layout& layout, const DeviceMemory& memory) {
 }
 
 Run execute(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, const std::stop_token& stop,
-            const Progress& progress) {
+            const Progress& progress, CodeCache* code) {
+  CodeCache own;
   const std::size_t launches = plan->launches.size();
-  Execution execution(std::move(plan), options, stop);
+  Execution execution(std::move(plan), options, stop, code ? *code : own);
   for (std::size_t number = 0; number < launches && !execution.run().endedEarly; ++number)
     execution.launch(number, options, progress);
   return std::move(execution).finish();

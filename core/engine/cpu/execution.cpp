@@ -5,7 +5,6 @@
 #include "core/engine/checks/pending_copies.hpp"
 #include "core/engine/cpu/checked_launch.hpp"
 #include "core/engine/cpu/launch_demands.hpp"
-#include "core/engine/cpu/lower.hpp"
 #include "core/engine/cpu/reporting.hpp"
 #include "core/engine/cpu/runtime/worker.hpp"
 #include "core/model/resumption.hpp"
@@ -41,10 +40,12 @@ std::vector<Finding> findMissingWaits(const LaunchJob& job) {
 
 }  // namespace
 
-Execution::Execution(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, std::stop_token stop)
+Execution::Execution(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, std::stop_token stop,
+                     CodeCache& code)
     : m_run{.plan = std::move(plan), .options = options, .backend = Backend::Cpu},
       m_stop(std::move(stop)),
-      m_layout(*m_run.plan),
+      m_code(code.codeFor(*m_run.plan)),
+      m_layout(m_code->layout()),
       m_memory(*m_run.plan, m_layout) {
   m_run.launches.resize(m_run.plan->launches.size());
 }
@@ -53,7 +54,8 @@ void Execution::launch(std::size_t number, const RunOptions& options, const Prog
   const LaunchPlan& plan = *m_run.plan;
   const Launch& launch = plan.launches[number];
   if (isEmptyGrid(launch)) return;
-  const Program program = lower(plan, launch, m_layout, *options.device, false, options.followsValues);
+  ModuleCode::Kernel& kernel = m_code->kernelFor(plan, number, options);
+  const Program& program = kernel.program;
   if (const auto refusal = refusalOf(plan, launch, program, *options.device, m_stop)) {
     m_run.findings.push_back(
         {.kind = FindingKind::InvalidLaunch, .launch = number, .line = launch.line, .message = refusal->reason});
@@ -68,8 +70,7 @@ void Execution::launch(std::size_t number, const RunOptions& options, const Prog
       if (headway.stage == Headway().stage) headway.share = (number + *headway.share) / plan.launches.size();
       progress(headway);
     };
-  Experience experience;
-  LaunchOutcome outcome = runChecked(job, m_memory, experience, ofLaunch);
+  LaunchOutcome outcome = runChecked(job, m_memory, kernel.experience, ofLaunch);
   for (const Finding& missing : missingWaits) {
     std::erase_if(outcome.findings,
                   [&](const Finding& each) { return each.array == missing.array && keyOf(each) == keyOf(missing); });
@@ -107,7 +108,9 @@ Run Execution::finish() && {
   using enum FindingKind;
   keepArrays(m_run, m_layout, m_memory);
   if (m_run.plan->resumed) m_run.left = stateLeft(*m_run.plan, m_memory);
-  m_run.checks = findingKinds({UndefinedValue, RowOverrun, SuspectCall, Leak, HostFailed, NothingLaunched});
+  static const auto kChecks =
+      findingKinds({UndefinedValue, RowOverrun, SuspectCall, Leak, HostFailed, NothingLaunched});
+  m_run.checks = kChecks;
   if (m_run.partial) std::erase_if(m_run.checks, [](auto kind) { return kind == Unwritten || kind == WrongResult; });
   return std::move(m_run);
 }

@@ -5,14 +5,14 @@
 
 #include "core/base/limits.hpp"
 #include "core/engine/checks/thread_set.hpp"
-#include "core/engine/cpu/runtime/launch_state.hpp"
+#include "core/engine/cpu/code_cache.hpp"
 
 namespace gridlens::cpu {
 
 /// A checked run that goes a launch at a time, so that two of them can keep in step.
 class Execution {
  public:
-  Execution(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, std::stop_token stop);
+  Execution(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, std::stop_token stop, CodeCache& code);
 
   /// Launches run in their order. `progress` hears the share of all of them. Throws Error, TooLarge or Cancelled.
   void launch(std::size_t number, const RunOptions& options, const Progress& progress = {});
@@ -29,10 +29,10 @@ class Execution {
   Run finish() &&;
 
  private:
-  Bytes::Recycling m_recycling;
   Run m_run;
   std::stop_token m_stop;
-  Layout m_layout;
+  std::shared_ptr<ModuleCode> m_code;
+  const Layout& m_layout;
   DeviceMemory m_memory;
   OutputBudget m_output;
   ThreadSet m_undefinedThreads;

@@ -27,6 +27,14 @@ Allocation allocationOf(const Array& array) {
           .name = array.name};
 }
 
+void describeVariable(Allocation& allocation, const LaunchPlan& plan, const ptx::Variable& variable) {
+  allocation.space = variable.space;
+  allocation.bytes = variable.bytes;
+  allocation.isDynamic = variable.space == ptx::Space::Shared && variable.isExtern;
+  allocation.isReserved = variable.space == ptx::Space::Shared && plan.traits().managesSharedMemory;
+  allocation.variable = &variable;
+}
+
 const auto kDriverVariables = std::to_array<ptx::Variable>({
     {.name = std::string(kGridWorkspace), .bytes = 8},
     {.name = std::string(kReservedShared), .space = ptx::Space::Shared, .bytes = 1024},
@@ -58,6 +66,15 @@ Layout::Layout(const LaunchPlan& plan) {
 
   if (m_allocations.size() > address::kMaxArrays)
     throw Error(fmt::format("there are more than {} arrays and strings", address::kMaxArrays), plan.file);
+  update(plan);
+}
+
+void Layout::update(const LaunchPlan& plan) {
+  for (std::size_t number = 0; number < plan.arrays.size(); ++number) {
+    const ptx::Variable* variable = m_allocations[number].variable;
+    m_allocations[number] = allocationOf(plan.arrays[number]);
+    if (variable) describeVariable(m_allocations[number], plan, *variable);
+  }
   for (const Allocation& allocation : m_allocations)
     if (allocation.bytes >= kMaxArrayBytes)
       throw Error(fmt::format("{} is too large: the CPU executor takes arrays under 4 GiB", allocation.name),
@@ -83,6 +100,7 @@ void Layout::checkBudget(const LaunchPlan& plan) const {
 void Layout::place(const LaunchPlan& plan) {
   for (std::size_t number = 0; number < m_allocations.size(); ++number)
     m_allocations[number].address = address::ofArray(number);
+  m_reaches.clear();
   if (!plan.resumed) return;
   std::uint64_t slot = 0;
   for (std::size_t number = 0; number < heap(); ++number) {
@@ -111,12 +129,7 @@ void Layout::add(const LaunchPlan& plan, const ptx::Function* function, const pt
     m_allocations.push_back(
         {.hasPadding = true, .name = variable.name.starts_with("$str") ? "(string)" : variable.name});
   }
-  Allocation& allocation = m_allocations[number];
-  allocation.space = variable.space;
-  allocation.bytes = variable.bytes;
-  allocation.isDynamic = variable.space == ptx::Space::Shared && variable.isExtern;
-  allocation.isReserved = variable.space == ptx::Space::Shared && plan.traits().managesSharedMemory;
-  allocation.variable = &variable;
+  describeVariable(m_allocations[number], plan, variable);
   m_variables[{function, variable.name}] = number;
 }
 

@@ -37,6 +37,8 @@ struct Allocation {
 class Layout {
  public:
   explicit Layout(const LaunchPlan& plan);
+  /// Takes on a plan with the same module, whose arrays stand for the same variables.
+  void update(const LaunchPlan& plan);
 
   const std::vector<Allocation>& allocations() const { return m_allocations; }
   std::size_t heap() const { return m_allocations.size() - 1; }

@@ -12,4 +12,7 @@ namespace gridlens::cpu {
 Program lower(const LaunchPlan& plan, const Launch& launch, const Layout& layout, const DeviceProfile& device,
               bool tracing, bool followsValues = false);
 
+/// Gives a program the arguments and the grid of another launch of its kernel. Throws Error.
+void bind(Program& program, const LaunchPlan& plan, const Launch& launch, const Layout& layout);
+
 }  // namespace gridlens::cpu

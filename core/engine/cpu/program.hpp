@@ -145,13 +145,24 @@ inline constexpr auto kBlockRegisters = std::to_array<std::string_view>({"%ctaid
 using Lanes32 = std::array<std::uint32_t, kWarpSize>;
 inline constexpr std::size_t kWarpBankBytes = kWarpRegisters.size() * sizeof(Lanes32);
 
-/// One kernel, lowered for one launch: its parameters and tuples are constants here.
+/// A constant that comes from the launch's arguments or grid.
+struct Binding {
+  std::uint32_t offset = 0;  // In Program::parameters, or the grid's axis.
+  ptx::Type type;
+  bool isOfGrid = false;
+  Slot slot;
+  /// The memory ops whose displacement it is part of, and the rest of that.
+  std::vector<std::pair<std::size_t, std::uint64_t>> displacements;
+};
+
+/// One kernel, lowered for one block size. Arguments and the grid are constants too, which `bind` can change.
 struct Program {
   std::vector<std::unique_ptr<Function>> functions;  // As in the module; null for those out of reach.
   const Function* entry = nullptr;
   std::vector<MemoryOp> memoryOps;
   Bytes constants;
   Bytes parameters;
+  std::vector<Binding> bindings;
   Bytes warpBanks;                                            // kWarpBankBytes for each warp of a block.
   std::map<std::string, Slot, std::less<>> specialRegisters;  // Only when tracing.
 

@@ -12,7 +12,6 @@
 #include "core/queries/judge/extern_arrays.hpp"
 #include "core/queries/judge/optimiser_effects.hpp"
 #include "core/queries/judge/second_schedule.hpp"
-#include "core/queries/rows/row_checks.hpp"
 
 namespace gridlens {
 namespace {
@@ -23,35 +22,6 @@ constexpr std::uint64_t kStepsOfASample = 500'000;
 /// Races are slow to judge, and a launch that has one has failed already.
 constexpr std::uint64_t kStepsTriedAfterARace = 100'000;
 
-/// The plan with the source's unoptimised code, or as it is where there is none.
-std::shared_ptr<const LaunchPlan> unoptimisedPlan(const std::shared_ptr<const LaunchPlan>& plan, Source source,
-                                                  std::vector<std::string>& unchecked,
-                                                  const std::stop_token& stop) try {
-  if (plan->module->isDebug || plan->traits().isPython) return plan;
-  source.debug = true;
-  if (source.captured) source.captured = plan;
-  auto literal = std::make_shared<LaunchPlan>(frontendOf(source).unoptimisedPlan(source, unchecked, stop));
-  literal->setLanguage(plan->language);
-  if (!std::ranges::equal(literal->launches, plan->launches, {}, &Launch::kernel, &Launch::kernel)) return plan;
-  // Tuples and contents are the plan's, which its caller may have changed.
-  for (std::size_t number = 0; number < plan->launches.size(); ++number) {
-    std::string entry = std::move(literal->launches[number].entry);
-    (literal->launches[number] = plan->launches[number]).entry = std::move(entry);
-  }
-  for (std::size_t number = 0; number < literal->arrays.size(); ++number) {
-    Array& array = literal->arrays[number];
-    const auto twin =
-        number < plan->arrays.size() && plan->arrays[number].name == array.name ? number : plan->findArray(array.name);
-    if (twin && array.kind == ArrayKind::Buffer)
-      array = plan->arrays[*twin];
-    else if (twin && !array.isShared())
-      array.contents = plan->arrays[*twin].contents;
-  }
-  return literal;
-} catch (const Error&) {
-  return plan;
-}
-
 Progress inStage(const Progress& progress, std::string_view stage) {
   if (!progress) return {};
   return [&progress, stage](const Headway& headway) { progress({headway.share, stage}); };
@@ -60,10 +30,11 @@ Progress inStage(const Progress& progress, std::string_view stage) {
 /// Follows the run of the optimised code, launch by launch.
 class LiteralPass {
  public:
-  LiteralPass(const Source& source, const cpu::Execution& optimised, const std::stop_token& stop)
+  LiteralPass(LiteralPlan literal, const cpu::Execution& optimised, const std::stop_token& stop, cpu::CodeCache& code)
       : m_optimised(optimised),
-        m_plan(rows::withRowChecks(unoptimisedPlan(optimised.run().plan, source, m_unchecked, stop), source, stop)),
-        m_literal(m_plan, optimised.run().options, stop),
+        m_unchecked(std::move(literal.unchecked)),
+        m_plan(std::move(literal.plan)),
+        m_literal(m_plan, optimised.run().options, stop, code),
         m_coverage(m_plan->launches.size(), Coverage::None) {
     if (!m_plan->module->isDebug && !m_plan->traits().isPython)
       leaveOut("accesses and unset variables that the optimiser removed, since the kernels do not compile unoptimised");
@@ -73,7 +44,9 @@ class LiteralPass {
   void follow(std::size_t launch, const Progress& progress) {
     const Run& run = m_optimised.run();
     // An unset value may be why an assert fails. After a hang, the second pass would only hang for longer.
-    if (m_isLost || !run.launches[launch].ran || (run.endedEarly && !has(run, launch, FindingKind::Assert))) return;
+    if (m_isLost || run.wasInterrupted || m_literal.run().wasInterrupted || !run.launches[launch].ran ||
+        (run.endedEarly && !has(run, launch, FindingKind::Assert)))
+      return;
     const RunOptions options = optionsFor(launch);
     const Launch& planned = m_plan->launches[launch];
     if (m_plan->traits().isPython && std::max(rankOf(planned.grid), rankOf(planned.block)) > 1)
@@ -81,6 +54,7 @@ class LiteralPass {
     const std::string& kernel = planned.kernel;
     try {
       m_literal.launch(launch, options, inStage(progress, "checking the source as written"));
+      if (m_literal.run().wasInterrupted) return;
       if (m_literal.run().endedEarly && !run.endedEarly)
         leaveOut(fmt::format("the rest of {} as written, since its unoptimised code did not run to its end", kernel));
       else if (options.onlyBlocks.empty())
@@ -160,10 +134,10 @@ class LiteralPass {
 }  // namespace
 
 Run executeAsWrittenToo(const Source& source, const std::shared_ptr<const LaunchPlan>& plan, const RunOptions& options,
-                        const std::stop_token& stop, const Progress& progress) {
-  cpu::Execution optimised(plan, options, stop);
+                        const std::stop_token& stop, const Progress& progress, LaunchCache& cache) {
+  cpu::Execution optimised(plan, options, stop, cache.code);
   const auto started = std::chrono::steady_clock::now();
-  LiteralPass literal(source, optimised, stop);
+  LiteralPass literal(cache.literalPlans.of(plan, source, stop), optimised, stop, cache.code);
   const std::chrono::duration<double> compiling = std::chrono::steady_clock::now() - started;
   std::chrono::duration<double> following{};
   const std::size_t launches = plan->launches.size();
@@ -181,7 +155,7 @@ Run executeAsWrittenToo(const Source& source, const std::shared_ptr<const Launch
   std::move(literal).addTo(run);
   expectFinalValues(run, source, stop);
   if (aliasesExternArrays) checkExternArrays(run, stop);
-  if (dependsOnOrder) trySecondSchedule(run, stop, inStage(progress, "trying a second order of threads"));
+  if (dependsOnOrder) trySecondSchedule(run, stop, inStage(progress, "trying a second order of threads"), cache.code);
   return run;
 }
 

@@ -24,11 +24,14 @@ double secondsSince(std::chrono::steady_clock::time_point start) {
 }
 
 Run executeOnBackend(const Source& source, const std::shared_ptr<const LaunchPlan>& plan, const RunOptions& options,
-                     const std::stop_token& stop, const Progress& progress) try {
+                     const std::stop_token& stop, const Progress& progress, LaunchCache* kept) try {
+  LaunchCache own;
+  LaunchCache& cache = kept ? *kept : own;
   const bool isOnGpu = options.backend == Backend::Gpu;
   if (!isOnGpu && options.isThorough && !plan->isLibrary)
-    return executeAsWrittenToo(source, plan, options, stop, progress);
-  Run run = isOnGpu ? gpu::execute(plan, options, stop, progress) : cpu::execute(plan, options, stop, progress);
+    return executeAsWrittenToo(source, plan, options, stop, progress, cache);
+  Run run =
+      isOnGpu ? gpu::execute(plan, options, stop, progress) : cpu::execute(plan, options, stop, progress, &cache.code);
   expectFinalValues(run, source, stop);
   return run;
 } catch (const std::bad_alloc&) {
@@ -74,12 +77,12 @@ Run runSource(const Source& source, const RunOptions& options, const std::stop_t
 }
 
 Run runPlan(const Source& source, const std::shared_ptr<const LaunchPlan>& plan, const RunOptions& options,
-            const std::stop_token& stop, const Progress& progress) {
+            const std::stop_token& stop, const Progress& progress, LaunchCache* cache) {
   const auto started = std::chrono::steady_clock::now();
-  Run run = executeOnBackend(source, plan, options, stop, progress);
+  Run run = executeOnBackend(source, plan, options, stop, progress, cache);
   run.findings.insert(run.findings.begin(), plan->findings.begin(), plan->findings.end());
   if (!run.endedEarly && !run.partial) std::ranges::move(checkOutcomes(run), std::back_inserter(run.findings));
-  checkGoals(run, source, stop);
+  if (!run.wasInterrupted) checkGoals(run, source, stop);
   frontendOf(*plan).conclude(run, source);
   applyWaivers(run.findings, plan->waivers);
   applyWaivers(run.findings, source.waivers);

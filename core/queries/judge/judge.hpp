@@ -8,6 +8,8 @@
 
 namespace gridlens {
 
+struct LaunchCache;
+
 /// Every step from a source to its judged run, on the chosen backend. Findings come sorted, worded and with waivers
 /// applied, but without the hints of core/advice. Host code is not run: see runHosted. `progress` is first called when
 /// the source has compiled. Throws Error, TooLarge or Cancelled.
@@ -16,7 +18,7 @@ Run runSource(const Source& source, const RunOptions& options = {}, const std::s
 
 /// The steps after the first, for a plan that was made from `source`. Its tuples may have been changed since.
 Run runPlan(const Source& source, const std::shared_ptr<const LaunchPlan>& plan, const RunOptions& options = {},
-            const std::stop_token& stop = {}, const Progress& progress = {});
+            const std::stop_token& stop = {}, const Progress& progress = {}, LaunchCache* cache = nullptr);
 
 /// Turns the findings that are meant into notes.
 void applyWaivers(std::vector<Finding>& findings, const std::vector<Waiver>& waivers);

@@ -12,7 +12,7 @@
 
 namespace gridlens {
 
-void trySecondSchedule(Run& run, const std::stop_token& stop, const Progress& progress) try {
+void trySecondSchedule(Run& run, const std::stop_token& stop, const Progress& progress, cpu::CodeCache& code) try {
   constexpr std::uint64_t kMostSteps = 50'000'000;
   constexpr std::uint64_t kLeastSteps = 2'000'000;
   constexpr double kOrderOfSums = 1e-3;  // Floating-point atomics round differently in each order.
@@ -27,7 +27,7 @@ void trySecondSchedule(Run& run, const std::stop_token& stop, const Progress& pr
   RunOptions options = run.options;
   options.schedule = cpu::kBackwardSchedule;
   options.maxSteps = std::min(options.maxSteps, kLeastSteps + 4 * steps);
-  Run second = cpu::execute(run.plan, options, stop, progress);
+  Run second = cpu::execute(run.plan, options, stop, progress, &code);
   run.wasInterrupted |= second.wasInterrupted;
   if (!second.endedEarly && !run.plan->resumed)
     std::ranges::move(checkOutcomes(second, kOrderOfSums), std::back_inserter(second.findings));

@@ -93,33 +93,66 @@ std::shared_ptr<const ptx::Module> moduleWith(const std::shared_ptr<const ptx::M
   return {checked, &checked->module};
 }
 
+/// All that the checks of a module depend on.
+std::string inputsOf(const LaunchPlan& plan) {
+  std::string inputs;
+  const auto add = [&](const auto& items) {
+    const auto bytes = std::as_bytes(std::span(items));
+    inputs.append(reinterpret_cast<const char*>(bytes.data()), bytes.size()).push_back('|');
+  };
+  for (const Launch& launch : plan.launches) {
+    add(launch.entry);
+    add(std::array{launch.grid, launch.block});
+    for (const Argument& argument : launch.arguments)
+      if (!argument.type.isFloating()) add(argument.bytes);
+  }
+  for (const Array& array : plan.arrays) {
+    add(array.shape);
+    add(std::array{array.type.bytes});
+    if (array.kind == ArrayKind::Constant && array.contents && !array.type.isFloating()) add(array.contents->span());
+  }
+  return inputs;
+}
+
 }  // namespace
 
-std::shared_ptr<const LaunchPlan> withRowChecks(std::shared_ptr<const LaunchPlan> plan, const Source& source,
-                                                const std::stop_token& stop) {
-  if (!plan->module || !plan->module->isDebug || plan->isLibrary || plan->traits().isPython) return plan;
-  const WrittenRows written(*plan, source, stop);
+RowChecks::RowChecks(const LaunchPlan& plan, const Source& source, const std::stop_token& stop) {
+  if (plan.module && plan.module->isDebug && !plan.isLibrary && !plan.traits().isPython)
+    m_written.emplace(plan, source, stop);
+}
+
+RowChecks::Checked RowChecks::check(const LaunchPlan& plan, const std::stop_token& stop) const {
+  Checked checked;
   Insertions insertions;
-  std::set<std::uint64_t> widths;  // In bytes.
-  for (std::size_t launch = 0; launch < plan->launches.size(); ++launch) {
+  for (std::size_t launch = 0; launch < plan.launches.size(); ++launch) {
     throwIfCancelled(stop);
-    const IndexGraph graph(*plan, plan->launches[launch], written.userFiles);
+    const IndexGraph graph(plan, plan.launches[launch], m_written->userFiles);
     std::int64_t sums = 0;
-    for (const ColumnCheck& check : columnChecksOf(*plan, plan->launches[launch], graph, written)) {
-      insertCheck(check, launch, *plan->module, sums, insertions);
-      if (check.rule.proof == RowRule::Proof::Divides) widths.insert(check.rule.rowBytes);
+    for (const ColumnCheck& check : columnChecksOf(plan, plan.launches[launch], graph, *m_written)) {
+      insertCheck(check, launch, *plan.module, sums, insertions);
+      if (check.rule.proof == RowRule::Proof::Divides) checked.widths.insert(check.rule.rowBytes);
     }
   }
-  if (insertions.empty()) return plan;
-  auto checked = std::make_shared<LaunchPlan>(*plan);
-  checked->module = moduleWith(plan->module, insertions);
+  checked.module = insertions.empty() ? plan.module : moduleWith(plan.module, insertions);
+  return checked;
+}
+
+void RowChecks::addTo(LaunchPlan& plan, const std::stop_token& stop) {
+  constexpr std::size_t kMostKept = 256;
+  if (!m_written) return;
+  std::string inputs = inputsOf(plan);
+  if (const auto known = std::ranges::find(m_recent, inputs, &Checked::inputs); known != m_recent.end())
+    m_recent.splice(m_recent.begin(), m_recent, known);
+  else
+    m_recent.emplace_front(check(plan, stop)).inputs = std::move(inputs);
+  if (m_recent.size() > kMostKept) m_recent.pop_back();
+  plan.module = m_recent.front().module;
   // The shape of a program's buffer is a guess. It must not hide the rows of a kernel that reads it the other way
   // round.
-  for (Array& array : checked->arrays)
-    if (plan->resumed && array.kind == ArrayKind::Buffer && array.shape.size() == 2 &&
-        array.shape[0] != array.shape[1] && widths.contains(array.shape[0] * array.type.bytes))
+  for (Array& array : plan.arrays)
+    if (plan.resumed && array.kind == ArrayKind::Buffer && array.shape.size() == 2 &&
+        array.shape[0] != array.shape[1] && m_recent.front().widths.contains(array.shape[0] * array.type.bytes))
       array.shape = {array.elements()};
-  return checked;
 }
 
 }  // namespace gridlens::rows

@@ -1,16 +1,35 @@
 #pragma once
 
+#include <list>
 #include <memory>
+#include <set>
 #include <stop_token>
 
-#include "core/model/plan.hpp"
-#include "core/model/source.hpp"
+#include "core/queries/rows/written_rows.hpp"
 
 namespace gridlens::rows {
 
-/// The plan with a check before each access whose column might leave its row. The checks depend on its launches, and
-/// only unoptimised code gets any. Throws Error or Cancelled.
-std::shared_ptr<const LaunchPlan> withRowChecks(std::shared_ptr<const LaunchPlan> plan, const Source& source,
-                                                const std::stop_token& stop);
+/// Puts a check before each access whose column might leave its row. The checks depend on the launches' tuples and
+/// whole numbers, and only unoptimised code gets any.
+class RowChecks {
+ public:
+  /// For all plans with this one's module. Throws Error or Cancelled.
+  RowChecks(const LaunchPlan& plan, const Source& source, const std::stop_token& stop);
+
+  /// Throws Cancelled.
+  void addTo(LaunchPlan& plan, const std::stop_token& stop);
+
+ private:
+  struct Checked {
+    std::string inputs;
+    std::shared_ptr<const ptx::Module> module;
+    std::set<std::uint64_t> widths;  // In bytes.
+  };
+
+  Checked check(const LaunchPlan& plan, const std::stop_token& stop) const;
+
+  std::optional<WrittenRows> m_written;  // Nothing if there are to be no checks.
+  std::list<Checked> m_recent;           // The latest first.
+};
 
 }  // namespace gridlens::rows

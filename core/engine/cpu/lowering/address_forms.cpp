@@ -21,8 +21,7 @@ void AddressForms::startBlock() {
   m_measured = {};
 }
 
-bool AddressForms::fold(const ptx::Function& function, std::size_t sum, std::size_t blockEnd, const std::string& base,
-                        std::uint64_t constant) {
+bool AddressForms::fold(const ptx::Function& function, std::size_t sum, std::size_t blockEnd, Terms terms) {
   const std::string& name = function.body[sum].operands[0].name;
   unsigned usesLeft = m_mentions.at(name) - 1;
   for (std::size_t index = sum + 1; index < std::min(blockEnd, sum + kLookAhead) && usesLeft > 0; ++index) {
@@ -30,9 +29,9 @@ bool AddressForms::fold(const ptx::Function& function, std::size_t sum, std::siz
     if (instruction.opcode == "ld" || instruction.opcode == "st")
       for (const ptx::Operand& operand : instruction.operands)
         usesLeft -= operand.kind == Kind::Address && operand.name == name;
-    if (!instruction.operands.empty() && mayWrite(instruction.operands[0], base)) return false;
+    if (!instruction.operands.empty() && mayWrite(instruction.operands[0], terms.base)) return false;
   }
-  if (usesLeft == 0) m_folded[name] = {base, constant};
+  if (usesLeft == 0) m_folded[name] = std::move(terms);
   return usesLeft == 0;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -19,16 +20,16 @@ class AddressForms {
   struct Terms {
     std::string base;
     std::uint64_t constant = 0;
+    std::optional<std::size_t> binding;  // Its value is added too.
   };
 
   explicit AddressForms(const Mentions& mentions) : m_mentions(mentions) {}
 
   void startBlock();
 
-  /// Takes the result of instruction `sum` to be `base + constant`, if all that mentions it is addresses before
-  /// `blockEnd`, and `base` keeps its value until the last.
-  bool fold(const ptx::Function& function, std::size_t sum, std::size_t blockEnd, const std::string& base,
-            std::uint64_t constant);
+  /// Takes the result of instruction `sum` to be these terms, if all that mentions it is addresses before
+  /// `blockEnd`, and their base keeps its value until the last.
+  bool fold(const ptx::Function& function, std::size_t sum, std::size_t blockEnd, Terms terms);
   Terms termsOf(const std::string& name) const;
 
   /// For an access by all the lanes of the basic block.

@@ -362,16 +362,17 @@ bool FunctionBuilder::foldIntoAddresses() {
         (known == m_registers.end() || known->second.slot.bank != Bank::Launch || known->second.type.bits != 64))
       continue;
     const std::uint64_t value = isLiteral ? operand(side).bits : m_program.valueOf(known->second.slot);
+    const auto binding = isLiteral ? std::nullopt : m_program.bindingOf(known->second.slot);
     const ptx::Operand& base = operand(3 - side);
     return base.kind == Kind::Name && declaredType(base.name) &&
-           m_addresses.fold(m_source, m_instruction, m_blockEnd, base.name, value);
+           m_addresses.fold(m_source, m_instruction, m_blockEnd, {base.name, value, binding});
   }
   return false;
 }
 
 std::pair<Slot, std::uint64_t> FunctionBuilder::baseAndDisplacement(const ptx::Operand& address) {
   if (address.kind != Kind::Address || !address.items.empty()) refuse("an operand is no address");
-  const auto [name, constantPart] = m_addresses.termsOf(address.name);
+  const auto [name, constantPart, binding] = m_addresses.termsOf(address.name);
   return {name.empty() ? constant(0, kU64) : source(ptx::Operand{.name = name}, kU64), address.bits + constantPart};
 }
 
@@ -393,6 +394,8 @@ void FunctionBuilder::emitAccess(MemoryOp memory, std::vector<Slot> values, cons
   program.ordering.compareAndSwap |= memory.form.isCompareAndSwap;
   program.hasGlobalAtomics |= memory.form.scope != Scope::None && memory.space != ptx::Space::Shared;
   emit(accessMemory, values, program.memoryOps.size());
+  if (const auto binding = m_addresses.termsOf(address.name).binding)
+    program.bindings[*binding].displacements.emplace_back(program.memoryOps.size(), displacement);
   program.memoryOps.push_back(memory);
 }
 

@@ -1,7 +1,5 @@
 // Loads, stores, parameters and conversions of addresses.
 
-#include <cstring>
-
 #include "core/base/integers.hpp"
 #include "core/engine/cpu/addresses.hpp"
 #include "core/engine/cpu/instructions/lanewise.hpp"
@@ -14,11 +12,6 @@ namespace gridlens::cpu {
 namespace {
 
 using ptx::Space;
-
-std::uint64_t extended(std::uint64_t bits, ptx::Type type) {
-  const unsigned spare = 64 - type.bits;
-  return type.isSigned() ? static_cast<std::int64_t>(bits << spare) >> spare : bits;
-}
 
 /// A parameter that is addressed by name needs no memory. Says whether this was one.
 bool accessParameter(FunctionBuilder& builder, AccessKind kind, ptx::Type type, const ptx::Operand& address,
@@ -35,9 +28,7 @@ bool accessParameter(FunctionBuilder& builder, AccessKind kind, ptx::Type type, 
     const CellPart part{static_cast<std::uint8_t>(offset % 8), static_cast<std::uint8_t>(type.bytes()),
                         type.isSigned()};
     if (!cells) {
-      std::uint64_t bits = 0;
-      std::memcpy(&bits, packed.data() + offset, type.bytes());
-      builder.assign(value, type, builder.constant(extended(bits, type), type));
+      builder.assign(value, type, builder.program().bound({static_cast<std::uint32_t>(offset), type}));
     } else if (const Slot cell = (*cells)[offset / 8]; kind == AccessKind::Read) {
       builder.emit(extractFromCell, {builder.result(value, type), builder.readCell(cell)}, part.packed());
     } else if (value.name != "_") {

@@ -10,10 +10,13 @@
 #include "core/base/integers.hpp"
 #include "core/engine/cpu/addresses.hpp"
 #include "core/engine/cpu/lower.hpp"
+#include "core/engine/cpu/lowering/binding.hpp"
 #include "core/engine/cpu/lowering/function_builder.hpp"
 
 namespace gridlens::cpu {
 namespace {
+
+constexpr auto kGridRegisters = std::to_array<std::string_view>({"%nctaid.x", "%nctaid.y", "%nctaid.z"});
 
 std::size_t findEntry(const LaunchPlan& plan, const Launch& launch, const Layout& layout) {
   const auto entry = layout.findFunction(launch.entry);
@@ -52,7 +55,8 @@ ProgramBuilder::ProgramBuilder(const LaunchPlan& plan, const Launch& launch, con
   m_program.ordering.repeatsLoads = plan.traits().repeatsLoads;
   m_program.ordering.gridBarrier = layout.find(nullptr, std::string(kGridWorkspace));
   findReachable();
-  packParameters();
+  m_parameterOffsets = parameterOffsetsOf(plan.module->functions[m_entry]);
+  m_program.parameters = Bytes(m_parameterOffsets.back());
   m_program.warpBanks = makeWarpBanks(launch.block, device);
   m_program.followsValues = followsValues;
   if (followsValues) describeArrays();
@@ -65,10 +69,7 @@ ProgramBuilder::ProgramBuilder(const LaunchPlan& plan, const Launch& launch, con
                        {"%gridid", &launch - plan.launches.data() + 1},
                        {"%aggr_smem_size", launch.sharedBytes + m_program.staticSharedBytes},
                        {"%total_smem_size", launch.sharedBytes + m_program.staticSharedBytes}};
-  for (int axis = 0; axis < 3; ++axis) {
-    m_launchRegisters[fmt::format("%ntid.{}", "xyz"[axis])] = launch.block[axis];
-    m_launchRegisters[fmt::format("%nctaid.{}", "xyz"[axis])] = launch.grid[axis];
-  }
+  for (int axis = 0; axis < 3; ++axis) m_launchRegisters[fmt::format("%ntid.{}", "xyz"[axis])] = launch.block[axis];
 }
 
 /// Follows every name that the kernel mentions, also through initialisers, where tables of functions live.
@@ -131,28 +132,6 @@ void ProgramBuilder::placeSharedArrays(const std::vector<std::size_t>& used) {
   for (const auto& [array, place] : places) m_sharedAddresses[array] = m_program.sharedAddress(place);
 }
 
-void ProgramBuilder::packParameters() {
-  const auto& parameters = m_plan.module->functions[m_entry].parameters;
-  if (parameters.size() != m_launch.arguments.size())
-    throw Error(
-        fmt::format("{} takes {} arguments, not {}", m_launch.kernel, parameters.size(), m_launch.arguments.size()),
-        m_plan.file, m_launch.line);
-  std::vector<std::byte> packed;
-  for (std::size_t index = 0; index < parameters.size(); ++index) {
-    const Argument& argument = m_launch.arguments[index];
-    const std::uint64_t pointer = m_layout.allocations()[argument.array.value_or(0)].address + argument.byteOffset;
-    const auto bytes = argument.array ? std::as_bytes(std::span(&pointer, 1)) : std::span(argument.bytes);
-    if (bytes.size() != parameters[index].bytes)
-      throw Error(fmt::format("parameter {} of {} takes {} bytes, not {}", index + 1, m_launch.kernel,
-                              parameters[index].bytes, bytes.size()),
-                  m_plan.file, m_launch.line);
-    packed.resize(alignedUp(packed.size(), parameters[index].alignment));
-    m_parameterOffsets.push_back(packed.size());
-    packed.insert(packed.end(), bytes.begin(), bytes.end());
-  }
-  m_program.parameters = Bytes(packed);
-}
-
 void ProgramBuilder::describeArrays() {
   for (const Allocation& allocation : m_layout.allocations()) m_program.holdsStructs.push_back(allocation.hasPadding);
   for (const Argument& argument : m_launch.arguments)
@@ -182,6 +161,20 @@ Slot ProgramBuilder::constant(std::uint64_t bits, ptx::Type type) {
   return known->second;
 }
 
+Slot ProgramBuilder::bound(Binding wanted) {
+  for (const Binding& known : m_program.bindings)
+    if (known.offset == wanted.offset && known.type == wanted.type && known.isOfGrid == wanted.isOfGrid)
+      return known.slot;
+  wanted.slot = {static_cast<std::uint32_t>(m_constants.size()), Bank::Launch};
+  m_constants.resize(m_constants.size() + slotBytes(wanted.type));
+  return m_program.bindings.emplace_back(std::move(wanted)).slot;
+}
+
+std::optional<std::size_t> ProgramBuilder::bindingOf(Slot constant) const {
+  const auto found = std::ranges::find(m_program.bindings, constant, &Binding::slot);
+  return found == m_program.bindings.end() ? std::nullopt : std::optional(found - m_program.bindings.begin());
+}
+
 std::uint64_t ProgramBuilder::valueOf(Slot constant) const {
   std::uint64_t bits = 0;
   std::memcpy(&bits, &m_constants[constant.offset], sizeof bits);
@@ -196,6 +189,8 @@ std::optional<Slot> ProgramBuilder::specialRegister(std::string_view name) {
   };
   if (const auto slot = slotIn(kWarpRegisters, Bank::Warp)) return slot;
   if (const auto slot = slotIn(kBlockRegisters, Bank::Block)) return slot;
+  if (const auto* axis = std::ranges::find(kGridRegisters, name); axis != kGridRegisters.end())
+    return bound({static_cast<std::uint32_t>(axis - kGridRegisters.begin()), kU32, true});
   const auto found = m_launchRegisters.find(name);
   return found == m_launchRegisters.end() ? std::nullopt : std::optional(constant(found->second, kU32));
 }
@@ -218,9 +213,11 @@ Program ProgramBuilder::build() {
     };
     std::ranges::for_each(kWarpRegisters, name);
     std::ranges::for_each(kBlockRegisters, name);
+    std::ranges::for_each(kGridRegisters, name);
     for (const auto& [special, value] : m_launchRegisters) name(special);
   }
   m_program.constants = Bytes(m_constants);
+  bind(m_program, m_plan, m_launch, m_layout);
   return std::move(m_program);
 }
 

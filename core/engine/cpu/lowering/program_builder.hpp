@@ -35,7 +35,11 @@ class ProgramBuilder {
   Program& program() { return m_program; }
 
   Slot constant(std::uint64_t bits, ptx::Type type);
-  /// What a constant of 64 bits holds.
+  /// Its slot is yet to be chosen.
+  Slot bound(Binding wanted);
+  /// An index into Program::bindings.
+  std::optional<std::size_t> bindingOf(Slot constant) const;
+  /// What a constant of 64 bits holds; 0 for one that is bound.
   std::uint64_t valueOf(Slot constant) const;
   /// A special register that keeps its value, all of which have 32 bits.
   std::optional<Slot> specialRegister(std::string_view name);
@@ -47,7 +51,6 @@ class ProgramBuilder {
  private:
   void findReachable();
   void placeSharedArrays(const std::vector<std::size_t>& used);
-  void packParameters();
   void describeArrays();
 
   const LaunchPlan& m_plan;

@@ -1,0 +1,44 @@
+#include "core/device/supervisor.hpp"
+
+#include <fmt/core.h>
+
+#include "core/base/limits.hpp"
+
+namespace gridlens::hosted {
+namespace {
+
+Finding limitFinding(int line, std::string message) {
+  return {.kind = FindingKind::StepLimit,
+          .line = line,
+          .message = std::move(message),
+          .hint = line == 0 ? ""
+                            : "If the loop around this launch should have ended, check that its condition can change."};
+}
+
+}  // namespace
+
+bool Supervisor::letsHostGoOn() {
+  m_wasInterrupted |= m_options.interrupt.stop_requested();
+  if (!m_limit && std::chrono::steady_clock::now() - m_started > limits().fileTime)
+    m_limit = limitFinding(m_lastLine, fmt::format("the host code was ended after {} s with its kernels; "
+                                                   "--max-file-seconds gives it longer",
+                                                   limits().fileTime.count()));
+  if (m_progress) m_progress({std::nullopt, "running the host code", m_launches});
+  return !hasEndedIt();
+}
+
+bool Supervisor::letsLaunch(int line) {
+  m_lastLine = line;
+  if (!m_limit && m_launches == limits().launches)
+    m_limit = limitFinding(
+        line, fmt::format("the host code was ended after {} launches; --max-launches raises the limit", m_launches));
+  if (!hasEndedIt()) ++m_launches;
+  return !hasEndedIt();
+}
+
+Progress Supervisor::ofLaunch() const {
+  if (!m_progress) return {};
+  return [this](const Headway& headway) { m_progress({headway.share, headway.stage, m_launches}); };
+}
+
+}  // namespace gridlens::hosted

@@ -1,0 +1,87 @@
+#include "core/queries/judge/literal_plans.hpp"
+
+#include <algorithm>
+
+#include "core/languages/frontend.hpp"
+#include "core/model/resumption.hpp"
+
+namespace gridlens {
+namespace {
+
+/// The plan with the source's unoptimised code, or as it is where there is none.
+std::shared_ptr<const LaunchPlan> unoptimisedPlan(const std::shared_ptr<const LaunchPlan>& plan, Source source,
+                                                  std::vector<std::string>& unchecked,
+                                                  const std::stop_token& stop) try {
+  if (plan->module->isDebug || plan->traits().isPython) return plan;
+  source.debug = true;
+  if (source.captured) source.captured = plan;
+  auto literal = std::make_shared<LaunchPlan>(frontendOf(source).unoptimisedPlan(source, unchecked, stop));
+  literal->setLanguage(plan->language);
+  if (!std::ranges::equal(literal->launches, plan->launches, {}, &Launch::kernel, &Launch::kernel)) return plan;
+  // Tuples and contents are the plan's, which its caller may have changed.
+  for (std::size_t number = 0; number < plan->launches.size(); ++number) {
+    std::string entry = std::move(literal->launches[number].entry);
+    (literal->launches[number] = plan->launches[number]).entry = std::move(entry);
+  }
+  for (std::size_t number = 0; number < literal->arrays.size(); ++number) {
+    Array& array = literal->arrays[number];
+    const auto twin =
+        number < plan->arrays.size() && plan->arrays[number].name == array.name ? number : plan->findArray(array.name);
+    if (twin && array.kind == ArrayKind::Buffer)
+      array = plan->arrays[*twin];
+    else if (twin && !array.isShared())
+      array.contents = plan->arrays[*twin].contents;
+  }
+  return literal;
+} catch (const Error&) {
+  return plan;
+}
+
+/// A captured launch with the code of an earlier one's twin. The shared arrays come last, and are the twin's.
+LaunchPlan withCodeOf(const LaunchPlan& twin, LaunchPlan captured) {
+  captured.module = twin.module;
+  captured.userFile = twin.userFile;
+  captured.launches[0].entry = twin.launches[0].entry;
+  captured.arrays.resize(twin.arrays.size());
+  for (std::size_t number = 0; number < twin.arrays.size(); ++number) {
+    if (twin.arrays[number].isShared())
+      captured.arrays[number] = twin.arrays[number];
+    else
+      captured.arrays[number].ptxName = twin.arrays[number].ptxName;
+  }
+  if (captured.resumed->arrays.size() == captured.arrays.size()) return captured;
+  const auto resumed = std::make_shared<Resumption>(*captured.resumed);
+  resumed->arrays.resize(captured.arrays.size());
+  captured.resumed = resumed;
+  return captured;
+}
+
+}  // namespace
+
+LiteralPlan LiteralPlans::of(const std::shared_ptr<const LaunchPlan>& plan, const Source& source,
+                             const std::stop_token& stop) {
+  constexpr std::size_t kMostKept = 64;
+  const auto known = std::ranges::find_if(m_twins, [&](const Twin& twin) {
+    return plan->resumed && twin.module == plan->module && twin.entry == plan->launches[0].entry &&
+           std::ranges::equal(plan->arrays, twin.variables, {}, &Array::ptxName);
+  });
+  std::shared_ptr<LaunchPlan> literal;
+  if (known != m_twins.end()) {
+    m_twins.splice(m_twins.begin(), m_twins, known);
+    literal = std::make_shared<LaunchPlan>(withCodeOf(known->literal, *plan));
+  } else {
+    std::vector<std::string> unchecked;
+    literal = std::make_shared<LaunchPlan>(*unoptimisedPlan(plan, source, unchecked, stop));
+    Twin twin{plan->module, {}, {}, *literal, std::move(unchecked), rows::RowChecks(*literal, source, stop)};
+    if (plan->resumed) twin.entry = plan->launches[0].entry;
+    std::ranges::transform(plan->arrays, std::back_inserter(twin.variables), &Array::ptxName);
+    twin.literal.resumed = nullptr;
+    for (Array& array : twin.literal.arrays) array.contents = nullptr;
+    m_twins.push_front(std::move(twin));
+    if (m_twins.size() > kMostKept) m_twins.pop_back();
+  }
+  m_twins.front().rowChecks.addTo(*literal, stop);
+  return {std::move(literal), m_twins.front().unchecked};
+}
+
+}  // namespace gridlens

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <list>
+
+#include "core/queries/rows/row_checks.hpp"
+
+namespace gridlens {
+
+/// A plan with its source's unoptimised code and the checks for rows, or with its own code where there is no other.
+struct LiteralPlan {
+  std::shared_ptr<const LaunchPlan> plan;
+  std::vector<std::string> unchecked;  // What even that code hides.
+};
+
+/// Makes the literal plans of one source. Of a running program's launches, only a kernel's first asks the front end.
+class LiteralPlans {
+ public:
+  /// Throws Error or Cancelled.
+  LiteralPlan of(const std::shared_ptr<const LaunchPlan>& plan, const Source& source, const std::stop_token& stop);
+
+ private:
+  struct Twin {
+    // What it is the twin of.
+    std::shared_ptr<const ptx::Module> module;
+    std::string entry;
+    std::vector<std::string> variables;
+
+    LaunchPlan literal;  // Without the arrays' contents.
+    std::vector<std::string> unchecked;
+    rows::RowChecks rowChecks;
+  };
+
+  std::list<Twin> m_twins;  // The latest first.
+};
+
+}  // namespace gridlens
