@@ -43,7 +43,7 @@ endfunction()
 gridlens_part(checks engine/checks -O3)
 gridlens_part(executor engine/cpu -O2)
 # Code that mostly words answers or waits for a compiler.
-gridlens_part(words "advice|grading|session|languages/(python|program|cuda/proposal)|queries/rows" -Og)
+gridlens_part(words "advice|grading|session|languages/(python|program|cuda/proposal)" -Og)
 # Code that loops over elements or threads.
 gridlens_part(data "base|platform|model|directives|queries|device|scenes" -O2)
 # The rest runs once for each source, so optimising it further would cost the build more than it saves any run.

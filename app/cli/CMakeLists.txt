@@ -7,11 +7,15 @@ target_link_libraries(gridlens_options PUBLIC gridlens_core PRIVATE CLI11::CLI11
 target_compile_options(gridlens_options PRIVATE -O0)
 
 file(GLOB commands CONFIGURE_DEPENDS *_command.cpp)
-add_executable(gridlens main.cpp ${commands})
-target_link_libraries(gridlens PRIVATE gridlens_options)
+add_library(gridlens_commands STATIC main.cpp ${commands})
+target_link_libraries(gridlens_commands PUBLIC gridlens_options)
 # These only pass on what the session gives.
-target_compile_options(gridlens PRIVATE -O0)
-gridlens_unity(gridlens)
+target_compile_options(gridlens_commands PRIVATE -O0)
+gridlens_unity(gridlens_commands)
+
+# Of a template that several files use, the linker keeps the first copy, so the optimised files go first.
+add_executable(gridlens $<TARGET_OBJECTS:gridlens_executor> $<TARGET_OBJECTS:gridlens_data>)
+target_link_libraries(gridlens PRIVATE gridlens_commands)
 if(TARGET gridlens-worker)
   add_dependencies(gridlens gridlens-worker)
 endif()

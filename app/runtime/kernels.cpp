@@ -61,7 +61,9 @@ Kernel* findKernel(const void* function) {
 
 std::string argumentsOf(const Kernel& kernel, void** arguments) {
   constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string list;
+  constexpr std::size_t kUsualBytes = 32;
+  std::string list = "[";
+  list.reserve(kUsualBytes * (kernel.parameterBytes.size() + 1));
   for (std::size_t index = 0; index < kernel.parameterBytes.size(); ++index) {
     list += index == 0 ? R"({"bytes":")" : R"(,{"bytes":")";
     for (const unsigned char byte :
@@ -69,7 +71,8 @@ std::string argumentsOf(const Kernel& kernel, void** arguments) {
       list += {kDigits[byte >> 4], kDigits[byte & 15]};
     list += "\"}";
   }
-  return '[' + list + ']';
+  list += ']';
+  return list;
 }
 
 cudaError_t launch(const void* function, const Configuration& configuration, void** arguments) {
@@ -88,7 +91,7 @@ cudaError_t launch(const void* function, const Configuration& configuration, voi
   Request request("launch");
   if (const cudaError_t error = addStream(request, configuration.stream)) return error;
   if (const std::size_t limit = chosenStackLimit()) request.number("stackLimit", limit);
-  request.flag("cooperative", configuration.isCooperative);
+  if (configuration.isCooperative) request.flag("cooperative", true);
   request.number("module", 0).text("entry", kernel->entry).json("arguments", argumentsOf(*kernel, arguments));
   request.tuple("grid", configuration.grid).tuple("block", configuration.block);
   if (kernel->hasSharedLimit) request.number("sharedLimit", kernel->attributes->maxDynamicSharedSizeBytes);

@@ -3,7 +3,6 @@
 #include <cxxabi.h>
 #include <execinfo.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -51,12 +50,16 @@ void transferAll(Transfer transfer, Byte* data, std::size_t bytes) {
   }
 }
 
-/// Most answers come sooner than a sleeping core wakes.
-void stayAwakeForAnswer() {
+/// What has come, without taking it. Most answers come sooner than a sleeping core wakes, so it stays awake a while.
+std::string_view peek(std::span<char> into) {
   constexpr std::chrono::microseconds kTimeAwake{100};
   const auto started = std::chrono::steady_clock::now();
-  pollfd channel{kChannel, POLLIN, 0};
-  while (poll(&channel, 1, 0) == 0 && std::chrono::steady_clock::now() - started < kTimeAwake) sched_yield();
+  ssize_t count = 0;
+  while ((count = recv(kChannel, into.data(), into.size(), MSG_PEEK | MSG_DONTWAIT)) < 0 &&
+         std::chrono::steady_clock::now() - started < kTimeAwake)
+    sched_yield();
+  if (count < 0) count = recv(kChannel, into.data(), into.size(), MSG_PEEK);
+  return {into.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 1))};
 }
 
 /// It takes nothing past the line's end, since bytes for the program's own memory may follow.
@@ -64,8 +67,7 @@ std::string readLine() {
   std::string line;
   while (!line.ends_with('\n')) {
     std::array<char, 64> ahead{};
-    const std::string_view seen(ahead.data(),
-                                std::max<ssize_t>(recv(kChannel, ahead.data(), ahead.size(), MSG_PEEK), 1));
+    const std::string_view seen = peek(ahead);
     const std::size_t count = std::min(seen.find('\n'), seen.size() - 1) + 1;
     transferAll(read, ahead.data(), count);
     line.append(ahead.data(), count);
@@ -74,7 +76,6 @@ std::string readLine() {
 }
 
 Answer awaitAnswer() {
-  stayAwakeForAnswer();
   while (true) {
     const std::string line = readLine();
     const std::string word = line.substr(0, line.find(' '));
@@ -185,23 +186,39 @@ void reportExit(int status, void* /*unused*/) {
 
 }  // namespace
 
-Request::Request(std::string_view op) : m_json(R"({"op":")" + std::string(op) + '"') {}
+Request::Request(std::string_view op) {
+  constexpr std::size_t kUsualBytes = 1000;  // Each allocation is slow here, since the program's heap is tracked.
+  m_json.reserve(kUsualBytes);
+  m_json.append(R"({"op":")").append(op).push_back('"');
+}
 
 Request& Request::json(std::string_view field, std::string_view value) {
   m_json.append(",\"").append(field).append("\":").append(value);
   return *this;
 }
 
-Request& Request::number(std::string_view field, std::uint64_t value) { return json(field, std::to_string(value)); }
+void Request::appendNumber(std::uint64_t value) {
+  std::array<char, 20> digits{};
+  m_json.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);
+}
+
+Request& Request::number(std::string_view field, std::uint64_t value) {
+  json(field, "").appendNumber(value);
+  return *this;
+}
 
 Request& Request::address(std::string_view field, const void* pointer) {
   return number(field, reinterpret_cast<std::uint64_t>(pointer));
 }
 
 Request& Request::numbers(std::string_view field, std::span<const std::uint64_t> values) {
-  std::string list;
-  for (const std::uint64_t value : values) list += (list.empty() ? "" : ",") + std::to_string(value);
-  return json(field, '[' + list + ']');
+  json(field, "[");
+  for (const std::uint64_t value : values) {
+    if (m_json.back() != '[') m_json += ',';
+    appendNumber(value);
+  }
+  m_json += ']';
+  return *this;
 }
 
 Request& Request::tuple(std::string_view field, dim3 size) {
@@ -211,12 +228,13 @@ Request& Request::tuple(std::string_view field, dim3 size) {
 Request& Request::flag(std::string_view field, bool value) { return json(field, value ? "true" : "false"); }
 
 Request& Request::text(std::string_view field, std::string_view value) {
-  std::string quoted = "\"";
+  json(field, "\"");
   for (const unsigned char c : value) {
-    if (c == '"' || c == '\\') quoted += '\\';
-    quoted += c < ' ' ? ' ' : c > '~' ? '?' : static_cast<char>(c);
+    if (c == '"' || c == '\\') m_json += '\\';
+    m_json += c < ' ' ? ' ' : c > '~' ? '?' : static_cast<char>(c);
   }
-  return json(field, quoted + '"');
+  m_json += '"';
+  return *this;
 }
 
 Answer Request::send() { return sendFrom(currentStack()); }

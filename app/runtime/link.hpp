@@ -40,6 +40,8 @@ class Request {
   Answer sendAtOnce(const Stack& stack);
 
  private:
+  void appendNumber(std::uint64_t value);
+
   std::string m_json;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/engine/checks/wording.hpp"
 
@@ -104,7 +105,8 @@ void Waits::release(const Call& call, const Allocation& allocation) {
     add(call, std::move(work), false);
   }
   for (Work& work : m_pending) work.uses.erase(allocation.address);
-  m_pending.remove_if([](const Work& work) { return work.isAllocation && work.uses.empty(); });
+  for (auto work = m_pending.begin(); work != m_pending.end();)
+    if (const auto each = work++; each->isAllocation && each->uses.empty()) drop(each);
   m_shed.erase(allocation.address);
   updateGuards();
 }
@@ -114,12 +116,14 @@ void Waits::add(const Call& call, Work work, bool isAwaited) {
   work.ticket = m_order.enqueue(stream);
   work.fingerprint = work.isAllocation ? work.uses.begin()->first : call.request.fingerprint();
   const StreamClock clock = m_order.before(stream);
-  for (const bool isAllocation : {false, true})  // A line gets one race, and that with other work says more.
-    for (Work& earlier : m_pending)
-      if (earlier.isAllocation == isAllocation && !clock.covers(earlier.ticket)) compare(earlier, work);
+  const auto isUnordered = [&](const auto& last) { return !clock.covers({last.first, last.second}); };
+  m_heldBytes += work.heldBytes;
+  if (std::ranges::any_of(m_latestTicks, isUnordered))
+    for (const bool isAllocation : {false, true})  // A line gets one race, and that with other work says more.
+      for (Work& earlier : m_pending)
+        if (earlier.isAllocation == isAllocation && !clock.covers(earlier.ticket)) compare(earlier, work);
   for (const auto& [address, use] : work.uses) {
     const auto shed = m_shed.find(address);
-    const auto isUnordered = [&](const auto& last) { return !clock.covers({last.first, last.second}); };
     if (shed != m_shed.end() && std::ranges::any_of(shed->second, isUnordered))
       m_device.record.addUnchecked("waits for the oldest work of a long queue");
   }
@@ -137,36 +141,41 @@ void Waits::add(const Call& call, Work work, bool isAwaited) {
   }
   if (work.maySignalHost) work.clock = clock;
   // The same call again stands for both: whatever is unordered with the first is unordered with it too.
-  m_pending.remove_if([&](const Work& earlier) { return earlier.fingerprint == work.fingerprint; });
-  m_pending.push_back(std::move(work));
+  if (const auto same = m_byFingerprint.find(work.fingerprint); same != m_byFingerprint.end()) drop(same->second);
+  m_latestTicks[work.ticket.stream] = work.ticket.tick;
+  const auto added = m_pending.insert(m_pending.end(), std::move(work));
+  m_byFingerprint[added->fingerprint] = added;
   shed();
-  updateGuards(&m_pending.back());
+  updateGuards(&*added);
+}
+
+void Waits::drop(std::list<Work>::iterator work) {
+  m_heldBytes -= work->heldBytes;
+  m_byFingerprint.erase(work->fingerprint);
+  m_pending.erase(work);
 }
 
 void Waits::shed() {
-  std::uint64_t held = 0;
-  for (const Work& work : m_pending) held += work.heldBytes;
-  while (m_pending.size() > kMostPending || (held > kMostHeldBytes && m_pending.size() > kFewPending)) {
+  while (m_pending.size() > kMostPending || (m_heldBytes > kMostHeldBytes && m_pending.size() > kFewPending)) {
     const Work& oldest = m_pending.front();
     for (const auto& [address, use] : oldest.uses) {
       m_shed[address][oldest.ticket.stream] = oldest.ticket.tick;
       if (use.isWatched) m_device.record.addUnchecked("waits for the oldest work of a long queue");
     }
-    held -= oldest.heldBytes;
-    m_pending.pop_front();
+    drop(m_pending.begin());
   }
 }
 
-void Waits::trace(Work& work) const {
+void Waits::trace(Work& work) {
   if (!work.untraced) return;
   LaunchFootprints traced = traceFootprints(*work.untraced, m_device.options, m_device.stop);
   for (auto& [address, use] : work.uses) use.footprint = std::move(traced.byAddress[address]);
   work.hasFence = traced.hasFence;
   work.untraced = nullptr;
-  work.heldBytes = 0;
+  m_heldBytes -= std::exchange(work.heldBytes, 0);
 }
 
-void Waits::compare(Work& earlier, Work& later) const {
+void Waits::compare(Work& earlier, Work& later) {
   std::vector<std::uint64_t> contested;
   for (const auto& [address, use] : later.uses)
     if (const auto other = earlier.uses.find(address);
@@ -318,7 +327,9 @@ void Waits::finishAll() { finish(m_order.everything()); }
 
 void Waits::finish(const StreamClock& finished) {
   m_order.finish(finished);
-  m_pending.remove_if([&](const Work& work) { return finished.covers(work.ticket); });
+  for (auto work = m_pending.begin(); work != m_pending.end();)
+    if (const auto each = work++; finished.covers(each->ticket)) drop(each);
+  std::erase_if(m_latestTicks, [&](const auto& last) { return finished.covers({last.first, last.second}); });
   std::erase_if(m_printing, [&](const auto& entry) { return finished.covers(entry.second.ticket); });
   for (auto& [address, streams] : m_shed)
     std::erase_if(streams, [&](const auto& last) { return finished.covers({last.first, last.second}); });
@@ -328,6 +339,8 @@ void Waits::finish(const StreamClock& finished) {
 /// The child opens the pages that it finds harmless, so the allocations of new work are guarded afresh.
 void Waits::updateGuards(const Work* added) {
   using Guard = Channel::Guard;
+  const auto isWatched = [](const auto& use) { return use.second.isWatched; };
+  if (m_guards.empty() && (!added || std::ranges::none_of(added->uses, isWatched))) return;
   std::map<std::uint64_t, Guard> needed;
   for (const auto& [address, guard] : m_guards) needed[address] = Guard::Open;
   for (const Work& work : m_pending)

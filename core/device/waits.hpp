@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <unordered_map>
 
 #include "core/device/footprint.hpp"
 #include "core/device/stream_order.hpp"
@@ -53,11 +54,12 @@ class Waits {
   };
 
   void add(const Call& call, Work work, bool isAwaited);
-  void trace(Work& work) const;
-  void compare(Work& earlier, Work& later) const;
+  void trace(Work& work);
+  void compare(Work& earlier, Work& later);
   void reportOverlap(const Work& earlier, const Work& later, const Allocation& allocation) const;
   void reportTouch(const Call& call, const Work& work, AccessKind access, const Allocation& allocation,
                    const ByteSet& bytes) const;
+  void drop(std::list<Work>::iterator work);
   void shed();
   void finish(const StreamClock& finished);
   void updateGuards(const Work* added = nullptr);
@@ -65,6 +67,9 @@ class Waits {
   DeviceParts m_device;
   StreamOrder m_order;
   std::list<Work> m_pending;  // Oldest first.
+  std::unordered_map<std::size_t, std::list<Work>::iterator> m_byFingerprint;
+  std::map<std::uint64_t, std::uint64_t> m_latestTicks;  // By stream. No pending work is later.
+  std::uint64_t m_heldBytes = 0;                         // By all work that is not traced.
   /// Of work that was pending for too long, only this is kept: by allocation and stream, the last tick.
   std::map<std::uint64_t, std::map<std::uint64_t, std::uint64_t>> m_shed;
   std::map<std::uint64_t, Work> m_printing;          // By stream: its last launch that printed, while that is pending.

@@ -141,17 +141,16 @@ void RowChecks::addTo(LaunchPlan& plan, const std::stop_token& stop) {
   constexpr std::size_t kMostKept = 256;
   if (!m_written) return;
   std::string inputs = inputsOf(plan);
-  if (const auto known = std::ranges::find(m_recent, inputs, &Checked::inputs); known != m_recent.end())
-    m_recent.splice(m_recent.begin(), m_recent, known);
-  else
-    m_recent.emplace_front(check(plan, stop)).inputs = std::move(inputs);
-  if (m_recent.size() > kMostKept) m_recent.pop_back();
-  plan.module = m_recent.front().module;
+  if (m_known.size() > kMostKept) m_known.clear();
+  auto known = m_known.find(inputs);
+  if (known == m_known.end()) known = m_known.emplace(std::move(inputs), check(plan, stop)).first;
+  const Checked& checked = known->second;
+  plan.module = checked.module;
   // The shape of a program's buffer is a guess. It must not hide the rows of a kernel that reads it the other way
   // round.
   for (Array& array : plan.arrays)
     if (plan.resumed && array.kind == ArrayKind::Buffer && array.shape.size() == 2 &&
-        array.shape[0] != array.shape[1] && m_recent.front().widths.contains(array.shape[0] * array.type.bytes))
+        array.shape[0] != array.shape[1] && checked.widths.contains(array.shape[0] * array.type.bytes))
       array.shape = {array.elements()};
 }
 

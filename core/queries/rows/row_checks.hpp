@@ -1,9 +1,9 @@
 #pragma once
 
-#include <list>
 #include <memory>
 #include <set>
 #include <stop_token>
+#include <unordered_map>
 
 #include "core/queries/rows/written_rows.hpp"
 
@@ -21,15 +21,14 @@ class RowChecks {
 
  private:
   struct Checked {
-    std::string inputs;
     std::shared_ptr<const ptx::Module> module;
     std::set<std::uint64_t> widths;  // In bytes.
   };
 
   Checked check(const LaunchPlan& plan, const std::stop_token& stop) const;
 
-  std::optional<WrittenRows> m_written;  // Nothing if there are to be no checks.
-  std::list<Checked> m_recent;           // The latest first.
+  std::optional<WrittenRows> m_written;              // Nothing if there are to be no checks.
+  std::unordered_map<std::string, Checked> m_known;  // By all that they depend on.
 };
 
 }  // namespace gridlens::rows
