@@ -12,7 +12,8 @@ int explainCommand(const Options& options) {
   question.maxAccesses = options.maxAccesses.value_or(options.json ? question.maxAccesses : kAccessesInText);
   if (options.thread) question.thread = {options.block.value_or(kOrigin), *options.thread};
   return answerFor(options, [&](const Source& source) {
-    return session::explain(source, options.run, question, options.element, formatOf(options));
+    return session::explain(source, options.run, question, options.element, formatOf(options),
+                            ProgressLine().listener());
   });
 }
 

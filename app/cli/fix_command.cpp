@@ -25,7 +25,8 @@ void printDiff(const std::string& diff) {
 
 int fixCommand(const Options& options) {
   return withSource(options, options.files[0], [&](const Source& source) {
-    const session::FixReport report = session::fixReport(source, options.run, options.write, styleOf(stderr));
+    const session::FixReport report =
+        session::fixReport(source, options.run, options.write, styleOf(stderr), ProgressLine().listener());
     // Only the diff goes to stdout, so that it can be piped to `patch`.
     printDiff(report.diff);
     std::fputs(report.account.c_str(), stderr);

@@ -112,8 +112,11 @@ void addLimits(CLI::App& app, Options& options) {
       [&](Text text) { limits.compileTime = std::chrono::seconds(number(text, 1, kMostSeconds)); });
   add("--max-compile-memory", "SIZE", "The compiler's memory (4G)",
       [&](Text text) { limits.compileBytes = std::max<std::uint64_t>(1, byteCount(text)); });
-  add("--max-memory", "SIZE", "The budget for all buffers (1G)",
-      [&](Text text) { limits.memoryBytes = byteCount(text); });
+  add("--max-memory", "SIZE", "The budget for all buffers (half the machine's memory; 1G for several files)",
+      [&](Text text) {
+        limits.memoryBytes = byteCount(text);
+        options.hasMemoryBudget = true;
+      });
   add("--max-blocks", "N|all", "Run only N blocks of each launch, or all however long it takes",
       [&](Text text) { run.maxBlocks = text == "all" ? kMost : number(text, 1); });
   add("--max-steps", "N", fmt::format("Warp instructions before step-limit ({})", run.maxSteps),
@@ -122,6 +125,12 @@ void addLimits(CLI::App& app, Options& options) {
       [&](Text text) { limits.callDepth = number(text, 1, Limits::kHighestCallDepth); });
   add("--max-seconds", "N", fmt::format("The time that host code may take itself ({})", limits.hostTime.count()),
       [&](Text text) { limits.hostTime = std::chrono::seconds(number(text, 1, kMostSeconds)); });
+  add("--max-file-seconds", "N",
+      fmt::format("The time for host code with its kernels, or for each of several files ({})",
+                  limits.fileTime.count()),
+      [&](Text text) { limits.fileTime = std::chrono::seconds(number(text, 1, kMostSeconds)); });
+  add("--max-launches", "N", fmt::format("The launches that host code may make ({})", limits.launches),
+      [&](Text text) { limits.launches = number(text, 1); });
   add("--max-printf", "SIZE", "What one launch may print (1M)",
       [&](Text text) { limits.printedBytes = std::min(byteCount(text), kMostBytes); });
   add("--max-findings", "N", fmt::format("The findings that a report lists ({})", limits.findings),
@@ -166,10 +175,6 @@ void addBatchOptions(CLI::App& app, Options& options) {
                                                           : Confining::Optional;
            });
   addList(app, "--data", "PATH", "A further file or folder that confined files may read", options.batch.data);
-  addValue(app, "--max-file-seconds", "N",
-           fmt::format("The time for each of several files ({})", options.limits.fileTime.count()),
-           [&](Text text) { options.limits.fileTime = std::chrono::seconds(number(text, 1, kMostSeconds)); })
-      ->group("Limits");
 }
 
 void addGrade(CLI::App& app, Options& options) {

@@ -42,6 +42,7 @@ struct Options {
   Source source;  // Without a file or a text.
   RunOptions run;
   Limits limits;
+  bool hasMemoryBudget = false;  // One that the user gave.
   bool json = false;
 
   // run

@@ -22,19 +22,45 @@ int answerForEach(const Options& options, const session::Job& job) {
   return allRan ? status : kExitCannotRun;
 }
 
+/// Host code's output appears as it is written, and Ctrl-C gives the report so far.
+int runOne(const Options& options) {
+  session::Interruption interruption;
+  RunOptions run = options.run;
+  run.interrupt = interruption.token();
+  const int status = answerFor(options, [&](Source source) {
+    source.readsInput = isatty(STDIN_FILENO) == 0;  // In a process group of its own, it cannot read the terminal.
+    ProgressLine line;
+    const auto toStderr = [&](std::string_view text) {
+      line.makeWayFor(text, stderr);
+      std::fwrite(text.data(), 1, text.size(), stderr);
+    };
+    const auto toStdout = [&](std::string_view text) {
+      line.makeWayFor(text, stdout);
+      print(text);
+    };
+    session::CheckRequest request = options.check;
+    if (isTerminal(stderr)) request.echo = {toStderr, toStderr};
+    if (!options.json) request.echo.output = toStdout;
+    return session::check(source, run, request, formatOf(options), [&, show = line.listener()](const Headway& headway) {
+      interruption.listen();  // While the source compiles, there is nothing to report.
+      if (show) show(headway);
+    });
+  });
+  interruption.passOn();
+  return status;
+}
+
 }  // namespace
 
 int runCommand(const Options& options) {
-  const bool isBatch = session::namesSeveral(options.files);
-  if (isBatch && !options.check.dumpFolder.empty())
+  if (!session::namesSeveral(options.files)) return runOne(options);
+  if (!options.check.dumpFolder.empty())
     throw Error("--dump takes one experiment, since buffers of several would share names");
   session::CheckRequest request = options.check;
-  request.hints = !isBatch || options.json;
-  const auto job = [&](Source source) {
-    source.readsInput = !isBatch && isatty(STDIN_FILENO) == 0;  // Its prompts would show only after it has ended.
+  request.hints = options.json;
+  return answerForEach(options, [&](const Source& source) {
     return session::check(source, options.run, request, formatOf(options), ProgressLine().listener());
-  };
-  return isBatch ? answerForEach(options, job) : answerFor(options, job);
+  });
 }
 
 int sweepCommand(const Options& options) {

@@ -7,30 +7,17 @@
 #include <csignal>
 #include <cstdlib>
 #include <system_error>
-#include <tuple>
-#include <utility>
 
 #include "app/cli/commands.hpp"
+#include "core/session/batch.hpp"
 #include "core/session/sources.hpp"
 
 namespace gridlens::cli {
-namespace {
-
-constexpr std::string_view kWipeLine = "\r\x1b[K";
-
-/// Ctrl-C wipes the progress line, and then ends the program as it would have.
-extern "C" void wipeAndEnd(int signal) {
-  std::ignore = ::write(STDERR_FILENO, kWipeLine.data(), kWipeLine.size());
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
 
 bool isTerminal(std::FILE* stream) {
   const char* kind = std::getenv("TERM");
   return ::isatty(::fileno(stream)) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
 }
-
-}  // namespace
 
 TextStyle styleOf(std::FILE* stream) {
   const char* noColour = std::getenv("NO_COLOR");
@@ -60,7 +47,10 @@ int runProgram(const std::vector<std::string>& words, const std::function<int(co
   // Past `ulimit -f`, a write should fail as on a full disk. Unlike SIG_IGN, a handler does not pass to children.
   std::signal(SIGXFSZ, [](int) {});
   try {
-    const Options options = parseOptions(words);
+    Options options = parseOptions(words);
+    if (!options.hasMemoryBudget && options.command != Command::Grade && options.batch.job.empty() &&
+        (options.files.empty() || !session::namesSeveral(options.files)))
+      options.limits.memoryBytes = session::memoryBudgetOfMachine();
     const bool runsHere = options.command != Command::Window && options.command != Command::Plot;
     const session::Session started(options.limits, runsHere && options.run.backend == Backend::Gpu);
     return work(options);
@@ -99,31 +89,6 @@ int withSource(const Options& options, const std::string& file, const std::funct
 
 int answerFor(const Options& options, const session::Job& job) {
   return withSource(options, options.files.back(), [&](const Source& source) { return tell(job(source), source); });
-}
-
-Progress ProgressLine::listener() {
-  if (!isTerminal(stderr)) return {};
-  return [this](const Headway& headway) { show(headway.share.value_or(0)); };
-}
-
-ProgressLine::~ProgressLine() {
-  if (!m_shown) return;
-  std::signal(SIGINT, m_oldHandler);
-  std::fwrite(kWipeLine.data(), 1, kWipeLine.size(), stderr);
-}
-
-void ProgressLine::show(double share) {
-  const Clock::time_point now = Clock::now();
-  if (!m_start) m_next = m_start.emplace(now) + std::chrono::seconds(1);
-  if (now < m_next) return;
-  m_next = now + std::chrono::milliseconds(200);
-  if (!std::exchange(m_shown, true)) {
-    m_oldHandler = std::signal(SIGINT, SIG_IGN);
-    if (m_oldHandler != SIG_IGN) std::signal(SIGINT, wipeAndEnd);
-  }
-  const double elapsed = std::chrono::duration<double>(now - *m_start).count();
-  const std::string left = share > 0 ? fmt::format(", about {:.0f} s left", elapsed * (1 - share) / share) : "";
-  std::fputs(fmt::format("\rrunning: {:.0f}%{}\x1b[K", 100 * share, left).c_str(), stderr);
 }
 
 }  // namespace gridlens::cli

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <chrono>
 #include <cstdio>
 #include <functional>
 #include <string_view>
 
 #include "app/cli/options.hpp"
+#include "app/cli/progress_line.hpp"
 #include "core/session/session.hpp"
 
 namespace gridlens::cli {
@@ -14,6 +14,7 @@ inline constexpr int kExitClean = 0;
 inline constexpr int kExitFindings = 1;
 inline constexpr int kExitCannotRun = 2;
 
+bool isTerminal(std::FILE* stream);
 /// Coloured on a terminal, unless NO_COLOR is set.
 TextStyle styleOf(std::FILE* stream);
 
@@ -38,26 +39,5 @@ session::Format formatOf(const Options& options);
 int tell(const session::Answer& answer, const Source& source = {});
 /// withSource for the options' file, with a job whose answer is told.
 int answerFor(const Options& options, const session::Job& job);
-
-/// While it lives, work that reports to it and takes over a second shows how far it is, if stderr is a terminal.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine();
-
-  Progress listener();
-
- private:
-  using Clock = std::chrono::steady_clock;
-
-  void show(double share);
-
-  std::optional<Clock::time_point> m_start;
-  Clock::time_point m_next;
-  bool m_shown = false;
-  void (*m_oldHandler)(int) = nullptr;
-};
 
 }  // namespace gridlens::cli

@@ -47,8 +47,8 @@ bool shows(Proof proof, const Finding& finding, const Findings& before, const Fi
 
 class Adviser {
  public:
-  Adviser(const Run& run, const Source& source, const std::stop_token& stop)
-      : m_trials(run, source, Trials::Purpose::Hints, stop),
+  Adviser(const Run& run, const Source& source, const std::stop_token& stop, const Progress& progress)
+      : m_trials(run, source, Trials::Purpose::Hints, stop, progress),
         m_whole(run, {m_trials.original()}, m_trials, stop),
         m_stop(stop) {
     std::ranges::copy_if(run.findings, std::back_inserter(m_faults),
@@ -164,7 +164,7 @@ class Adviser {
 }  // namespace
 }  // namespace advice
 
-void addHints(Run& run, const Source& source, const std::stop_token& stop) {
+void addHints(Run& run, const Source& source, const std::stop_token& stop, const Progress& progress) {
   // Hints about a launch are in CUDA's words. The languages that are translated to it word their own.
   const LanguageTraits& language = run.plan->traits();
   if (!language.isCpp && !language.isPython) return;
@@ -182,7 +182,7 @@ void addHints(Run& run, const Source& source, const std::stop_token& stop) {
       return advice::mayGiveHint(rule, finding) && rule.mayExplain(finding, language);
     };
     if (!wantsHint || std::ranges::none_of(advice::rules(), mayExplain) || asked++ >= kMaxHints) continue;
-    if (!adviser) adviser.emplace(run, source, stop);
+    if (!adviser) adviser.emplace(run, source, stop, progress);
     finding.hint = adviser->hintFor(finding);
   }
   addLostElements(run, source, stop);

@@ -78,11 +78,12 @@ Count workOf(const std::vector<Launch>& launches, const std::vector<Array>& arra
   return std::max(threads, elementsOfLargest(arrays));
 }
 
-Trials::Trials(const Run& run, Source source, Purpose purpose, std::stop_token stop)
+Trials::Trials(const Run& run, Source source, Purpose purpose, std::stop_token stop, Progress progress)
     : m_run(run),
       m_source(std::move(source)),
       m_purpose(purpose),
       m_stop(std::move(stop)),
+      m_progress(std::move(progress)),
       m_options(run.options),
       m_work(workOfWhole(run)) {
   const LaunchPlan& plan = *run.plan;
@@ -108,13 +109,24 @@ Source Trials::sourceOf(const Variant& variant) const {
   return withSettings(source, variant.sizes);
 }
 
-bool Trials::isLarge() const { return m_work > kWorkForHints / kTrialsForHints; }
+bool Trials::isLarge() const {
+  constexpr std::uint64_t kManySteps = 4'000'000;
+  std::uint64_t steps = 0;
+  for (const LaunchResult& launch : m_run.launches) steps += launch.steps;
+  return m_work > kWorkForHints / kTrialsForHints || (steps > kManySteps && !m_run.endedEarly);
+}
 
 std::optional<Run> Trials::run(const Variant& variant) const {
   const bool isOwnCode = variant.text == original() && variant.sizes.empty() && m_run.plan->proposal.empty();
   const bool changesPlan = variant.tuples || variant.hasOtherData;
   if (isOwnCode && !changesPlan && !variant.region && !m_run.partial && variant.isThorough == m_run.options.isThorough)
     return m_run;
+  // How many trials there will be is not known, so each has its own share.
+  const auto tell = [this, number = ++m_started](const Headway& headway) {
+    if (m_progress)
+      m_progress({headway.share, m_purpose == Purpose::Fix ? "trying edits" : "looking for hints", number, "trial"});
+  };
+  tell({std::nullopt});
   try {
     const Source source = sourceOf(variant);
     auto plan = isOwnCode ? m_run.plan : makePlan(source, m_stop);
@@ -134,7 +146,7 @@ std::optional<Run> Trials::run(const Variant& variant) const {
     RunOptions options = m_options;
     options.isThorough = variant.isThorough;
     options.region = variant.region;
-    return runPlan(source, plan, options, m_stop);
+    return runPlan(source, plan, options, m_stop, tell);
   } catch (const Error&) {
     return std::nullopt;  // The edit did not compile, so the lead was false.
   }

@@ -43,7 +43,7 @@ class Trials {
   /// Nobody asked for hints, so they may cost far less than a fix.
   enum class Purpose { Hints, Fix };
 
-  Trials(const Run& run, Source source, Purpose purpose, std::stop_token stop);
+  Trials(const Run& run, Source source, Purpose purpose, std::stop_token stop, Progress progress = {});
 
   /// The source's text and, for a bare kernel, the directives that it was run with, whatever an edit would suggest.
   const std::string& original() const { return m_source.text; }
@@ -63,6 +63,8 @@ class Trials {
   Source m_source;
   Purpose m_purpose;
   std::stop_token m_stop;
+  Progress m_progress;
+  mutable std::uint64_t m_started = 0;
   RunOptions m_options;
   Count m_work = 0;      // Of the whole run.
   Count m_workLeft = 0;  // For hints.

@@ -34,9 +34,10 @@ class Allocation {
   bool isTyped = false;
   bool isOfLibrary = false;  // A library's kernel has used it.
   std::uint64_t pitch = 0;
-  std::uint64_t width = 0;                // Of a row without its padding, if it has a pitch.
-  Site madeAt;                            // Empty for a variable.
-  AddressRange ownPages;                  // The child's pages that hold it and nothing else.
+  std::uint64_t width = 0;     // Of a row without its padding, if it has a pitch.
+  Site madeAt;                 // Empty for a variable.
+  AddressRange ownPages;       // The child's pages that hold it and nothing else.
+  bool isCopyCurrent = false;  // Of the child's bytes: its pages have been guarded ever since ours were the same.
   std::optional<std::size_t> lastWriter;  // The last launch that wrote it or could have.
 
   /// The child holds its bytes; ours are a copy from the last launch.

@@ -27,7 +27,8 @@ bool mayHoldPointers(const ElementType& type) {
 }
 
 /// The child's other threads may be writing elsewhere in the memory meanwhile, so only what has changed goes back.
-void storeChanges(Channel& channel, std::uint64_t address, const Bytes& before, const Bytes& after) {
+void storeChanges(Channel& channel, std::uint64_t address, std::span<const std::byte> before,
+                  std::span<const std::byte> after) {
   constexpr std::size_t kMostPieces = 1024;
   const std::size_t size = std::min(before.size(), after.size());
   const std::size_t piece = std::max<std::size_t>(size / kMostPieces, 32);
@@ -39,9 +40,9 @@ void storeChanges(Channel& channel, std::uint64_t address, const Bytes& before, 
     while (differs(at)) at += piece;
     if (begin == at) continue;
     std::size_t end = std::min(at, size);
-    while (before.data()[begin] == after.data()[begin]) ++begin;
-    while (before.data()[end - 1] == after.data()[end - 1]) --end;
-    channel.store(address + begin, after.span().subspan(begin, end - begin));
+    while (before[begin] == after[begin]) ++begin;
+    while (before[end - 1] == after[end - 1]) --end;
+    channel.store(address + begin, after.subspan(begin, end - begin));
   }
 }
 
@@ -145,7 +146,7 @@ std::size_t LaunchCapture::include(Allocation& allocation) {
   if (!isNew) return found->second;
   m_reached.push_back(&allocation);
   allocation.isOfLibrary |= isLibrary();
-  if (allocation.isInHost()) {
+  if (allocation.isInHost() && !allocation.isCopyCurrent) {
     auto contents = std::make_shared<Bytes>(Bytes::unset(allocation.bytes));
     m_call.channel.fetch(allocation.address, {contents->data(), contents->size()});
     // Captures of launches that only read it then share one image.
@@ -258,7 +259,8 @@ void LaunchCapture::commit(const Run& run) const {
   for (const std::size_t index : run.launches[0].arraysWritten) {
     Allocation& allocation = *m_reached.at(index);
     if (allocation.isInHost())
-      storeChanges(m_call.channel, allocation.address, *allocation.contents(), *run.arrays[index].contents);
+      for (const auto& [offset, bytes] : Revisions::partsAfter(allocation.contents(), *run.arrays[index].contents))
+        storeChanges(m_call.channel, allocation.address + offset, allocation.contents()->span().subspan(offset), bytes);
     allocation.replaceContents(run.arrays[index].contents);
     if (const SharedBytes& written = run.left->arrays[index].written) allocation.noteWritten(written);
   }

@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t kMostKnown = 32;
 constexpr std::uint64_t kMostKnownBytes = 512 << 20;
 constexpr std::uint64_t kBytesComparedInAStep = 256;
+constexpr std::uint64_t kStepsOfStarting = 256;
 
 bool haveSameSetting(const LaunchPlan& one, const LaunchPlan& other) {
   const auto isSameArray = [](const Array& a, const Array& b) {
@@ -39,7 +40,8 @@ bool startsAlike(const Run& known, const LaunchPlan& plan) {
     if (!old || !now || old->size() != now->size()) return false;
     bytes += now->size();
   }
-  return bytes / kBytesComparedInAStep <= known.launches[0].steps && std::ranges::all_of(pairs, [](const auto& pair) {
+  return bytes / kBytesComparedInAStep <= kStepsOfStarting + known.launches[0].steps &&
+         std::ranges::all_of(pairs, [](const auto& pair) {
            return std::memcmp(pair.first->data(), pair.second->data(), pair.first->size()) == 0;
          });
 }

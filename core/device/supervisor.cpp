@@ -23,7 +23,7 @@ bool Supervisor::letsHostGoOn() {
     m_limit = limitFinding(m_lastLine, fmt::format("the host code was ended after {} s with its kernels; "
                                                    "--max-file-seconds gives it longer",
                                                    limits().fileTime.count()));
-  if (m_progress) m_progress({std::nullopt, "running the host code", m_launches});
+  if (m_progress) m_progress({std::nullopt, Headway().stage, m_launches});
   return !hasEndedIt();
 }
 

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t kMostPending = 512;
 constexpr std::size_t kFewPending = 8;
+constexpr std::size_t kSurelyGuarded = 1024;  // The child has room for several times as many guards.
 constexpr std::uint64_t kMostHeldBytes = 256 << 20;
 
 Stream streamOf(const Request& request) { return {request.number("stream", 0), request.flag("nonBlocking")}; }
@@ -67,6 +68,10 @@ void Waits::addLaunch(const Call& call, const Run& run) {
   work.maySignalHost = std::ranges::any_of(work.uses, isInHost) && canSignalHost(plan);
   add(call, std::move(work), false);
   const Work& added = m_pending.back();
+  for (const auto& [address, use] : added.uses) {
+    Allocation& allocation = *m_device.memory.find(address);
+    allocation.isCopyCurrent = use.isWatched && m_guards.size() < kSurelyGuarded && !allocation.isRegistered();
+  }
   if (!result.printed.empty())
     m_printing[added.ticket.stream] = {.name = added.name, .line = added.line, .ticket = added.ticket};
 }
@@ -86,6 +91,7 @@ bool Waits::addTransfer(const Call& call, const Transferred& transfer) {
   if (from) work.uses[from->address].footprint[AccessKind::Read] = transfer.bytesOf(transfer.from);
   if (to) work.uses[to->address].footprint[AccessKind::Write] = transfer.bytesOf(transfer.to);
   if (to) work.uses[to->address].writes = true;
+  if (to) m_device.memory.find(to->address)->isCopyCurrent = false;
   add(call, std::move(work), isAwaited);
   return isAwaited;
 }
@@ -229,8 +235,9 @@ void Waits::reportOverlap(const Work& earlier, const Work& later, const Allocati
 
 AddressRange Waits::touch(const Call& call) {
   const std::uint64_t address = call.request.number("address");
-  const Allocation* allocation = m_device.memory.find(address);
+  Allocation* allocation = m_device.memory.find(address);
   if (!allocation) return {};
+  allocation->isCopyCurrent = false;
   const std::uint64_t offset = address - allocation->address;
   const ByteSet touched(offset, call.request.number("bytes"));
   if (touched.isEmpty()) {
@@ -349,6 +356,8 @@ void Waits::updateGuards(const Work* added) {
   for (const auto& [address, guard] : needed)
     if (guard != m_guards[address] || (added && added->uses.contains(address)))
       m_device.channel.guard(m_device.memory.find(address)->ownPages, guard);
+  for (const auto& [address, guard] : needed)
+    if (guard == Guard::Open) m_device.memory.find(address)->isCopyCurrent = false;
   std::erase_if(needed, [](const auto& entry) { return entry.second == Guard::Open; });
   m_guards = std::move(needed);
 }

@@ -6,9 +6,10 @@
 
 namespace gridlens {
 
-void replay(const LaunchPlan& plan, const RunOptions& options, Observer& observer, const std::stop_token& stop) {
+void replay(const LaunchPlan& plan, const RunOptions& options, Observer& observer, const std::stop_token& stop,
+            const Progress& progress) {
   try {
-    cpu::replay(plan, options, observer, stop);
+    cpu::replay(plan, options, observer, stop, progress);
   } catch (const std::bad_alloc&) {
     throw Error("this machine has too little memory to replay the launch", plan.file);
   }

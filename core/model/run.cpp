@@ -21,6 +21,11 @@ Verdict Run::verdict() const {
   return verdict;
 }
 
+Progress inStage(const Progress& progress, std::string_view stage) {
+  if (!progress) return {};
+  return [&progress, stage](const Headway& headway) { progress({headway.share, stage, headway.count, headway.piece}); };
+}
+
 void limitFindings(Run& run) {
   const std::vector<Finding>& findings = run.findings;
   if (findings.size() <= limits().findings) return;

@@ -37,10 +37,13 @@ struct RunOptions {
 struct Headway {
   std::optional<double> share = 0;     // Of this stage, from 0 to 1. Nothing if its length is not known.
   std::string_view stage = "running";  // A literal.
-  std::uint64_t launches = 0;          // How many host code has started. The share is then that of the last.
+  std::uint64_t count = 0;             // Where the work comes in pieces, which one this is, from 1.
+  std::string_view piece = "launch";
 };
 /// Called now and then, from any thread but never from two at once. May be empty.
 using Progress = std::function<void(const Headway&)>;
+/// Passes on what it hears to `progress`, which must outlive it, as that stage's.
+Progress inStage(const Progress& progress, std::string_view stage);
 
 /// The launch would take too long. The caller may try again with RunOptions::maxBlocks.
 class TooLarge : public Error {
@@ -72,7 +75,6 @@ struct HostOutput {
   int exitStatus = 0;
   std::string errors;
   bool hasKernelOutput = false;     // `text` includes what the launches printed.
-  bool wasShown = false;            // It went to the user as it was written.
   std::size_t launchesOmitted = 0;  // They ran and were checked, but are too many to list.
 };
 

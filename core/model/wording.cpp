@@ -62,6 +62,7 @@ std::string checksText(const Run& run) { return "Looked for " + topicsText(run, 
 
 std::vector<std::string> uncheckedOf(const Run& run) {
   std::vector<std::string> clauses;
+  if (run.wasInterrupted) clauses.emplace_back("the rest of the run, which was interrupted");
   if (run.partial) clauses.emplace_back("the blocks that this partial run left out");
   if (std::string topics = topicsText(run, false); !topics.empty()) clauses.push_back(std::move(topics));
   clauses.insert(clauses.end(), run.unchecked.begin(), run.unchecked.end());

@@ -35,6 +35,12 @@ std::byte* Bytes::assemble() const {
   return own.whole.m_data.get();
 }
 
+std::map<std::size_t, std::span<const std::byte>> Revisions::partsAfter(const SharedBytes& last, const Bytes& next) {
+  if (&next == last.get()) return {};
+  if (!isPatch(next) || next.m_patch->patch.m_base != last) return {{0, next.span()}};
+  return {next.m_patch->patch.m_pages.begin(), next.m_patch->patch.m_pages.end()};
+}
+
 std::vector<Revisions::Span> Revisions::adopt(SharedBytes next) {
   if (next == m_current) return {};
   const SharedBytes last = std::exchange(m_current, std::move(next));

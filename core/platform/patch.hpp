@@ -41,6 +41,9 @@ class Revisions {
     std::size_t bytes = 0;
   };
 
+  /// The parts of `next` that may differ from `last`, by offset.
+  static std::map<std::size_t, std::span<const std::byte>> partsAfter(const SharedBytes& last, const Bytes& next);
+
   const SharedBytes& current() const { return m_current; }
   /// Gives the parts that may differ from the state before.
   std::vector<Span> adopt(SharedBytes next);

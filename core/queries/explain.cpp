@@ -44,9 +44,9 @@ class Listener : public Observer {
     m_launch = launch;
   }
 
-  void listen(const RunOptions& options, const std::stop_token& stop) {
+  void listen(const RunOptions& options, const std::stop_token& stop, const Progress& progress = {}) {
     try {
-      replay(m_plan, options, *this, stop);
+      replay(m_plan, options, *this, stop, progress);
     } catch (const Answered&) {
       return;
     }
@@ -327,19 +327,19 @@ RunOptions narrowed(RunOptions options, Source source, const Question& question,
 }  // namespace
 
 Explanation explain(const Source& source, const RunOptions& options, const Question& question,
-                    const std::stop_token& stop) {
+                    const std::stop_token& stop, const Progress& progress) {
   const auto [plan, taps] = makeTappedPlan(source, stop);
   checkQuestion(*plan, question);
   Quotas quotas = question.thread ? quotasOfThread(*plan, question) : Quotas();
   const RunOptions needed = narrowed(options, source, question, stop);
   ThreadFinder finder(*plan, question);
   if (!question.thread) {
-    finder.listen(needed, stop);
+    finder.listen(needed, stop, inStage(progress, "finding the threads"));
     quotas = std::move(finder.quotas);
   }
 
   ThreadFollower follower(*plan, question, taps, quotas, stop);
-  if (!quotas.empty()) follower.listen(needed, stop);
+  if (!quotas.empty()) follower.listen(needed, stop, inStage(progress, "following the threads"));
   Explanation explanation = std::move(follower).explanation();
   if (!question.thread) explanation.omitted = finder.omitted;
   return explanation;

@@ -10,6 +10,6 @@ namespace gridlens {
 
 /// Answers by replaying the unoptimised code. Throws Error (no such buffer or thread) or Cancelled.
 Explanation explain(const Source& source, const RunOptions& options, const Question& question,
-                    const std::stop_token& stop = {});
+                    const std::stop_token& stop = {}, const Progress& progress = {});
 
 }  // namespace gridlens

@@ -64,7 +64,8 @@ std::string jsonReport(const Run& run, std::optional<double> compileSeconds) {
   json["format"] = kReportFormat;
   json["backend"] = run.backend == Backend::Gpu ? "gpu" : "cpu";
   if (run.backend == Backend::Gpu) json["gpu"] = run.gpuName;
-  json["partial"] = run.partial;
+  json["partial"] = run.partial || run.wasInterrupted;
+  if (run.wasInterrupted) json["interrupted"] = true;
   for (const char* list : {"checks", "launches", "findings"}) json[list] = Json::array();
   for (const FindingKind kind : run.checks) json["checks"].push_back(toString(kind));
   json["unchecked"] = uncheckedOf(run);
@@ -84,6 +85,7 @@ std::string jsonReport(const Run& run, std::optional<double> compileSeconds) {
   if (compileSeconds) {
     json["seconds"]["compile"] = *compileSeconds;
     json["seconds"]["execute"] = run.executeSeconds;
+    json["seconds"]["asWritten"] = run.asWrittenSeconds;
   }
   return dump(json);
 }

@@ -74,7 +74,7 @@ std::string launchText(const Run& run, std::size_t index, TextStyle style) {
   const bool countsPrograms = !launch.traits().hasThreads;
   text += countsPrograms ? ": " + counted(static_cast<std::uint64_t>(launch.grid.volume()), "program")
                          : fmt::format(": {} thread{}", toString(threads), threads == 1 ? "" : "s");
-  if (run.partial && result.blocksRun < launch.grid.volume())
+  if ((run.partial || run.wasInterrupted) && result.blocksRun < launch.grid.volume())
     text += fmt::format(", of which only {} ran", counted(result.blocksRun, vocabularyOf(launch.language).block));
   text += "\n" + safeForTerminal(run.host && run.host->hasKernelOutput ? "" : result.printed);
   return text.ends_with('\n') ? text : text + "\n";
@@ -151,6 +151,7 @@ std::string verdictText(const Run& run) {
   }
   if (text.empty()) text = "no findings";
   if (run.findingsOmitted > 0) text += fmt::format(" and {} more", run.findingsOmitted);
+  if (run.wasInterrupted) return text + " before the run was interrupted";
   if (run.partial) return text + " in a partial run";
   const std::size_t expectations = run.verdict().expectationsHeld;
   if (expectations == 0) return text;
@@ -170,7 +171,12 @@ std::string textReport(const Run& run, TextStyle style) {
   text += plan.launches.empty() ? "No kernel was launched.\n" : launchesText(run, style);
   if (run.host) text += hostText(*run.host, style);
   text += findingsText(run, style) + "\n" + closingText(run);
-  return text + style.paint(run.hasErrors() ? "1;31" : "1;32", "Result:") + " " + verdictText(run) + ".\n";
+  return text +
+         style.paint(run.hasErrors()      ? "1;31"
+                     : run.wasInterrupted ? "1;33"
+                                          : "1;32",
+                     "Result:") +
+         " " + verdictText(run) + ".\n";
 }
 
 std::string textReport(const Explanation& explanation, const Question& question, const LaunchPlan& plan,

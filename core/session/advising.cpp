@@ -57,19 +57,20 @@ Answer sweepReport(const Source& source, const RunOptions& options, const std::v
   return worded(swept, !swept.smallest);
 }
 
-FixReport fixReport(const Source& source, const RunOptions& options, bool writes, TextStyle style) {
+FixReport fixReport(const Source& source, const RunOptions& options, bool writes, TextStyle style,
+                    const Progress& progress) {
   std::optional<HostedRun> hosted;
-  if (isHosted(source)) hosted = runHosted(source, options);
-  Run run = hosted ? hosted->summary : runSource(source, options);
+  if (isHosted(source)) hosted = runHosted(source, options, std::nullopt, {}, {progress});
+  Run run = hosted ? hosted->summary : runSource(source, options, {}, progress);
   if (run.partial) throw Error("a fix is tried on the whole grid, so leave out --max-blocks", source.file);
-  if (const auto fix = hosted ? findFix(*hosted, source, options) : findFix(run, source)) {
+  if (const auto fix = hosted ? findFix(*hosted, source, options, {}, progress) : findFix(run, source, {}, progress)) {
     if (writes) writeFix(source, *fix);
     FixReport report{unifiedDiff(source.text, fix->text, source.file)};
     for (const std::string& step : fix->steps) report.account += safeForTerminal(step) + "\n";
     report.account += evidenceText(*fix) + (writes ? " The file was rewritten.\n" : " --write applies it.\n");
     return report;
   }
-  hosted ? addHints(*hosted, source) : addHints(run, source);
+  hosted ? addHints(*hosted, source, {}, progress) : addHints(run, source, {}, progress);
   if (hosted) run = hosted->summary;
   if (run.verdict().passes())
     return {.account = (run.findings.empty() ? "" : textReport(run, style)) + nothingToFixText(source, options)};

@@ -26,7 +26,8 @@ struct FixReport {
 };
 
 /// With `writes`, the fix goes into the source's file.
-FixReport fixReport(const Source& source, const RunOptions& options, bool writes, TextStyle style);
+FixReport fixReport(const Source& source, const RunOptions& options, bool writes, TextStyle style,
+                    const Progress& progress = {});
 
 /// An edit that was tried, and ran clean.
 struct FixOffer {

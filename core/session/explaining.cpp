@@ -83,8 +83,8 @@ void warnOfEarlyEnd(const Run& run, std::vector<Diagnostic>& remarks) {
 
 /// Each captured launch is asked in turn. One that lacks the array or the thread has no part in the answer.
 Answer explainHostCode(const Source& source, const RunOptions& options, const Question& asked,
-                       const std::string& element, Format format) {
-  const HostedRun hosted = runHosted(source, options, asked.launch);
+                       const std::string& element, Format format, const Progress& progress) {
+  const HostedRun hosted = runHosted(source, options, asked.launch, {}, {progress});
   const Capture& picked = hosted.pick(asked.launch);
   Explanation all;
   std::optional<Question> answered;
@@ -94,7 +94,7 @@ Answer explainHostCode(const Source& source, const RunOptions& options, const Qu
       const Source part = sourceOf(capture, source);
       Question question{.thread = asked.thread, .maxAccesses = asked.maxAccesses - all.accesses.size()};
       if (!element.empty()) question.element = elementOf(element, *capture.run.plan, part);
-      Explanation one = gridlens::explain(part, options, question);
+      Explanation one = gridlens::explain(part, options, question, {}, progress);
       for (ExplainedAccess& access : one.accesses) all.accesses.emplace_back(std::move(access)).launch = capture.launch;
       for (FailedGuard& guard : one.guards) all.guards.emplace_back(std::move(guard)).launch = capture.launch;
       all.omitted += one.omitted;
@@ -119,19 +119,20 @@ Explanation explain(const Source& source, const Run& run, const Question& questi
   return gridlens::explain(source, run.options, question, stop);
 }
 
-Answer explain(Source source, const RunOptions& options, Question question, const std::string& element, Format format) {
-  if (isHosted(source)) return explainHostCode(source, options, question, element, format);
+Answer explain(Source source, const RunOptions& options, Question question, const std::string& element, Format format,
+               const Progress& progress) {
+  if (isHosted(source)) return explainHostCode(source, options, question, element, format, progress);
   source.debug = true;  // As `explain` compiles it, so that one compile serves both.
   const auto plan = makePlan(source);
   if (!element.empty()) question.element = elementOf(element, *plan, source);
   if (question.launch) requireLaunch(*plan, *question.launch);
-  const Explanation explanation = gridlens::explain(source, options, question);
+  const Explanation explanation = gridlens::explain(source, options, question, {}, progress);
   Answer answer{reportOf(explanation, question, *plan, format)};
   warnOfRefusedLaunch(*plan, *options.device, answer.remarks);
   RunOptions once = options;
   once.isThorough = false;
   if (explanation.accesses.empty() && explanation.guards.empty())
-    warnOfEarlyEnd(runPlan(source, plan, once), answer.remarks);
+    warnOfEarlyEnd(runPlan(source, plan, once, {}, progress), answer.remarks);
   return answer;
 }
 

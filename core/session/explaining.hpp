@@ -15,6 +15,7 @@ Explanation explain(const Source& source, const Run& run, const Question& questi
 
 /// What `gridlens explain` says, of host code too. `element` is as the user wrote it, such as "img[12][40]", and unless
 /// it is empty it becomes the question's. Throws Error.
-Answer explain(Source source, const RunOptions& options, Question question, const std::string& element, Format format);
+Answer explain(Source source, const RunOptions& options, Question question, const std::string& element, Format format,
+               const Progress& progress = {});
 
 }  // namespace gridlens::session

@@ -39,7 +39,7 @@ Ran run(const Source& source, const RunOptions& options, HostCode allowed, const
   if (hostCode != HostCode::Launches)
     return {hostCode, std::make_shared<const Run>(runSource(source, options, stop, progress))};
   if (progress) progress({});
-  const auto hosted = std::make_shared<const HostedRun>(runHosted(source, options, std::nullopt, stop));
+  const auto hosted = std::make_shared<const HostedRun>(runHosted(source, options, std::nullopt, stop, {progress}));
   return {hostCode, {hosted, &hosted->summary}, hosted};
 }
 
@@ -51,15 +51,30 @@ std::shared_ptr<const Run> withHints(const Source& source, Run run, const std::s
 Answer check(const Source& source, const RunOptions& options, const CheckRequest& request, Format format,
              const Progress& progress) {
   std::vector<CountedLaunch> traffic;
-  const auto studied = [&](auto ran) {
-    request.hints ? addHints(ran, source) : addLostElements(ran, source);
-    if (request.traffic) traffic = countLaunches(ran);
-    return ran;
+  // Hints can be done without, so they give way to an interrupt too.
+  const auto study = [&](auto& ran, Run& judged) {
+    try {
+      if (judged.wasInterrupted) return;
+      request.hints ? addHints(ran, source, options.interrupt, progress)
+                    : addLostElements(ran, source, options.interrupt);
+      if (request.traffic) traffic = countLaunches(ran);
+    } catch (const Cancelled&) {
+      judged.wasInterrupted = true;
+    }
   };
-  HostedAttempt attempt = isHosted(source) ? attemptHosted(source, options) : HostedAttempt();
-  const Run judged =
-      isHosted(source) ? studied(std::move(attempt.run)).summary : studied(runSource(source, options, {}, progress));
-  if (!request.dumpFolder.empty()) dumpBuffers(judged, request.dumpFolder);
+  LiveOutput live(request.echo);
+  HostedAttempt attempt;
+  Run& judged = attempt.run.summary;
+  std::optional<HostOutput> unshown;
+  if (isHosted(source)) {
+    attempt = attemptHosted(source, options, std::nullopt, {}, {progress, std::bind_front(&LiveOutput::hear, &live)});
+    live.finish(unshown.emplace(*judged.host));
+    study(attempt.run, judged);
+  } else {
+    judged = runSource(source, options, {}, progress);
+    study(judged, judged);
+  }
+  if (!request.dumpFolder.empty() && !judged.wasInterrupted) dumpBuffers(judged, request.dumpFolder);
 
   Answer answer{.passed = judged.verdict().passes(), .verdict = verdictText(judged)};
   try {
@@ -74,6 +89,7 @@ Answer check(const Source& source, const RunOptions& options, const CheckRequest
     answer.report = withTraffic(jsonReport(judged, seconds), traffic);
     return answer;
   }
+  if (unshown) judged.host = std::move(unshown);
   answer.report = textReport(judged, format.style);
   for (const CountedLaunch& launch : traffic) answer.report += '\n' + textReport(launch);
   if (request.timing)

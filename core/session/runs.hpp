@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/model/hosted_run.hpp"
+#include "core/session/live_output.hpp"
 #include "core/session/session.hpp"
 
 namespace gridlens::session {
@@ -31,6 +32,7 @@ struct CheckRequest {
   bool traffic = false;
   bool timing = false;
   std::string dumpFolder;  // Gets a file for each buffer.
+  Echo echo;               // A text report leaves out what this has shown.
 };
 
 /// What `gridlens run` says.

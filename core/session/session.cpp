@@ -7,6 +7,7 @@
 
 #include "core/engine/gpu/backend.hpp"
 #include "core/platform/installation.hpp"
+#include "core/platform/machine_memory.hpp"
 #include "core/platform/parallel.hpp"
 #include "core/platform/process.hpp"
 #include "core/report/text_report.hpp"
@@ -18,6 +19,8 @@ Session::Session(const Limits& limits, bool needsGpu) {
   setLimits(limits);
   if (needsGpu) m_gpuStart = gpu::warmUp();
 }
+
+std::uint64_t memoryBudgetOfMachine() { return std::max(machineMemory() / 2, Limits().memoryBytes); }
 
 std::string diagnosticText(const Diagnostic& diagnostic, const Source& source, TextStyle style) {
   return textReport(diagnostic, source.file, source.text, style);

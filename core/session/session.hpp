@@ -9,6 +9,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/text_style.hpp"
 #include "core/model/source.hpp"
+#include "core/platform/interruption.hpp"
 
 namespace gridlens::session {
 
@@ -21,6 +22,10 @@ class Session {
  private:
   std::future<void> m_gpuStart;
 };
+
+/// The default for one file at a time. Files that run side by side or are
+/// graded keep Limits' own, so that their verdicts are the same everywhere.
+std::uint64_t memoryBudgetOfMachine();
 
 /// How a report is to be written.
 struct Format {
@@ -36,6 +41,8 @@ struct Answer {
   std::vector<Diagnostic> remarks;  // No part of the report: they are for stderr.
   bool isRefused = false;           // It found no error, but could not run to the end. The remarks say why.
 };
+
+using gridlens::Interruption;
 
 using Job = std::function<Answer(const Source&)>;
 

@@ -64,9 +64,9 @@ struct Draft {
 
 class Search {
  public:
-  Search(const Run& run, const Source& source, const std::stop_token& stop)
+  Search(const Run& run, const Source& source, const std::stop_token& stop, const Progress& progress)
       : m_run(run),
-        m_trials(run, source, advice::Trials::Purpose::Fix, stop),
+        m_trials(run, source, advice::Trials::Purpose::Fix, stop, progress),
         m_proposal(m_trials.original().substr(source.text.size())),
         m_stop(stop) {
     const Findings plain = m_trials.findingsOf({m_trials.original()}).value_or(Findings());
@@ -257,7 +257,8 @@ bool keepsSoundLaunches(const HostedRun& hosted, const Source& edited, const std
 
 }  // namespace
 
-std::optional<Fix> findFix(const Run& run, const Source& source, const std::stop_token& stop) {
+std::optional<Fix> findFix(const Run& run, const Source& source, const std::stop_token& stop,
+                           const Progress& progress) {
   // A part of the grid proves nothing, and each trial of an endless loop would take its whole budget.
   const bool hangs = std::ranges::count(run.findings, FindingKind::StepLimit, &Finding::kind) != 0;
   const bool hasDirectives = blankDirectives(source.text) != source.text || !run.plan->proposal.empty();
@@ -265,21 +266,22 @@ std::optional<Fix> findFix(const Run& run, const Source& source, const std::stop
   if (std::ranges::none_of(run.findings, advice::isFault) || run.partial || hangs ||
       (!hasDirectives && !isKernelOfProgram))
     return std::nullopt;
-  return Search(run, source, stop).run();
+  return Search(run, source, stop, progress).run();
 }
 
-std::optional<Fix> findFix(HostedRun hosted, Source source, const RunOptions& options, const std::stop_token& stop) {
+std::optional<Fix> findFix(HostedRun hosted, Source source, const RunOptions& options, const std::stop_token& stop,
+                           const Progress& progress) {
   const int exitStatus = hosted.summary.host->exitStatus;
   const Findings before = hosted.summary.findings;
   Fix whole;
   for (std::size_t kernel = 0; kernel < kMaxKernels && !hosted.captures.empty(); ++kernel) {
     const Capture& capture = hosted.pick(std::nullopt);
-    const auto fix = findFix(withoutHostFindings(capture.run), sourceOf(capture, source), stop);
+    const auto fix = findFix(withoutHostFindings(capture.run), sourceOf(capture, source), stop, progress);
     if (!fix) break;
     whole.text = source.text = fix->text;
     if (!keepsSoundLaunches(hosted, source, stop)) break;
     whole.steps.insert(whole.steps.end(), fix->steps.begin(), fix->steps.end());
-    hosted = runHosted(source, options, std::nullopt, stop);
+    hosted = runHosted(source, options, std::nullopt, stop, {inStage(progress, "confirming the fix")});
     Findings left = hosted.summary.findings;
     std::erase_if(left, [](const Finding& finding) { return finding.severity == Severity::Note; });
     if (hosted.summary.hasErrors() || std::ranges::count(left, FindingKind::RowOverrun, &Finding::kind) != 0) continue;

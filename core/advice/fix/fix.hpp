@@ -22,12 +22,13 @@ struct Fix {
 
 /// Proposes edits, runs each, and builds on those that help. `source` is the run's own. The larger the experiment, the
 /// fewer trials it gets; the clock plays no part. Throws Error or Cancelled.
-std::optional<Fix> findFix(const Run& run, const Source& source, const std::stop_token& stop = {});
+std::optional<Fix> findFix(const Run& run, const Source& source, const std::stop_token& stop = {},
+                           const Progress& progress = {});
 
 /// The same for the kernels of a whole CUDA program, which is built and run again to confirm the fix. Host code is not
 /// edited, and no other size is tried.
-std::optional<Fix> findFix(HostedRun hosted, Source source, const RunOptions& options,
-                           const std::stop_token& stop = {});
+std::optional<Fix> findFix(HostedRun hosted, Source source, const RunOptions& options, const std::stop_token& stop = {},
+                           const Progress& progress = {});
 
 /// "It runs with no error at this size, and at n = 299, 301 and 384."
 std::string evidenceText(const Fix& fix);

@@ -103,7 +103,8 @@ Sweep runSweep(const Source& source, Sweep sweep, const RunOptions& options, con
 
 SweepCase runCase(const Source& source, std::vector<Setting> settings, const RunOptions& options,
                   const std::stop_token& stop) {
-  return runAndStudy(source, std::move(settings), options, stop, addHints);
+  return runAndStudy(source, std::move(settings), options, stop,
+                     [](Run& run, const Source& own, const std::stop_token& given) { addHints(run, own, given); });
 }
 
 }  // namespace gridlens

@@ -67,7 +67,8 @@ Run execute(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, c
   return std::move(execution).finish();
 }
 
-void replay(const LaunchPlan& plan, const RunOptions& options, Observer& observer, const std::stop_token& stop) {
+void replay(const LaunchPlan& plan, const RunOptions& options, Observer& observer, const std::stop_token& stop,
+            const Progress& progress) {
   const Bytes::Recycling recycling;
   const Layout layout(plan);
   DeviceMemory memory(plan, layout);
@@ -80,7 +81,11 @@ void replay(const LaunchPlan& plan, const RunOptions& options, Observer& observe
     LaunchState state({plan, launch, layout, program, options, memory, BlockOrder(launch.grid, options), stop},
                       observer);
     Worker worker(state);
-    if (!worker.runUntilEnded()) return;
+    const auto report = [&](std::uint64_t /*finished*/) {
+      const double share = static_cast<double>(worker.blocksFinished) / static_cast<double>(state.order.size());
+      if (progress) progress({(number + share) / plan.launches.size()});
+    };
+    if (!worker.runUntilEnded(report)) return;
     state.commit(memory, worker.marks);
   }
 }

@@ -16,6 +16,7 @@ Run execute(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, c
             const Progress& progress = {}, CodeCache* code = nullptr);
 
 /// Runs the plan with the checks off, in the order that defines its results.
-void replay(const LaunchPlan& plan, const RunOptions& options, Observer& observer, const std::stop_token& stop);
+void replay(const LaunchPlan& plan, const RunOptions& options, Observer& observer, const std::stop_token& stop,
+            const Progress& progress);
 
 }  // namespace gridlens::cpu

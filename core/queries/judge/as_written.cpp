@@ -22,11 +22,6 @@ constexpr std::uint64_t kStepsOfASample = 500'000;
 /// Races are slow to judge, and a launch that has one has failed already.
 constexpr std::uint64_t kStepsTriedAfterARace = 100'000;
 
-Progress inStage(const Progress& progress, std::string_view stage) {
-  if (!progress) return {};
-  return [&progress, stage](const Headway& headway) { progress({headway.share, stage}); };
-}
-
 /// Follows the run of the optimised code, launch by launch.
 class LiteralPass {
  public:

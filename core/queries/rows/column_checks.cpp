@@ -42,12 +42,17 @@ std::int64_t stepOf(const Terms& terms, const Access& access) {
   return hasStep ? step : std::max<std::int64_t>(access.bytes, 1);
 }
 
+bool isScaledByArgument(const Value& value) {
+  return value.is(Value::Kind::Multiply) && !value.number &&
+         std::ranges::any_of(value.operands, [](const Value* each) { return each->number && each->parameters != 0; });
+}
+
 class CheckFinder {
  public:
   CheckFinder(const LaunchPlan& plan, const Launch& launch, const IndexGraph& graph, const WrittenRows& written)
       : m_plan(plan), m_graph(graph), m_written(written), m_evidence(plan, launch, graph) {}
 
-  std::vector<ColumnCheck> find() {
+  ColumnChecks find() {
     for (const Access& access : m_graph.accesses) {
       const AddressSteps address(access);
       if (std::ranges::all_of(address.steps, [](const Value* step) { return step->number.has_value(); })) continue;
@@ -63,7 +68,7 @@ class CheckFinder {
         addLenient(*candidate.access, candidate.split, isWidth ? RowRule::Proof::Divides : RowRule::Proof::Declared);
     }
     std::ranges::stable_sort(m_checks, {}, [](const ColumnCheck& check) { return check.rule.rowBytes; });
-    return std::move(m_checks);
+    return {std::move(m_checks), m_mayHaveRows || std::ranges::any_of(m_graph.values, isScaledByArgument)};
   }
 
  private:
@@ -113,6 +118,7 @@ class CheckFinder {
                (each.bytes == bytes || (each.bytes == 0 && std::ranges::all_of(rest, isFiner)));
       });
       if (row == m_written.rows.end() || bytes <= access.bytes) continue;
+      m_mayHaveRows = true;
       const Terms terms = termsOf(rest, access.call);
       if (isBeside(*row, access, rest)) {
         addStrict(access, terms, bytes);
@@ -155,7 +161,9 @@ class CheckFinder {
           term.factor <= step || !tried.insert(term.factor).second)
         continue;
       Split split(terms, term.factor, step);
-      if (split.column.empty() || m_evidence.speaksAgainst(split, array && array->isShared())) continue;
+      if (split.column.empty() || RowEvidence::isStepOfLaunch(split)) continue;
+      m_mayHaveRows = true;
+      if (m_evidence.speaksAgainst(split, array && array->isShared())) continue;
       const bool mayBeFlat = m_evidence.mayBeFlatRow(split);
       const bool showsWidth = mayBeFlat && m_evidence.showsWidth(split);
       if (showsWidth && split.width().parameters != 0) m_widths.insert(widthKey(split));
@@ -164,6 +172,7 @@ class CheckFinder {
   }
 
   void addStrict(const Access& access, const Terms& column, std::int64_t bytes) {
+    m_mayHaveRows = true;
     ColumnCheck check{&access, {bytes, RowRule::Proof::Typed}};
     for (const Term& term : column) {
       if (term.atom)
@@ -214,12 +223,13 @@ class CheckFinder {
   std::vector<Candidate> m_candidates;
   std::set<std::pair<std::uint64_t, std::int64_t>> m_widths;
   std::vector<ColumnCheck> m_checks;
+  bool m_mayHaveRows = false;
 };
 
 }  // namespace
 
-std::vector<ColumnCheck> columnChecksOf(const LaunchPlan& plan, const Launch& launch, const IndexGraph& graph,
-                                        const WrittenRows& written) {
+ColumnChecks columnChecksOf(const LaunchPlan& plan, const Launch& launch, const IndexGraph& graph,
+                            const WrittenRows& written) {
   return CheckFinder(plan, launch, graph, written).find();
 }
 

@@ -15,8 +15,12 @@ struct ColumnCheck {
   Terms loose;  // They may be steps along the row or jumps to others. Only their values tell.
 };
 
-/// For each access, those of its inner axes come first.
-std::vector<ColumnCheck> columnChecksOf(const LaunchPlan& plan, const Launch& launch, const IndexGraph& graph,
-                                        const WrittenRows& written);
+struct ColumnChecks {
+  std::vector<ColumnCheck> all;   // For each access, those of its inner axes come first.
+  bool dependOnArguments = true;  // If not, there are none, whatever numbers of up to 32 bits the launch passes.
+};
+
+ColumnChecks columnChecksOf(const LaunchPlan& plan, const Launch& launch, const IndexGraph& graph,
+                            const WrittenRows& written);
 
 }  // namespace gridlens::rows

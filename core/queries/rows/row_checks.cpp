@@ -93,9 +93,9 @@ std::shared_ptr<const ptx::Module> moduleWith(const std::shared_ptr<const ptx::M
   return {checked, &checked->module};
 }
 
-/// All that the checks of a module depend on.
-std::string inputsOf(const LaunchPlan& plan) {
-  std::string inputs;
+/// All that the checks of a module depend on. Without `numbers`, of an argument only whether it has more than 32 bits.
+std::string inputsOf(const LaunchPlan& plan, bool numbers) {
+  std::string inputs = numbers ? "+" : "-";
   const auto add = [&](const auto& items) {
     const auto bytes = std::as_bytes(std::span(items));
     inputs.append(reinterpret_cast<const char*>(bytes.data()), bytes.size()).push_back('|');
@@ -104,7 +104,8 @@ std::string inputsOf(const LaunchPlan& plan) {
     add(launch.entry);
     add(std::array{launch.grid, launch.block});
     for (const Argument& argument : launch.arguments)
-      if (!argument.type.isFloating()) add(argument.bytes);
+      if (!argument.type.isFloating())
+        add(std::span(argument.bytes).subspan(numbers ? 0 : std::min(argument.bytes.size(), sizeof(std::uint32_t))));
   }
   for (const Array& array : plan.arrays) {
     add(array.shape);
@@ -128,7 +129,9 @@ RowChecks::Checked RowChecks::check(const LaunchPlan& plan, const std::stop_toke
     throwIfCancelled(stop);
     const IndexGraph graph(plan, plan.launches[launch], m_written->userFiles);
     std::int64_t sums = 0;
-    for (const ColumnCheck& check : columnChecksOf(plan, plan.launches[launch], graph, *m_written)) {
+    const ColumnChecks checks = columnChecksOf(plan, plan.launches[launch], graph, *m_written);
+    checked.dependsOnArguments |= checks.dependOnArguments;
+    for (const ColumnCheck& check : checks.all) {
       insertCheck(check, launch, *plan.module, sums, insertions);
       if (check.rule.proof == RowRule::Proof::Divides) checked.widths.insert(check.rule.rowBytes);
     }
@@ -140,10 +143,13 @@ RowChecks::Checked RowChecks::check(const LaunchPlan& plan, const std::stop_toke
 void RowChecks::addTo(LaunchPlan& plan, const std::stop_token& stop) {
   constexpr std::size_t kMostKept = 256;
   if (!m_written) return;
-  std::string inputs = inputsOf(plan);
   if (m_known.size() > kMostKept) m_known.clear();
-  auto known = m_known.find(inputs);
-  if (known == m_known.end()) known = m_known.emplace(std::move(inputs), check(plan, stop)).first;
+  auto known = m_known.find(inputsOf(plan, false));
+  if (known == m_known.end()) known = m_known.find(inputsOf(plan, true));
+  if (known == m_known.end()) {
+    const Checked made = check(plan, stop);
+    known = m_known.emplace(inputsOf(plan, made.dependsOnArguments), made).first;
+  }
   const Checked& checked = known->second;
   plan.module = checked.module;
   // The shape of a program's buffer is a guess. It must not hide the rows of a kernel that reads it the other way

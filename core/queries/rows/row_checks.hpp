@@ -23,6 +23,7 @@ class RowChecks {
   struct Checked {
     std::shared_ptr<const ptx::Module> module;
     std::set<std::uint64_t> widths;  // In bytes.
+    bool dependsOnArguments = false;
   };
 
   Checked check(const LaunchPlan& plan, const std::stop_token& stop) const;

@@ -129,14 +129,15 @@ bool RowEvidence::isThreadNumber(const Split& split) const {
          });
 }
 
+bool RowEvidence::isStepOfLaunch(const Split& split) {
+  const Term& width = split.width();
+  return width.sizes != 0 && width.parameters == 0 &&
+         (width.sizes != (kBlockSize | kGridSize) || (threadInputsOf(split.row) & (kThreadX << 1)) == 0);
+}
+
 bool RowEvidence::speaksAgainst(const Split& split, bool isShared) const {
   const Term& width = split.width();
-  // Of the launch's own sizes, only that of the whole grid is ever a row: `x + y * blockDim.x * gridDim.x`.
-  if (width.sizes != 0 && width.parameters == 0 &&
-      (width.sizes != (kBlockSize | kGridSize) || (threadInputsOf(split.row) & (kThreadX << 1)) == 0))
-    return true;
-  if (isShared && isThreadNumber(split)) return true;
-
+  if (isStepOfLaunch(split) || (isShared && isThreadNumber(split))) return true;
   bool isHeldToRow = false;
   for (const Test& test : testsOf(split.column)) {
     const std::int64_t slack = 2 * split.step;

@@ -35,6 +35,8 @@ class RowEvidence {
 
   /// Whether the kernel shows that the "column" is meant to run on: it is a thread's number or a flat index.
   bool speaksAgainst(const Split& split, bool isShared) const;
+  /// Of the launch's own sizes, only that of the whole grid is ever a row: `x + y * blockDim.x * gridDim.x`.
+  static bool isStepOfLaunch(const Split& split);
   /// Whether an array of the launch is declared with such rows.
   bool isDeclared(const Split& split) const;
   /// Whether the index has the form of a row and a column even in an array without a shape.

@@ -4,6 +4,7 @@ FOLDER also holds `source`, the text to use for FILE, which may not have been sa
 """
 
 import importlib.util
+import io
 import os
 import site
 import sys
@@ -24,6 +25,8 @@ def find_library(name: str) -> bool:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)  # As on a terminal.
     folder = Path(__file__).parent.parent
     sys.path[0] = str(folder)
     from gridlens_host import channel, script

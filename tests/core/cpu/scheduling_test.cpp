@@ -36,6 +36,51 @@ __global__ void k(int* a, int reach) {
   }
 }
 
+constexpr const char* kSums = R"(//@ peek = -1
+//@ in float x[400000] = 1.0 / (1 + i % 1013)
+//@ float sums[3]
+//@ unsigned long long last[1]
+//@ k<<<cover(400000), 128>>>(x, sums, last, peek)
+__global__ void k(const float* x, float* sums, unsigned long long* last, int peek) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  atomicAdd(&sums[i % 3], x[i]);
+  atomicMax(last, (unsigned long long)i << 32);
+  if (i == peek) printf("%g", sums[0]);
+})";
+
+TEST(Scheduling, AtomicSumsRoundAsTheyDoOnOneCore) {
+  const auto serial = runKernel(kSums, {.jobs = 1});
+  std::vector<float> expected(3);
+  for (int i = 0; i < 400000; ++i) expected[i % 3] += static_cast<float>(1.0 / (1 + i % 1013));
+  EXPECT_EQ(contentsOf<float>(serial, "sums"), expected);
+  for (const unsigned jobs : {2, 5}) {
+    const auto run = runKernel(kSums, {.jobs = jobs});
+    EXPECT_EQ(summaryOf(run), Lines{});
+    EXPECT_EQ(contentsOf<float>(run, "sums"), expected);
+    EXPECT_EQ(contentsOf<std::uint64_t>(run, "last"), std::vector{std::uint64_t{399999} << 32});
+  }
+}
+
+TEST(Scheduling, OneLateReadAmongAtomicsIsARace) {
+  const auto serial = runKernel(kSums, {.jobs = 1}, {"peek=399000"});
+  const auto parallel = runKernel(kSums, {.jobs = 3}, {"peek=399000"});
+  EXPECT_EQ(summaryOf(serial), Lines{"race sums line 10 [0, 0]"});
+  EXPECT_EQ(parallel.findings.at(0).message, serial.findings.at(0).message);
+  EXPECT_EQ(parallel.launches[0].printed, serial.launches[0].printed);
+}
+
+TEST(Scheduling, AnInterruptedRunKeepsWhatItHasFound) {
+  const std::stop_source interrupt;
+  const Source source{.file = "huge.cu", .text = R"(//@ out int a[512]
+//@ k<<<2147483647, 256>>>(a)
+__global__ void k(int* a) { if (blockIdx.x < 3) a[blockIdx.x * 256 + threadIdx.x] = 1; })"};
+  const Progress pressKey = [&](const Headway&) { interrupt.request_stop(); };
+  const auto run = runPlan(source, makePlan(source),
+                           {.jobs = 1, .maxBlocks = 100'000'000, .interrupt = interrupt.get_token()}, {}, pressKey);
+  EXPECT_TRUE(run.wasInterrupted);
+  EXPECT_EQ(summaryOf(run), Lines{"out-of-bounds a line 3 [512, 767]"});
+}
+
 TEST(Scheduling, EveryThreadGetsTheLock) {
   const std::string kernel = R"(//@ int lock[1]
 //@ int total[1]

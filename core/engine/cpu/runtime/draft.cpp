@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "core/platform/machine_memory.hpp"
 #include "core/platform/patch.hpp"
 
 namespace gridlens::cpu {
@@ -33,6 +34,8 @@ void Draft::copy(std::uint32_t page) {
   if (m_shadow) m_shadow->clearPage(page);
   const std::scoped_lock lock(m_listing);
   m_copied.push_back(page);
+  constexpr std::size_t kPagesBetweenLooks = 4096;
+  if (m_copied.size() % kPagesBetweenLooks == 0) requireFreeMemory();
 }
 
 void Draft::copyAll() {

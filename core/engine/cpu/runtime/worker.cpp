@@ -70,9 +70,9 @@ bool Worker::tryAlone(std::uint64_t position) {
   return advance(m_resident++);
 }
 
-bool Worker::runUntilEnded() {
+bool Worker::runUntilEnded(const std::function<void(std::uint64_t)>& onProgress) {
   try {
-    run(0, state.order.size());
+    run(0, state.order.size(), onProgress);
     return true;
   } catch (const LaunchEnded&) {
     return false;

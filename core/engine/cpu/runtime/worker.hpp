@@ -30,7 +30,7 @@ class Worker {
   /// Runs one block, and says whether it finished. If not, it waits for others, and `run` takes it up again.
   bool tryAlone(std::uint64_t position);
   /// Runs every block, and says whether the launch reached its end.
-  bool runUntilEnded();
+  bool runUntilEnded(const std::function<void(std::uint64_t)>& onProgress = {});
   std::uint64_t blocksStarted() const { return blocksFinished + m_resident; }
   /// Adds to the docket what its blocks' shared memory holds at the end.
   void settleSharedMemory();

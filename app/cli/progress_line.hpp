@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+#include <cstdio>
+#include <optional>
+#include <string_view>
+
+#include "core/model/run.hpp"
+
+namespace gridlens::cli {
+
+/// While it lives, work that reports to it and takes over a second shows how far it is, if stderr is a terminal.
+class ProgressLine {
+ public:
+  ProgressLine() = default;
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine();
+
+  Progress listener();
+  /// Call it before this text goes to the stream. The line stays away until the text's last line has ended.
+  void makeWayFor(std::string_view text, std::FILE* stream);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void show(const Headway& headway);
+  void wipe();
+
+  std::optional<Clock::time_point> m_next;
+  Headway m_latest;
+  Clock::time_point m_stageStart;
+  double m_shareAtStageStart = 0;
+  bool m_isShown = false;
+  bool m_isLineTaken = false;
+  bool m_handlesInterrupt = false;
+};
+
+}  // namespace gridlens::cli
