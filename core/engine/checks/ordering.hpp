@@ -41,7 +41,6 @@ class Ordering {
   void publish(ThreadId thread, const Address& address, Scope releases);
 
   Moment now(ThreadId thread) { return {thread.block, blockOf(thread.block).now, thread.thread}; }
-  bool isSinceBarrier(const Moment& moment) { return moment.time >= blockOf(moment.block).lastBarrier; }
   /// Whether `earlier` is ordered before what `thread` does next.
   bool precedes(const Moment& earlier, ThreadId thread);
   /// Whether it would be, had `thread` fenced after the atomics that it has read.

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstring>
+#include <utility>
 
 namespace gridlens {
 namespace {
@@ -165,16 +166,10 @@ void RaceJudge::settleRead(const Place& place, ThreadId reader, bool isSwap) {
 }
 
 void RaceJudge::conflict(const Place& place, const Record& earlier, const Record& later) {
-  if (earlier.kind == AccessKind::Write && later.kind == AccessKind::Write) {
-    const bool onlyBarriersOrder =
-        !m_means.fences && earlier.moment.thread / kWarpSize != later.moment.thread / kWarpSize;
-    const bool varied = earlier.moment.block != later.moment.block ? earlier.variedInBlock
-                        : onlyBarriersOrder                        ? earlier.variedSinceBarrier
-                                                                   : earlier.variedUnsynchronized;
-    if (!varied && ((earlier.value ^ later.value) & bitsOfBytes(earlier.bytes & later.bytes)) == 0) {
-      charge(place.history, {FindingKind::RedundantWrite, earlier, later});
-      return;
-    }
+  if (earlier.kind == AccessKind::Write && later.kind == AccessKind::Write &&
+      ((earlier.value ^ later.value) & bitsOfBytes(earlier.bytes & later.bytes)) == 0) {
+    charge(place.history, {FindingKind::RedundantWrite, earlier, later});
+    return;
   }
   for (const auto& [read, write] : {std::pair(&earlier, &later), std::pair(&later, &earlier)}) {
     if (m_means.repeatsLoads && read->kind == AccessKind::Read && read->moment.block == write->moment.block &&
@@ -231,32 +226,35 @@ void RaceJudge::convict(const Place& place, const Charge& charge) {
 }
 
 /// Of the accesses alike in line and kind, drops those ordered before the new one, and keeps witnesses of the rest
-/// from its warp, from its block and from elsewhere. Whatever races with a dropped one races with one of those.
-void RaceJudge::remember(History& history, Record record) {
+/// from its warp, from its block and from elsewhere. Of each of these four sorts, the last with another value stays
+/// too. Whatever races with a dropped one races with one that is left.
+void RaceJudge::remember(History& history, const Record& record) const {
+  enum Sort { kSameWarp, kSameBlock, kElsewhere, kOrdered, kSorts };
+  const auto sortOf = [&](std::size_t index) -> std::optional<Sort> {
+    const Record& earlier = history.records[index];
+    if (earlier.line != record.line || earlier.kind != record.kind || earlier.scope != record.scope ||
+        earlier.bytes != record.bytes || earlier.wasUninitialized != record.wasUninitialized)
+      return std::nullopt;
+    if (m_isOrdered[index]) return kOrdered;
+    if (earlier.moment.block != record.moment.block) return kElsewhere;
+    return earlier.moment.thread / kWarpSize == record.moment.thread / kWarpSize ? kSameWarp : kSameBlock;
+  };
+  std::array<std::optional<std::size_t>, kSorts> lastOtherValue;
+  for (std::size_t index = 0; record.kind == AccessKind::Write && index < history.records.size(); ++index)
+    if (const auto sort = sortOf(index); sort && history.records[index].value != record.value)
+      lastOtherValue[*sort] = index;
+
   const unsigned far = m_means.fences || record.awaitsNextAccess ? kWitnessesWithFences : 1;
-  std::array<unsigned, 3> room{m_means.warpSyncs ? kWarpSize : far, far, far};
+  std::array<unsigned, kSorts> room{m_means.warpSyncs ? kWarpSize : far, far, far, 0};
   unsigned roomForSeeds = 1;
   std::size_t kept = 0;
   for (std::size_t index = 0; index < history.records.size(); ++index) {
-    const Record& earlier = history.records[index];
-    if (earlier.line == record.line && earlier.kind == record.kind && earlier.scope == record.scope &&
-        earlier.bytes == record.bytes && earlier.wasUninitialized == record.wasUninitialized) {
-      const bool sameBlock = earlier.moment.block == record.moment.block;
-      if (m_isOrdered[index]) {
-        const bool differs = earlier.value != record.value;
-        record.variedInBlock |= sameBlock && (differs || earlier.variedInBlock);
-        record.variedSinceBarrier |=
-            sameBlock && m_ordering.isSinceBarrier(earlier.moment) && (differs || earlier.variedSinceBarrier);
-        record.variedUnsynchronized |=
-            sameBlock && earlier.moment.time == record.moment.time && (differs || earlier.variedUnsynchronized);
-        continue;
-      }
-      const bool sameWarp = earlier.moment.thread / kWarpSize == record.moment.thread / kWarpSize;
-      unsigned& left = earlier.seedsSwap ? roomForSeeds : room[!sameBlock ? 2 : sameWarp ? 0 : 1];
-      if (left == 0) continue;
-      --left;
+    if (const auto sort = sortOf(index)) {
+      unsigned& left = history.records[index].seedsSwap && sort != kOrdered ? roomForSeeds : room[*sort];
+      if (left == 0 && lastOtherValue[*sort] != index) continue;
+      if (left != 0) --left;
     }
-    history.records[kept++] = earlier;
+    history.records[kept++] = history.records[index];
   }
   history.records.resize(kept);
   history.records.push_back(record);

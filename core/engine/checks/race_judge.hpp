@@ -76,9 +76,6 @@ class RaceJudge : public Observer {
     bool resultIsUsed : 1 = false;
     bool awaitsNextAccess : 1 = false;  // A plain read that a compare-and-swap may yet excuse.
     bool seedsSwap : 1 = false;         // And one that it did.
-    bool variedInBlock : 1 = false;     // It stands for earlier writes of other values too.
-    bool variedSinceBarrier : 1 = false;
-    bool variedUnsynchronized : 1 = false;
   };
   /// A fault that later accesses may overturn.
   struct Charge {
@@ -117,7 +114,7 @@ class RaceJudge : public Observer {
   static bool touchesWrittenElement(const SuspectArray& array, Copy& copy, std::uint64_t start, const AccessForm& form);
   void settleRead(const Place& place, ThreadId reader, bool isSwap);
   void conflict(const Place& place, const Record& earlier, const Record& later);
-  void remember(History& history, Record record);
+  void remember(History& history, const Record& record) const;
   static void charge(History& history, const Charge& charge);
   void convict(const Place& place, const Charge& charge);
   void close(Judged& judged, Copy& copy);

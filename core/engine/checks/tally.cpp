@@ -117,7 +117,8 @@ LaneMask Tally::noteWritten(Page& page, const AccessForm& form, const Lanes& gra
   while (lanes != 0) {
     const unsigned lane = firstLane(lanes);
     std::uint64_t group = 1;
-    if (runs & laneBit(lane)) std::memcpy(&group, written + granules[lane], sizeof group);
+    if (lane % kLanesInGroup == 0 && (runs & laneBit(lane)))
+      std::memcpy(&group, written + granules[lane], sizeof group);
     const unsigned count = group == 0 || group == kAllWritten ? kLanesInGroup : 1;
     lanes &= ~laneRange(lane, count);
     if (written[granules[lane]]) continue;

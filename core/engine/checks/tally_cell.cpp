@@ -113,6 +113,9 @@ HWY_INLINE bool isSaturated(const Visit& visit, unsigned lane) {
   for (unsigned i = 0; i < kLanes; ++i)
     all &= when((states[i] & acrossBlocks) == acrossBlocks) |
            (when((states[i] & inBlock) != 0) & when(times[i] - clock.barrier <= clock.now - clock.barrier));
+  if (all == 0 || !visit.own.low) return all != 0;
+  // One more value may be the first that differs from what a later line wrote.
+  for (const Rival& rival : visit.rivals) all &= ~(rival.isShown & when(rival.cells.low != nullptr));
   return all != 0;
 }
 

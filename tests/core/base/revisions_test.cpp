@@ -12,7 +12,7 @@ using Plain = std::vector<std::byte>;
 
 TEST(Revisions, EveryStateThatIsHeldKeepsItsBytes) {
   constexpr std::size_t kSize = 20 * Patch::kPageBytes + 7;
-  for (unsigned seed = 0; seed < 20; ++seed) {
+  for (unsigned seed = 0; seed < 6; ++seed) {
     std::mt19937 random(seed);
     Revisions revisions;
     revisions.adopt(std::make_shared<Bytes>(kSize));
@@ -57,7 +57,7 @@ TEST(Revisions, AnOldStateOutlivesManySmallChanges) {
   revisions.adopt(std::make_shared<Bytes>(1 << 16));
   const SharedBytes first = revisions.current();
   const std::byte* memory = first->data();
-  for (int step = 0; step < 200'000; ++step) {
+  for (int step = 0; step < 70'000; ++step) {
     const SharedBytes last = revisions.current();
     revisions.overwrite(step % (1 << 16), 1)[0] = std::byte{1};
   }

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
+#include <set>
 
 #include "tests/core/cpu/kernels.hpp"
 
@@ -57,15 +59,21 @@ std::vector<int> randomOrders(std::mt19937& random) {
   return orders;
 }
 
-Lines everyDetailOf(const Run& run) {
-  Lines lines;
+std::set<std::string> everyDetailOf(const Run& run) {
+  std::set<std::string> details;
   for (const Finding& finding : run.findings) {
-    std::string line = fmt::format("{} on line {}, first by {}/{}:", toString(finding.kind), finding.line,
-                                   finding.first.value_or(ThreadId()).block, finding.first.value_or(ThreadId()).thread);
+    const std::string name = fmt::format("{} on line {}", toString(finding.kind), finding.line);
+    if (finding.first)
+      details.insert(fmt::format("{}, first by {}/{}", name, finding.first->block, finding.first->thread));
     for (int element = 0; element < kElements; ++element)
-      if (finding.elements->contains(element)) line += fmt::format(" {}", element);
-    lines.push_back(line);
+      if (finding.elements->contains(element)) details.insert(fmt::format("{} at {}", name, element));
   }
+  return details;
+}
+
+Lines onlyIn(const std::set<std::string>& one, const std::set<std::string>& other) {
+  Lines lines;
+  std::ranges::set_difference(one, other, std::back_inserter(lines));
   return lines;
 }
 
@@ -74,7 +82,7 @@ TEST(Tally, AgreesWithTheJudgeOnEveryElementAndFirstThread) {
     const std::array sources{Source{.file = "script.cu", .text = scriptedKernel(type, memory, false)},
                              Source{.file = "script.cu", .text = scriptedKernel(type, memory, true)}};
     const std::array compiled{makePlan(sources[0]), makePlan(sources[1])};
-    for (unsigned seed = 0; seed < 120; ++seed) {
+    for (unsigned seed = 0; seed < 150; ++seed) {
       std::mt19937 random(seed);
       const std::vector<int> orders = randomOrders(random);
       std::vector<int> pauses(kSteps);
@@ -85,7 +93,9 @@ TEST(Tally, AgreesWithTheJudgeOnEveryElementAndFirstThread) {
         plan->arrays[1].contents = std::make_shared<Bytes>(std::as_bytes(std::span(pauses)));
         return everyDetailOf(runPlan(sources[way], plan, {.jobs = 1 + seed % 3, .isThorough = false}));
       };
-      ASSERT_EQ(detailsOf(0), detailsOf(1)) << type << " " << memory << ", seed " << seed;
+      const auto tallied = detailsOf(0);
+      const auto judged = detailsOf(1);
+      EXPECT_EQ(onlyIn(tallied, judged), onlyIn(judged, tallied)) << type << " " << memory << ", seed " << seed;
     }
   }
 }
