@@ -5,6 +5,10 @@
 
 namespace gridlens::syntax {
 
+NameUsage::NameUsage(const Tree& tree) {
+  for (const Macro& macro : tree.macroDefinitions) m_macroBodies.emplace(macro.name, macro.body);
+}
+
 void NameUsage::add(std::span<const CppToken> tokens) {
   // Not by recursion, since a chain of macros may be of any length.
   std::vector<std::string_view> bodies;
@@ -24,8 +28,8 @@ void NameUsage::read(std::span<const CppToken> tokens, std::vector<std::string_v
     if (word(at - 1) == "::" && word(at - 2) == "std" && word(at - 4) != "cuda") m_qualifiedByStd.emplace(name);
     if (isAmong(word(at + 1), "< (") && !isAmong(word(at - 1), ":: . ->")) m_applied.emplace(name);
     if (!m_names.emplace(name).second) continue;
-    for (const Macro& macro : m_tree.macroDefinitions)
-      if (macro.name == name) macroBodies.emplace_back(macro.body);
+    for (auto [macro, end] = m_macroBodies.equal_range(name); macro != end; ++macro)
+      macroBodies.push_back(macro->second);
   }
 }
 

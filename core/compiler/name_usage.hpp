@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <span>
 
@@ -12,7 +13,7 @@ namespace gridlens::syntax {
 /// those too that stand where Clang could not follow.
 class NameUsage {
  public:
-  explicit NameUsage(const Tree& tree) : m_tree(tree) {}
+  explicit NameUsage(const Tree& tree);
 
   void add(std::span<const CppToken> tokens);
   bool has(std::string_view name) const { return m_names.contains(name); }
@@ -24,7 +25,7 @@ class NameUsage {
 
   void read(std::span<const CppToken> tokens, std::vector<std::string_view>& macroBodies);
 
-  const Tree& m_tree;
+  std::multimap<std::string_view, std::string_view> m_macroBodies;  // By name.
   Names m_names;
   Names m_qualifiedByStd;
   Names m_applied;  // Unqualified, and called or given template arguments.

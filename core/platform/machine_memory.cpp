@@ -1,5 +1,6 @@
 #include "core/platform/machine_memory.hpp"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -36,11 +37,17 @@ std::uint64_t limitOfContainer() {
   return limit;
 }
 
+std::uint64_t limitOfProcess(int resource) {
+  rlimit limit{};
+  return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : kUnlimited;
+}
+
 }  // namespace
 
 std::uint64_t machineMemory() {
   static const std::uint64_t bytes =
-      std::min<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), limitOfContainer());
+      std::min({static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)), limitOfContainer(),
+                limitOfProcess(RLIMIT_DATA), limitOfProcess(RLIMIT_AS)});
   return bytes;
 }
 

@@ -8,6 +8,7 @@ import shutil
 import statistics
 import subprocess
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,8 @@ REPEATS = 9
 @dataclass
 class Sample:
     seconds: float
+    as_written: float
+    whole: float
     megabytes: float
 
 
@@ -31,13 +34,16 @@ def run_gridlens(programs: Path, name: str, *options: str | Path) -> Sample:
     """A fresh process, so that every page is touched for the first time, as on the command line."""
     command = [programs / "gridlens", "run", WORKLOADS / f"{name}.cu", "--json", "--timing", *options]
     with tempfile.TemporaryFile() as output:
+        started = time.perf_counter()
         process = subprocess.Popen(command, stdout=output)
         _, status, usage = os.wait4(process.pid, 0)
+        whole = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode != 0:
             raise SystemExit(f"bench: gridlens failed on {name}")
         output.seek(0)
-        return Sample(json.load(output)["seconds"]["execute"], usage.ru_maxrss / 1024)
+        seconds = json.load(output)["seconds"]
+        return Sample(seconds["execute"], seconds["asWritten"], whole, usage.ru_maxrss / 1024)
 
 
 def best_of_each(programs: Path, name: str, *variants: list[str]) -> list[Sample]:
@@ -63,34 +69,37 @@ def peer_seconds(checksum: int, *command: str | Path) -> float:
 def compare_workloads(programs: Path, scratch: Path, with_oclgrind: bool) -> None:
     if with_oclgrind:
         output_of("cc", "-O2", "oclgrind_host.c", "-lOpenCL", "-o", scratch / "host")
-    print("| workload | two cores | one core | gain | plain loop | times the loop | Oclgrind | times faster |")
-    print("|---" * 8 + "|")
+    print(
+        "| workload | whole process | execute | first pass | one core | plain loop | Oclgrind | faster | first pass |"
+    )
+    print("|---" * 9 + "|")
     ratios = []
     for name in OUTPUTS:
         checksum = checksum_of(programs, name, scratch)
-        two, one = (sample.seconds for sample in best_of_each(programs, name, ["--jobs", "2"], ["--jobs", "1"]))
+        two, one = best_of_each(programs, name, ["--jobs", "2"], ["--jobs", "1"])
+        first_pass = two.seconds - two.as_written
         native = min(peer_seconds(checksum, programs / "bench-native", name) for _ in range(3))
-        ratios.append(two / native)
-        row = f"| {name} | {two * 1e3:.1f} ms | {one * 1e3:.1f} ms | {one / two:.2f}"
-        row += f" | {native * 1e3:.2f} ms | {ratios[-1]:.1f}"
+        ratios.append(two.seconds / native)
+        times = (two.whole, two.seconds, first_pass, one.seconds, native)
+        row = f"| {name} | " + " | ".join(f"{seconds * 1e3:.3g} ms" for seconds in times)
         if with_oclgrind:
             slow = peer_seconds(checksum, "oclgrind", "--data-races", "--uninitialized", scratch / "host", name)
-            print(f"{row} | {slow:.1f} s | {slow / two:,.0f} |", flush=True)
+            print(f"{row} | {slow:.1f} s | {slow / two.seconds:,.0f} | {slow / first_pass:,.0f} |", flush=True)
         else:
-            print(f"{row} | not run | |", flush=True)
+            print(f"{row} | not run | | |", flush=True)
     print(f"\nGeometric mean against the plain loop: {statistics.geometric_mean(ratios):.1f} times.\n")
 
 
 def compare_sizes(programs: Path) -> None:
-    print("| workload | n | time | peak memory | buffers + 24 bytes an element + 150 MB |")
+    print("| workload | n | time | peak memory | buffers |")
     print("|---" * 5 + "|")
     # The larger size of each is ten times the work, within 3%.
     for name, sizes, rank, buffers in [("add", (1 << 21, 10 << 21), 1, 3), ("matmul", (400, 864), 2, 3)]:
         samples = best_of_each(programs, name, *(["--jobs", "2", "--set", f"n={size}"] for size in sizes))
         for size, sample in zip(sizes, samples, strict=True):
-            allowed = buffers * size**rank * (4 + 24) / 2**20 + 150
+            megabytes = buffers * size**rank * 4 / 2**20
             measured = f"{sample.seconds * 1e3:.0f} ms | {sample.megabytes:.0f} MB"
-            print(f"| {name} | {size:,} | {measured} | {allowed:.0f} MB |")
+            print(f"| {name} | {size:,} | {measured} | {megabytes:.0f} MB |")
     print()
 
 

@@ -226,7 +226,7 @@ void RaceJudge::convict(const Place& place, const Charge& charge) {
 }
 
 /// Of the accesses alike in line and kind, drops those ordered before the new one, and keeps witnesses of the rest
-/// from its warp, from its block and from elsewhere. Of each of these four sorts, the last with another value stays
+/// from its warp, from its block and from elsewhere. Of each of these four sorts, the last with a second value stays
 /// too. Whatever races with a dropped one races with one that is left.
 void RaceJudge::remember(History& history, const Record& record) const {
   enum Sort { kSameWarp, kSameBlock, kElsewhere, kOrdered, kSorts };
@@ -239,10 +239,14 @@ void RaceJudge::remember(History& history, const Record& record) const {
     if (earlier.moment.block != record.moment.block) return kElsewhere;
     return earlier.moment.thread / kWarpSize == record.moment.thread / kWarpSize ? kSameWarp : kSameBlock;
   };
+  std::array<std::optional<std::uint64_t>, kSorts> firstValue;
+  firstValue[kOrdered] = record.value;
   std::array<std::optional<std::size_t>, kSorts> lastOtherValue;
-  for (std::size_t index = 0; record.kind == AccessKind::Write && index < history.records.size(); ++index)
-    if (const auto sort = sortOf(index); sort && history.records[index].value != record.value)
-      lastOtherValue[*sort] = index;
+  for (std::size_t index = 0; record.kind == AccessKind::Write && index < history.records.size(); ++index) {
+    const auto sort = sortOf(index);
+    if (sort && !firstValue[*sort]) firstValue[*sort] = history.records[index].value;
+    if (sort && firstValue[*sort] != history.records[index].value) lastOtherValue[*sort] = index;
+  }
 
   const unsigned far = m_means.fences || record.awaitsNextAccess ? kWitnessesWithFences : 1;
   std::array<unsigned, kSorts> room{m_means.warpSyncs ? kWarpSize : far, far, far, 0};

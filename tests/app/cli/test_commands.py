@@ -193,7 +193,7 @@ class OnATerminal(Case):
         with terminal("run", self.file(HUGE), "--max-blocks", "all") as screen:
             self.assertIn(b"running: ", screen.read(until=b"running: "))
             screen.process.send_signal(signal.SIGINT)
-            self.assertTrue(screen.read().endswith(b"\r\033[K"))
+            self.assertRegex(screen.read(), rb"\r\033\[Kk<<<(?s:.*)before the run was interrupted")
             self.assertEqual(screen.process.wait(), -signal.SIGINT)
 
 

@@ -89,19 +89,25 @@ class Compiling(Capped):
 
 class Running(Capped):
     def test_buffers_and_variables(self) -> None:
+        # The budget is half of what the process may have.
         for text in ("//@ char big[1 << 30][100]\n", "__device__ char big[2000000000];\n"):
             source = self.file(LAUNCH + text + kernel("1" if "//@" in text else "big[c[0]]"))
-            self.assertRegex(self.refusal("run", source), r"budget of 1 GiB.*--max-memory")
+            self.assertRegex(self.refusal("run", source), r"budget of 1.5 GiB.*--max-memory")
         source = self.file(LAUNCH + "__device__ char big[3 << 20];\n" + kernel("big[threadIdx.x]"))
         self.assertIn("--max-memory", self.refusal("run", source, "--max-memory", "2M"))
         self.output("run", source, "--max-memory", "4M")
+
+    def test_a_gibibyte_fits_alone_but_not_among_several_files(self) -> None:
+        source = self.file(LAUNCH + "//@ char big[1 << 30]\n" + kernel())
+        self.assertEqual(self.kinds(source, status=0), [])
+        self.assertIn("budget of 1 GiB", gridlens("run", self.folder, "--confinement", "off").stdout)
 
     def test_the_local_memory_of_waiting_threads(self) -> None:
         source = self.file(
             "//@ int c[3]\n//@ k<<<1000, 1024>>>(c)\n__global__ void k(volatile int* c) {\n"
             "  volatile int mine[100000]; mine[c[0]] = 1; while (!c[1]) {} c[2] = mine[c[0]];\n}\n"
         )
-        self.assertRegex(self.refusal("run", source), r"t\.cu:2: error: the local variables.*1 GiB; --max-memory")
+        self.assertRegex(self.refusal("run", source), r"t\.cu:2: error: the local variables.*1.5 GiB; --max-memory")
 
     def test_recursion(self) -> None:
         source = self.file(

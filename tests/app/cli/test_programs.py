@@ -74,7 +74,7 @@ class SoundPrograms(Case):
             assert process.stdout
             text = process.stdout.read()
             usage = os.wait4(process.pid, 0)[2]
-        self.assertRegex(text, r"launch 9999: step.*\n… and 9983 more.*\n\n10000\n")
+        self.assertRegex(text, r"^10000\n\n(?s:.*)launch 9999: step.*\n… and 9983 more")
         self.assertLess(usage.ru_maxrss, 400 << 10)
 
 
