@@ -258,9 +258,9 @@ class Transfer {
       const Bytes apart = to.allocation == from.allocation ? Bytes(bytes) : Bytes();
       if (apart.size() != 0) bytes = apart.span();
       const std::byte* written = from.allocation->written();
-      std::ranges::copy(
-          bytes, to.allocation->overwrite(to.offsetOf(row), m_bytes, written ? written + from.offsetOf(row) : nullptr)
-                     .begin());
+      const auto into =
+          to.allocation->overwrite(to.offsetOf(row), m_bytes, written ? written + from.offsetOf(row) : nullptr);
+      std::copy_n(bytes.data(), bytes.size(), into.data());
     }
   }
 

@@ -104,7 +104,7 @@ Bytes::Recycling::~Recycling() { Spares::all().addUsers(-1); }
 Bytes::Bytes(std::size_t size) : m_data(allocate(size, true), Release{size}) {}
 
 Bytes::Bytes(std::span<const std::byte> contents) : Bytes(unset(contents.size())) {
-  std::ranges::copy(contents, data());
+  std::copy_n(contents.data(), contents.size(), data());
 }
 
 Bytes Bytes::unset(std::size_t size) {

@@ -1,6 +1,7 @@
 #include "core/platform/patch.hpp"
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 #include <ranges>
 
@@ -28,7 +29,8 @@ std::byte* Bytes::assemble() const {
       chain.push_back(&base->m_patch->patch);
     own.whole = Bytes(base->span());
     for (const Patch* patch : chain | std::views::reverse)
-      for (const auto& [offset, page] : patch->m_pages) std::ranges::copy(page, own.whole.data() + offset);
+      for (const auto& [offset, page] : patch->m_pages)
+        std::copy_n(page.data(), page.size(), own.whole.data() + offset);
     own.patch = Patch(nullptr);
     own.isAssembled = true;
   }
@@ -58,7 +60,10 @@ std::vector<Revisions::Span> Revisions::adopt(SharedBytes next) {
   patch.m_base = m_current;
   std::vector<Span> changed;
   for (auto& [offset, page] : patch.m_pages) {
-    std::ranges::swap_ranges(page, std::span(newer.data() + offset, page.size()));
+    std::array<std::byte, Patch::kPageBytes> old;
+    std::copy_n(newer.data() + offset, page.size(), old.data());
+    std::copy_n(page.data(), page.size(), newer.data() + offset);
+    std::copy_n(old.data(), page.size(), page.data());
     changed.push_back({offset, page.size()});
   }
   m_past.push_back(last);

@@ -25,6 +25,12 @@ LaneMask stampRunsWide(const Stamp& stamp, std::uint32_t* cells, std::uint32_t* 
     const std::uint32_t granule = offsets[first] >> granuleShift;
     const auto mine = hn::Add(fresh, hn::Set(d, first << kThreadShift));
     const auto old = hn::LoadU(d, cells + granule);
+    if (owners && !stamp.needsWritten && hn::AllTrue(d, hn::Eq(old, zero))) {  // It spares waiting for the owners.
+      hn::StoreU(mine, d, cells + granule);
+      hn::StoreU(block, d, owners + granule);
+      lanes &= ~laneRange(first, width);
+      continue;
+    }
     const auto changed = hn::Xor(old, mine);
     const auto isRecent = hn::Eq(hn::And(changed, hn::Set(d, kInterval)), zero);
     auto trouble = hn::Or(hn::IfThenElseZero(isRecent, hn::And(changed, hn::Set(d, kThread))), hn::AndNot(old, needed));

@@ -30,7 +30,6 @@ class Tally {
     const std::byte* values = nullptr;  // Of a write, `form.bytes` apart.
   };
 
-  /// `means` has no fences.
   Tally(std::size_t number, const CheckedArray& array, std::uint64_t bytes, const OrderingMeans& means);
 
   /// Several threads may call this at once, for different pages. Says whether it shares a written granule with another

@@ -88,7 +88,7 @@ class CheckedLaunch {
     m_started = Clock::now();
     m_workers.clear();
     m_state.emplace(m_job, m_known.care, m_threads);
-    m_state->mayTally = !m_job.program.ordering.fences && !m_known.isUnfitForTally;
+    m_state->mayTally = !m_known.isUnfitForTally;
     m_workers.emplace_back(*m_state);
     m_blocksDone = 0;
     try {

@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 
+#include "core/queries/judge/launch_cache.hpp"
 #include "tests/core/cpu/kernels.hpp"
 
 namespace gridlens {
@@ -17,7 +18,6 @@ constexpr int kThreads = 64;
 constexpr int kSteps = 5;
 constexpr int kElements = 1300;  // More than a page.
 
-/// A kernel with a fence is judged access by access, whether or not any thread reaches the fence.
 std::string scriptedKernel(const std::string& type, const std::string& memory, bool hasFence) {
   return fmt::format(R"(//@ int script[4][5][64]
 //@ int pauses[5]
@@ -39,7 +39,7 @@ __global__ void k(const int* script, const int* pauses, {0}* global) {{
     {2}
   }}
 }})",
-                     type, memory, hasFence ? "if (pauses[step] == 9) __threadfence();" : "");
+                     type, memory, hasFence ? "if (pauses[step] != 2) __threadfence();" : "");
 }
 
 std::vector<int> randomOrders(std::mt19937& random) {
@@ -78,24 +78,31 @@ Lines onlyIn(const std::set<std::string>& one, const std::set<std::string>& othe
 }
 
 TEST(Tally, AgreesWithTheJudgeOnEveryElementAndFirstThread) {
-  for (const auto& [type, memory] : {std::pair("int", "global"), {"int", "shared"}, {"unsigned long long", "global"}}) {
-    const std::array sources{Source{.file = "script.cu", .text = scriptedKernel(type, memory, false)},
-                             Source{.file = "script.cu", .text = scriptedKernel(type, memory, true)}};
-    const std::array compiled{makePlan(sources[0]), makePlan(sources[1])};
-    for (unsigned seed = 0; seed < 150; ++seed) {
+  for (const auto& [type, memory, hasFence] : {std::tuple("int", "global", false),
+                                               {"int", "shared", false},
+                                               {"unsigned long long", "global", false},
+                                               {"int", "global", true},
+                                               {"int", "shared", true}}) {
+    const Source source{.file = "script.cu", .text = scriptedKernel(type, memory, hasFence)};
+    const auto compiled = makePlan(source);
+    for (unsigned seed = 0; seed < 100; ++seed) {
       std::mt19937 random(seed);
       const std::vector<int> orders = randomOrders(random);
       std::vector<int> pauses(kSteps);
       for (int& pause : pauses) pause = static_cast<int>(random() % 4);
-      const auto detailsOf = [&](std::size_t way) {
-        auto plan = std::make_shared<LaunchPlan>(*compiled[way]);
-        plan->arrays[0].contents = std::make_shared<Bytes>(std::as_bytes(std::span(orders)));
-        plan->arrays[1].contents = std::make_shared<Bytes>(std::as_bytes(std::span(pauses)));
-        return everyDetailOf(runPlan(sources[way], plan, {.jobs = 1 + seed % 3, .isThorough = false}));
+      auto plan = std::make_shared<LaunchPlan>(*compiled);
+      plan->arrays[0].contents = std::make_shared<Bytes>(std::as_bytes(std::span(orders)));
+      plan->arrays[1].contents = std::make_shared<Bytes>(std::as_bytes(std::span(pauses)));
+      const auto detailsOf = [&](bool mayTally) {
+        const RunOptions options{.jobs = 1 + seed % 3, .isThorough = false};
+        LaunchCache cache;
+        cache.code.codeFor(*plan)->kernelFor(*plan, 0, options).experience.isUnfitForTally = !mayTally;
+        return everyDetailOf(runPlan(source, plan, options, {}, {}, &cache));
       };
-      const auto tallied = detailsOf(0);
-      const auto judged = detailsOf(1);
-      EXPECT_EQ(onlyIn(tallied, judged), onlyIn(judged, tallied)) << type << " " << memory << ", seed " << seed;
+      const auto tallied = detailsOf(true);
+      const auto judged = detailsOf(false);
+      EXPECT_EQ(onlyIn(tallied, judged), onlyIn(judged, tallied))
+          << type << " " << memory << " " << hasFence << ", seed " << seed;
     }
   }
 }

@@ -107,6 +107,7 @@ void BlockRunner::passBarrier() {
 }
 
 void BlockRunner::arriveCounted(WarpRunner& arriving, LaneMask lanes, unsigned barrier, unsigned threads) {
+  noteListening();
   Observer* observer = m_worker.state.observer;
   if (observer) observer->barrierReached(arriving.id(), lanes, barrier);
   std::vector<LaneMask>& arrivals = m_arrivals[barrier];

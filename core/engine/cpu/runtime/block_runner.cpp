@@ -45,7 +45,7 @@ void BlockRunner::start(std::uint64_t position) {
   m_position = position;
   m_number = state.launch.grid.linear(index);
   m_accessor = {.block = static_cast<std::uint32_t>(position % 0xFFFF'FFFE) + 1};
-  m_tallyClock.blockStart = m_tallyClock.barrier = m_worker.tick();
+  m_tallyClock = {.blockStart = m_worker.tick(), .barrier = m_worker.now()};
   m_arrivals.clear();
   m_hasDiverged = false;
   clock = 0;

@@ -59,7 +59,7 @@ SharedBytes Draft::finish() && {
   }
   Patch patch(m_before ? m_before : std::make_shared<Bytes>(m_data.size()));
   for (const std::uint32_t page : m_copied)
-    std::ranges::copy(bytesOf(page), patch.edit(std::size_t{page} << kPageShift));
+    std::copy_n(bytesOf(page).data(), bytesOf(page).size(), patch.edit(std::size_t{page} << kPageShift));
   return std::make_shared<Bytes>(std::move(patch));
 }
 

@@ -92,6 +92,7 @@ void load32(std::uint32_t* values, const std::byte* data, const LaneOffsets& off
     else if ((alike & group) == group)
       hn::Store(hn::Set(d, *at(first)), d, values + first);
     else if ((lanes & group) == group)
+#pragma GCC unroll 8
       for (unsigned lane = first; lane < first + width; ++lane) values[lane] = *at(lane);
     else
       for (const unsigned lane : EachLane{lanes & group}) values[lane] = *at(lane);

@@ -171,10 +171,7 @@ class FollowedAccess {
   /// The lanes that may find undefined bits in memory.
   LaneMask suspects(unsigned component, LaneMask lanes) const {
     if (!m_mayBeUndefined || !m_followed) return m_mayBeUndefined ? lanes : 0;
-    LaneMask found = 0;
-    for (const unsigned lane : EachLane{lanes})
-      found |= LaneMask{m_followed->bitsAt(startOf(lane) + offsetOf(component, lane), m_bytes) != 0} << lane;
-    return found;
+    return m_followed->undefinedLanes(*m_offsets, lanes, component * m_bytes, m_target->laneStride, m_bytes);
   }
 
   void load(unsigned component, LaneMask lanes) const {
@@ -186,8 +183,7 @@ class FollowedAccess {
   void store(unsigned component, LaneMask lanes) const {
     const LaneMask tainted = lanes & m_state.undefinedLanes(valueOf(component));
     if (m_followed && m_mayBeUndefined)
-      for (const unsigned lane : EachLane{lanes & ~tainted})
-        m_followed->define(startOf(lane) + offsetOf(component, lane), m_bytes);
+      m_followed->define(*m_offsets, lanes & ~tainted, component * m_bytes, m_target->laneStride, m_bytes);
     for (const unsigned lane : EachLane{tainted}) write(component, lane, m_place.read(valueOf(component), lane));
   }
 

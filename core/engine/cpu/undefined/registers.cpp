@@ -37,6 +37,10 @@ class TaintedOp {
         m_rule(instructions::optionsOf<Rule>(op)) {}
 
   void run(LaneMask lanes) {
+    if (isPlainCopy()) {
+      for (const unsigned lane : EachLane{lanes}) m_state.write(m_op.slots[0], lane, m_place.read(m_op.slots[1], lane));
+      return;
+    }
     std::array<Taint, kWarpSize> results;
     for (std::size_t slot = isMoved(0) ? 0 : 1; slot < kOpSlots; ++slot) {
       const LaneMask tainted = lanes & m_state.undefinedLanes(m_op.slots[slot]);
@@ -51,6 +55,10 @@ class TaintedOp {
 
  private:
   bool isMoved(std::size_t slot) const { return (m_rule.dataSlots >> slot & 1) != 0; }
+  /// Unoptimised code is full of them.
+  bool isPlainCopy() const {
+    return m_rule.kind == Rule::Moved && isMoved(2) && !isMoved(0) && m_op.slots[2] == Slot() && (&m_op)[1].isPure;
+  }
 
   /// The bits of the other of two sources that are known to be 1, or to be 0.
   std::uint64_t knownInOther(std::size_t slot, unsigned lane, bool areOnes) const {

@@ -12,7 +12,7 @@ void Memory::reset(std::span<const std::uint8_t> pattern, std::size_t stride, un
     m_undefinedInPattern = pattern.size() - std::ranges::count(pattern, 0);
   m_undefinedBytes = m_undefinedInPattern * copies;
   for (unsigned copy = 0; copy < copies && m_undefinedBytes != 0; ++copy)
-    std::ranges::copy(pattern, &m_bits[copy * stride]);
+    std::memcpy(&m_bits[copy * stride], pattern.data(), pattern.size());
 }
 
 void Memory::write(std::size_t offset, unsigned bytes, const Taint& taint) {
@@ -24,6 +24,36 @@ void Memory::write(std::size_t offset, unsigned bytes, const Taint& taint) {
     m_origins.resize(m_bits.size() / kOriginBytes);
     m_origins[(offset + byte) / kOriginBytes] = taint.origin;
   }
+}
+
+LaneMask Memory::undefinedLanes(const LaneOffsets& offsets, LaneMask lanes, unsigned part, std::size_t stride,
+                                unsigned bytes) const {
+  const std::uint8_t* bits = m_bits.data() + part;
+  const std::uint64_t wanted = lowestBits(8 * bytes);
+  LaneMask found = 0;
+  for (const unsigned lane : EachLane{lanes}) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bits + lane * stride + offsets[lane], sizeof word);
+    if (word & wanted) found |= laneBit(lane);
+  }
+  return found;
+}
+
+void Memory::define(const LaneOffsets& offsets, LaneMask lanes, unsigned part, std::size_t stride, unsigned bytes) {
+  std::uint8_t* bits = m_bits.data() + part;
+  std::uint64_t cleared = 0;
+  for (const unsigned lane : EachLane{lanes}) {
+    const std::size_t offset = lane * stride + offsets[lane];
+    std::uint32_t word = 0;
+    std::memcpy(&word, bits + offset, sizeof word);
+    if (bytes == sizeof word && word == ~0U) {
+      std::memset(bits + offset, 0, sizeof word);
+      cleared += sizeof word;
+    } else if (word != 0 || bytes > sizeof word) {
+      write(offset + part, bytes, {});
+    }
+  }
+  m_undefinedBytes -= cleared;
 }
 
 void FrameState::reset(const FunctionFacts& facts, std::size_t localStride) {

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/engine/checks/lane_offsets.hpp"
 #include "core/engine/cpu/op.hpp"
 #include "core/model/finding.hpp"
 
@@ -93,16 +94,10 @@ class Memory {
   }
   Origin originAt(std::size_t offset) const { return m_origins.empty() ? Origin() : m_origins[offset / kOriginBytes]; }
   void write(std::size_t offset, unsigned bytes, const Taint& taint);
-  void define(std::size_t offset, unsigned bytes) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, &m_bits[offset], sizeof word);
-    if (bytes == sizeof word && word == ~0U) {
-      std::memset(&m_bits[offset], 0, sizeof word);
-      m_undefinedBytes -= sizeof word;
-    } else if (bitsAt(offset, bytes) != 0) {
-      write(offset, bytes, {});
-    }
-  }
+  // In these two, each lane has `bytes` at its offset plus `part`, in copies that are `stride` apart.
+  LaneMask undefinedLanes(const LaneOffsets& offsets, LaneMask lanes, unsigned part, std::size_t stride,
+                          unsigned bytes) const;
+  void define(const LaneOffsets& offsets, LaneMask lanes, unsigned part, std::size_t stride, unsigned bytes);
 
  private:
   static constexpr std::size_t kOriginBytes = 4;
