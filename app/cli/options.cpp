@@ -126,7 +126,7 @@ void addLimits(CLI::App& app, Options& options) {
   add("--max-seconds", "N", fmt::format("The time that host code may take itself ({})", limits.hostTime.count()),
       [&](Text text) { limits.hostTime = std::chrono::seconds(number(text, 1, kMostSeconds)); });
   add("--max-file-seconds", "N",
-      fmt::format("The time for host code with its kernels, or for each of several files ({})",
+      fmt::format("The time for each of several files; host code starts no launch after it ({})",
                   limits.fileTime.count()),
       [&](Text text) { limits.fileTime = std::chrono::seconds(number(text, 1, kMostSeconds)); });
   add("--max-launches", "N", fmt::format("The launches that host code may make ({})", limits.launches),

@@ -53,7 +53,7 @@ void ProgressLine::show(const Headway& headway) {
   using namespace std::chrono_literals;
   const Clock::time_point now = Clock::now();
   // The time left is that of one stage, at the pace since it began or started over.
-  if (!m_next || headway.stage != m_latest.stage || headway.count != m_latest.count || !m_latest.share ||
+  if (!m_next || headway.stage != m_latest.stage || headway.number != m_latest.number || !m_latest.share ||
       headway.share < m_latest.share) {
     m_stageStart = now;
     m_shareAtStageStart = headway.share.value_or(0);
@@ -67,9 +67,9 @@ void ProgressLine::show(const Headway& headway) {
     std::signal(SIGINT, wipeAndEnd);
   }
   std::string text(headway.stage);
-  if (headway.count != 0) text += fmt::format(", {} {}", headway.piece, headway.count);
+  if (headway.number) text += fmt::format(", {} {}", headway.piece, *headway.number);
   const std::chrono::duration<double> spent = now - m_stageStart;
-  if (headway.share && (headway.count == 0 || spent > 200ms)) {
+  if (headway.share && (!headway.number || spent > 200ms)) {
     text += fmt::format(": {:.0f}%", std::floor(100 * *headway.share));
     if (const double gained = *headway.share - m_shareAtStageStart; gained > 0 && *headway.share < 1)
       text += fmt::format(", about {:.0f} s left", std::ceil(spent.count() * (1 - *headway.share) / gained));

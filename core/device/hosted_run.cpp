@@ -6,23 +6,19 @@
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
-#include <iterator>
 #include <new>
-#include <set>
 
 #include "core/base/limits.hpp"
 #include "core/base/look_alikes.hpp"
 #include "core/device/ending.hpp"
 #include "core/device/launch_capture.hpp"
+#include "core/device/launcher.hpp"
 #include "core/device/page_rests.hpp"
-#include "core/device/repeated_launches.hpp"
 #include "core/device/short_grids.hpp"
 #include "core/device/supervisor.hpp"
 #include "core/device/suspect_calls.hpp"
 #include "core/device/waits.hpp"
 #include "core/languages/frontend.hpp"
-#include "core/queries/judge/judge.hpp"
-#include "core/queries/judge/launch_cache.hpp"
 
 namespace gridlens {
 namespace hosted {
@@ -117,11 +113,10 @@ class LiveDevice {
     if (!m_isOver) reportEnding(outcome);
     constexpr int kShellOffset = 128;
     const bool hasExited = outcome.ending == ProcessOutcome::Ending::Exited;
-    HostOutput output{
-        .text = std::move(outcome.output),
-        .exitStatus = refusal || m_supervisor.hasEndedIt() ? 0 : outcome.code + (hasExited ? 0 : kShellOffset),
-        .errors = std::move(outcome.errors),
-        .hasKernelOutput = true};
+    HostOutput output{.text = std::move(outcome.output),
+                      .exitStatus = refusal ? 0 : outcome.code + (hasExited ? 0 : kShellOffset),
+                      .errors = std::move(outcome.errors),
+                      .hasKernelOutput = true};
     HostedRun hosted = std::move(m_record).finish(std::move(output), m_source.waivers);
     hosted.summary.wasInterrupted = m_supervisor.wasInterrupted();
     hosted.calls = std::move(m_calls).finish(hosted.summary);
@@ -311,17 +306,10 @@ class LiveDevice {
 
   Answer launch(const Call& call) {
     LaunchCapture capture(call, m_host.plan, m_modules.moduleOf(call.request), m_heap);
-    auto plan = std::make_shared<LaunchPlan>(capture.takePlan());
-    plan->isLibrary = capture.isLibrary();
-    if (!m_supervisor.letsLaunch(plan->launches[0].line)) return {};
-    m_ofLaunch.captured = plan;
-    if (!plan->isLibrary && m_linesRead.insert(plan->launches[0].line).second)
-      std::ranges::move(frontendOf(m_ofLaunch).checkLaunchText(*plan), std::back_inserter(plan->findings));
-    std::optional<Run> repeated = m_repeats.find(call.request.fingerprint(), plan);
-    Run run = repeated ? std::move(*repeated)
-                       : runPlan(m_ofLaunch, plan, m_options, m_stop, m_supervisor.ofLaunch(), &m_cache);
-    if (!repeated) m_repeats.add(call.request.fingerprint(), run);
-    m_ofLaunch.captured = nullptr;
+    LaunchPlan plan = capture.takePlan();
+    plan.isLibrary = capture.isLibrary();
+    if (!m_supervisor.letsLaunch(plan.launches[0].line)) return {};
+    Run run = m_launcher.judge(call, std::move(plan), m_supervisor.ofLaunch());
     if (run.wasInterrupted) m_supervisor.noteInterrupt();
     const auto find = [&](FindingKind kind) { return std::ranges::find(run.findings, kind, &Finding::kind); };
     const auto refusal = find(FindingKind::InvalidLaunch);
@@ -336,7 +324,7 @@ class LiveDevice {
     if (!run.wasInterrupted) m_shortGrids.noteLaunch(call, run);
     const LaunchResult& result = run.launches[0];
     capture.sign(result, m_record.addLaunch(run));
-    if (!reason.empty()) throw CallFailed(codeOfRefusal(*plan, capture.kernel()), reason);
+    if (!reason.empty()) throw CallFailed(codeOfRefusal(*run.plan, capture.kernel()), reason);
     if (!m_isOver) m_waits.addLaunch(call, run);
     return {m_hasAsserted ? static_cast<std::uint64_t>(ErrorCode::Assert) : 0, result.printed};
   }
@@ -377,9 +365,7 @@ class LiveDevice {
   const Source& m_source;
   const RunOptions& m_options;
   std::stop_token m_stop;
-  Source m_ofLaunch = m_source;
-  LaunchCache m_cache;
-  RepeatedLaunches m_repeats;
+  Launcher m_launcher{m_source};
   Record m_record;
   Supervisor m_supervisor;
   CallLog m_calls;
@@ -388,7 +374,6 @@ class LiveDevice {
   Allocations m_memory;
   Modules m_modules{m_source.file, m_memory, m_channel, m_stop};
   std::shared_ptr<const HeapContents> m_heap;
-  std::set<int> m_linesRead;  // Of the launches whose text has been checked.
   DeviceParts m_parts{m_host, m_channel, m_memory, m_record, m_options, m_stop};
   Waits m_waits{m_parts};
   SuspectCalls m_suspects{m_parts};

@@ -23,7 +23,8 @@ bool Supervisor::letsHostGoOn() {
     m_limit = limitFinding(m_lastLine, fmt::format("the host code was ended after {} s with its kernels; "
                                                    "--max-file-seconds gives it longer",
                                                    limits().fileTime.count()));
-  if (m_progress) m_progress({std::nullopt, Headway().stage, m_launches});
+  if (m_progress)
+    m_progress({.share = std::nullopt, .number = m_launches == 0 ? std::nullopt : std::optional(m_launches - 1)});
   return !hasEndedIt();
 }
 
@@ -38,7 +39,7 @@ bool Supervisor::letsLaunch(int line) {
 
 Progress Supervisor::ofLaunch() const {
   if (!m_progress) return {};
-  return [this](const Headway& headway) { m_progress({headway.share, headway.stage, m_launches}); };
+  return [this](const Headway& headway) { m_progress({headway.share, headway.stage, m_launches - 1}); };
 }
 
 }  // namespace gridlens::hosted

@@ -23,7 +23,8 @@ Verdict Run::verdict() const {
 
 Progress inStage(const Progress& progress, std::string_view stage) {
   if (!progress) return {};
-  return [&progress, stage](const Headway& headway) { progress({headway.share, stage, headway.count, headway.piece}); };
+  return
+      [&progress, stage](const Headway& headway) { progress({headway.share, stage, headway.number, headway.piece}); };
 }
 
 void limitFindings(Run& run) {

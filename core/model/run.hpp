@@ -35,9 +35,9 @@ struct RunOptions {
 
 /// How far some work has come.
 struct Headway {
-  std::optional<double> share = 0;     // Of this stage, from 0 to 1. Nothing if its length is not known.
-  std::string_view stage = "running";  // A literal.
-  std::uint64_t count = 0;             // Where the work comes in pieces, which one this is, from 1.
+  std::optional<double> share = 0;      // Of this stage, from 0 to 1. Nothing if its length is not known.
+  std::string_view stage = "running";   // A literal.
+  std::optional<std::uint64_t> number;  // Where the work comes in pieces, which one the share is of, from 0.
   std::string_view piece = "launch";
 };
 /// Called now and then, from any thread but never from two at once. May be empty.

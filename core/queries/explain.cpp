@@ -44,7 +44,7 @@ class Listener : public Observer {
     m_launch = launch;
   }
 
-  void listen(const RunOptions& options, const std::stop_token& stop, const Progress& progress = {}) {
+  void listen(const RunOptions& options, const std::stop_token& stop, const Progress& progress) {
     try {
       replay(m_plan, options, *this, stop, progress);
     } catch (const Answered&) {
@@ -313,13 +313,14 @@ void checkQuestion(const LaunchPlan& plan, const Question& question) {
 }
 
 /// Code with taps is several times slower, so it pays to leave blocks out.
-RunOptions narrowed(RunOptions options, Source source, const Question& question, const std::stop_token& stop) {
+RunOptions narrowed(RunOptions options, Source source, const Question& question, const std::stop_token& stop,
+                    const Progress& progress) {
   // The optimiser may have deleted an access to the element.
   source.debug = source.debug || !question.thread;
   if (options.region || options.maxBlocks) return options;
   const auto plan = makePlan(source, stop);
   Survey survey(*plan, question);
-  survey.listen(options, stop);
+  survey.listen(options, stop, inStage(progress, "finding the blocks"));
   options.region = survey.blocksNeeded();
   return options;
 }
@@ -331,7 +332,7 @@ Explanation explain(const Source& source, const RunOptions& options, const Quest
   const auto [plan, taps] = makeTappedPlan(source, stop);
   checkQuestion(*plan, question);
   Quotas quotas = question.thread ? quotasOfThread(*plan, question) : Quotas();
-  const RunOptions needed = narrowed(options, source, question, stop);
+  const RunOptions needed = narrowed(options, source, question, stop, progress);
   ThreadFinder finder(*plan, question);
   if (!question.thread) {
     finder.listen(needed, stop, inStage(progress, "finding the threads"));

@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-WORKLOADS = Path(__file__).resolve().parent / "workloads"
+WORKLOADS = Path(__file__).resolve().parent / "waits"
 REPEATS = 5
 
 

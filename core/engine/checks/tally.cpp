@@ -169,7 +169,7 @@ unsigned Tally::touchPage(Page& page, const Touch& touch, const LaneOffsets& off
 }
 
 bool Tally::touch(const Touch& touch, const LaneOffsets& offsets, LaneMask lanes) {
-  if (touch.form.kind == AccessKind::Read) lanes = withoutEchoes(offsets, lanes);
+  if (touch.form.kind == AccessKind::Read && touch.clock.listeners == 0) lanes = withoutEchoes(offsets, lanes);
   const bool isInOnePage = offsets.isClose() && offsets.firstPage() == offsets.lastPage();
   unsigned outcome = 0;
   while (lanes != 0) {

@@ -60,7 +60,7 @@ template <unsigned kLanes, bool kBothWrite>
 HWY_INLINE unsigned confront(const Visit& visit, const Rival& given, unsigned lane, Row<kLanes>& gained) {
   const Rival rival = given;
   const Clock clock = visit.clock;
-  const Mask isPlainCase = rival.isPlainCase & when(!clock.mayBeOrdered);
+  const LaneMask listeners = clock.listeners >> lane;
   const Mask isSharp = when(!clock.isBlurred);
   const std::uint32_t thread = visit.firstThread + lane;
   const std::uint32_t granule = visit.granules[lane];
@@ -77,7 +77,7 @@ HWY_INLINE unsigned confront(const Visit& visit, const Rival& given, unsigned la
     const Mask far = standing.anyIsFar & rival.conflictsAcrossBlocks;
     const Mask near = (standing.anyInOtherWarp | standing.anyInOtherLane) & rival.conflictsInBlock;
     const Mask surelyNear = near & (standing.anyInOtherWarp | isSharp);
-    Mask races = (far | surelyNear) & isPlainCase;
+    Mask races = (far | surelyNear) & rival.isPlainCase & when((listeners >> i & 1) == 0);
     Mask repeats = 0;
     if constexpr (kBothWrite) {
       // Only the last value is kept, so where they varied, it matters who wrote that one.

@@ -32,8 +32,8 @@ struct Clock {
   std::uint32_t barrier = 0;
   std::uint32_t warpSync = 0;  // Of all this warp's lanes, or the barrier if that came later.
   std::uint32_t now = 0;
-  bool isBlurred = false;     // Some of its lanes have synchronised since.
-  bool mayBeOrdered = false;  // The block has done what can order it after fences: an atomic, or a counted barrier.
+  bool isBlurred = false;  // Some of its lanes have synchronised since.
+  LaneMask listeners = 0;  // Those that may have learnt of others' fences, through an atomic or a counted barrier.
 };
 
 /// For each granule of a page. Only writes have values, and only those of 8 bytes a high half.

@@ -83,7 +83,8 @@ void replay(const LaunchPlan& plan, const RunOptions& options, Observer& observe
     Worker worker(state);
     const auto report = [&](std::uint64_t /*finished*/) {
       const double share = static_cast<double>(worker.blocksFinished) / static_cast<double>(state.order.size());
-      if (progress) progress({(number + share) / plan.launches.size()});
+      if (progress)
+        progress({.share = share, .number = plan.launches.size() > 1 ? std::optional(number) : std::nullopt});
     };
     if (!worker.runUntilEnded(report)) return;
     state.commit(memory, worker.marks);

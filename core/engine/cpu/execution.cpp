@@ -67,7 +67,7 @@ void Execution::launch(std::size_t number, const RunOptions& options, const Prog
   Progress ofLaunch;
   if (progress)
     ofLaunch = [&](Headway headway) {
-      if (headway.stage == Headway().stage) headway.share = (number + *headway.share) / plan.launches.size();
+      if (plan.launches.size() > 1) headway.number = number;
       progress(headway);
     };
   LaunchOutcome outcome = runChecked(job, m_memory, kernel.experience, ofLaunch);

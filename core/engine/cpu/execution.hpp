@@ -14,7 +14,7 @@ class Execution {
  public:
   Execution(std::shared_ptr<const LaunchPlan> plan, const RunOptions& options, std::stop_token stop, CodeCache& code);
 
-  /// Launches run in their order. `progress` hears the share of all of them. Throws Error, TooLarge or Cancelled.
+  /// Launches run in their order. Throws Error, TooLarge or Cancelled.
   void launch(std::size_t number, const RunOptions& options, const Progress& progress = {});
   /// The findings and launches so far.
   const Run& run() const { return m_run; }

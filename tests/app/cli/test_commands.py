@@ -189,11 +189,16 @@ class OnATerminal(Case):
         with terminal("run", NO_GUARD, NO_COLOR="1") as screen:
             self.assertNotIn(b"\033[1", screen.read())
 
+    def test_explain_shows_progress_too(self) -> None:
+        slow = "//@ int c[9]\n//@ k<<<2000000000, 32>>>(c)\n__global__ void k(int* c) { c[blockIdx.x % 9] = 1; }\n"
+        with terminal("explain", self.file(slow), "--element", "c[1]") as screen:
+            self.assertIn(b"finding the ", screen.read(until=b"s left"))
+
     def test_a_long_run_shows_progress_and_ctrl_c_ends_it(self) -> None:
         with terminal("run", self.file(HUGE), "--max-blocks", "all") as screen:
             self.assertIn(b"running: ", screen.read(until=b"running: "))
             screen.process.send_signal(signal.SIGINT)
-            self.assertRegex(screen.read(), rb"\r\033\[Kk<<<(?s:.*)before the run was interrupted")
+            self.assertRegex(screen.read(), rb"\r\033\[K\S*count<<<(?s:.*)before the run was interrupted")
             self.assertEqual(screen.process.wait(), -signal.SIGINT)
 
 

@@ -43,7 +43,8 @@ class Access {
     const Target target = resolveTarget(m_warp, m_memory.space, first);
     const bool isInside = fits(shape, target.offsetOf(first), m_memory.form.bytes, target.bytes);
     const AccessKind kind = m_memory.form.kind;
-    if (m_memory.form.scope != Scope::None && kind != AccessKind::Write) m_warp.block().noteListening();
+    if (m_memory.form.scope != Scope::None && kind != AccessKind::Write && m_worker.state.program.ordering.fences)
+      m_warp.addListeners(lanes);
     if (m_worker.state.program.followsValues)
       undefined::followAccess(m_op, m_context, lanes, target, isInside ? &shape.offsets : nullptr);
     if (isInside && target.region &&

@@ -101,13 +101,14 @@ void BlockRunner::passBarrier() {
   checkConvergence();
   ++m_accessor.interval;
   m_tallyClock.barrier = m_worker.tick();
+  if (std::ranges::any_of(m_warps, &WarpRunner::listeners)) m_tallyClock.listeners = kAllLanes;
   for (Shadow& shadow : m_shadows) shadow.passBarrier();
   if (m_worker.state.observer) m_worker.state.observer->barrierPassed(m_number, line);
   for (WarpRunner& warp : m_warps) releaseWaits(warp, kAllLanes, voters, votes);
 }
 
 void BlockRunner::arriveCounted(WarpRunner& arriving, LaneMask lanes, unsigned barrier, unsigned threads) {
-  noteListening();
+  m_tallyClock.listeners = kAllLanes;
   Observer* observer = m_worker.state.observer;
   if (observer) observer->barrierReached(arriving.id(), lanes, barrier);
   std::vector<LaneMask>& arrivals = m_arrivals[barrier];

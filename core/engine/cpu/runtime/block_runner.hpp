@@ -34,8 +34,6 @@ class BlockRunner {
   /// Lanes reach a barrier that names how many threads it waits for.
   void arriveCounted(WarpRunner& arriving, LaneMask lanes, unsigned barrier, unsigned threads);
 
-  /// A thread may have learnt of others' fences.
-  void noteListening() { m_tallyClock.mayBeOrdered = m_worker.state.program.ordering.fences; }
   /// A warp polled global memory in vain.
   void noteWaitForDevice() { ++m_waitsForDevice; }
 

@@ -33,6 +33,7 @@ void WarpRunner::start() {
   m_id.block = m_block.number();
   m_alive = m_lanes;
   m_lastSync = m_lastPartialSync = m_worker.now();
+  m_listeners = 0;
   m_longTurns = 0;
   m_calls = 0;
   m_spins.reset();
@@ -220,6 +221,7 @@ tally::Clock WarpRunner::tallyClock() const {
   clock.warpSync = std::max(clock.barrier, m_lastSync);
   clock.now = m_worker.now();
   clock.isBlurred = m_lastPartialSync > clock.warpSync;
+  clock.listeners |= m_listeners;
   return clock;
 }
 

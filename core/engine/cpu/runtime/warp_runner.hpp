@@ -95,6 +95,9 @@ class WarpRunner {
   StraySubscripts& strays() { return m_strays; }
   std::uint64_t clock() const;
   tally::Clock tallyClock() const;
+  /// See tally::Clock. Those of the whole block are not among them.
+  LaneMask listeners() const { return m_listeners; }
+  void addListeners(LaneMask lanes) { m_listeners |= lanes; }
   /// Counts slow work as this many more steps.
   void charge(std::int64_t steps) { m_fuel -= steps; }
   /// The place in the user's file: for a function from a header, that of its call.
@@ -138,6 +141,7 @@ class WarpRunner {
   std::int64_t m_fuel = kStepsPerTurn;
   std::uint32_t m_lastSync = 0;  // Of all its lanes, by the worker's clock.
   std::uint32_t m_lastPartialSync = 0;
+  LaneMask m_listeners = 0;
   unsigned m_longTurns = 0;
   std::uint64_t m_calls = 0;
 

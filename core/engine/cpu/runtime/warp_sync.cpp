@@ -41,6 +41,7 @@ void WarpRunner::completeWarpSync(LaneMask group) {
   // Shuffles and votes meet, but only __syncwarp orders memory.
   if (m_exchange.operation(firstLane(group)) == WarpOperation::Sync) {
     (group == m_lanes ? m_lastSync : m_lastPartialSync) = m_worker.tick();
+    if (m_listeners & group) m_listeners |= group;
     if (Observer* observer = m_worker.state.observer) observer->warpSynchronized(m_id, group);
   }
   m_exchange.complete(group);
