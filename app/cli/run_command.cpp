@@ -23,11 +23,10 @@ int answerForEach(const Options& options, const session::Job& job) {
 }
 
 /// Host code's output appears as it is written, and Ctrl-C gives the report so far.
-int runOne(const Options& options) {
-  session::Interruption interruption;
+int runOne(const Options& options, const session::CtrlC& ctrlC) {
   RunOptions run = options.run;
-  run.interrupt = interruption.token();
-  const int status = answerFor(options, [&](Source source) {
+  run.interrupt = ctrlC.token;
+  return answerFor(options, [&](Source source) {
     source.readsInput = isatty(STDIN_FILENO) == 0;  // In a process group of its own, it cannot read the terminal.
     ProgressLine line;
     const auto toStderr = [&](std::string_view text) {
@@ -42,18 +41,16 @@ int runOne(const Options& options) {
     if (isTerminal(stderr)) request.echo = {toStderr, toStderr};
     if (!options.json) request.echo.output = toStdout;
     return session::check(source, run, request, formatOf(options), [&, show = line.listener()](const Headway& headway) {
-      interruption.listen();  // While the source compiles, there is nothing to report.
+      ctrlC.listen();  // While the source compiles, there is nothing to report.
       if (show) show(headway);
     });
   });
-  interruption.passOn();
-  return status;
 }
 
 }  // namespace
 
 int runCommand(const Options& options) {
-  if (!session::namesSeveral(options.files)) return runOne(options);
+  if (!session::namesSeveral(options.files)) return session::withCtrlC(std::bind_front(runOne, std::cref(options)));
   if (!options.check.dumpFolder.empty())
     throw Error("--dump takes one experiment, since buffers of several would share names");
   session::CheckRequest request = options.check;

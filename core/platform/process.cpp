@@ -227,7 +227,7 @@ bool Process::exchange(std::string_view& unsent, std::string* received) {
 }
 
 /// What the channel has now. Nothing once no more will come.
-std::optional<std::size_t> Process::read(std::span<std::byte> into) {
+std::optional<std::size_t> Process::read(std::span<std::byte> into) const {
   const ssize_t count = ::read(m_channel.number, into.data(), into.size());
   if (count > 0) return count;
   return count < 0 && mayRetry() && m_id != 0 ? std::optional<std::size_t>(0) : std::nullopt;

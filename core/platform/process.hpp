@@ -96,7 +96,7 @@ class Process {
   Process(const Command& command, std::stop_token stop, int group);
   static std::unique_ptr<Process> startJanitor(const std::string& chore, const std::string& argument, int group);
   void nap(short channelEvents);
-  std::optional<std::size_t> read(std::span<std::byte> into);
+  std::optional<std::size_t> read(std::span<std::byte> into) const;
   bool drain(std::size_t stream);
 
   Command m_command;  // Its patience runs down.

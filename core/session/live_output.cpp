@@ -20,12 +20,13 @@ void LiveOutput::hear(bool isError, std::string_view text) {
 }
 
 void LiveOutput::finish(HostOutput& printed) {
-  for (const auto& [stream, text] :
-       {std::pair(&m_streams[0], &printed.text), std::pair(&m_streams[1], &printed.errors)}) {
-    if (!stream->show || text->empty()) continue;
-    stream->show(safeForTerminal(text->substr(std::min(stream->shownBytes, text->size()))) +
-                 (text->ends_with('\n') ? "\n" : "\n\n"));
-    text->clear();
+  for (const bool isError : {false, true}) {
+    const Stream& stream = m_streams[isError ? 1 : 0];
+    std::string& text = isError ? printed.errors : printed.text;
+    if (!stream.show || text.empty()) continue;
+    stream.show(safeForTerminal(text.substr(std::min(stream.shownBytes, text.size()))) +
+                (text.ends_with('\n') ? "\n" : "\n\n"));
+    text.clear();
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/engine/gpu/backend.hpp"
 #include "core/platform/installation.hpp"
+#include "core/platform/interruption.hpp"
 #include "core/platform/machine_memory.hpp"
 #include "core/platform/parallel.hpp"
 #include "core/platform/process.hpp"
@@ -21,6 +22,13 @@ Session::Session(const Limits& limits, bool needsGpu) {
 }
 
 std::uint64_t memoryBudgetOfMachine() { return std::max(machineMemory() / 2, Limits().memoryBytes); }
+
+int withCtrlC(const std::function<int(const CtrlC&)>& work) {
+  Interruption interruption{};
+  const int status = work({interruption.token(), [&] { interruption.listen(); }});
+  interruption.passOn();
+  return status;
+}
 
 std::string diagnosticText(const Diagnostic& diagnostic, const Source& source, TextStyle style) {
   return textReport(diagnostic, source.file, source.text, style);

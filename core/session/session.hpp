@@ -3,13 +3,13 @@
 #include <exception>
 #include <functional>
 #include <future>
+#include <stop_token>
 #include <string>
 #include <vector>
 
 #include "core/base/limits.hpp"
 #include "core/base/text_style.hpp"
 #include "core/model/source.hpp"
-#include "core/platform/interruption.hpp"
 
 namespace gridlens::session {
 
@@ -42,7 +42,12 @@ struct Answer {
   bool isRefused = false;           // It found no error, but could not run to the end. The remarks say why.
 };
 
-using gridlens::Interruption;
+struct CtrlC {
+  std::stop_token token;
+  std::function<void()> listen;  // From then on, the first Ctrl-C only makes the token's request.
+};
+/// Gives what `work` returns. If there was a Ctrl-C, it ends the process by that instead, once `work` is done.
+int withCtrlC(const std::function<int(const CtrlC&)>& work);
 
 using Job = std::function<Answer(const Source&)>;
 

@@ -141,8 +141,8 @@ void Shadow::collectSuspects(std::uint32_t page, std::vector<std::uint32_t>& sus
 
 void Shadow::collectWritten(std::uint32_t page, std::uint8_t* written) const {
   const auto cells = cellsOf(page);
-  std::transform(cells.begin(), cells.end(), written, written,
-                 [](std::uint32_t now, std::uint8_t before) { return before | ((now & kWritten) != 0); });
+  std::ranges::transform(cells, std::span(written, cells.size()), written,
+                         [](std::uint32_t now, std::uint8_t before) { return before | ((now & kWritten) != 0); });
 }
 
 }  // namespace gridlens

@@ -8,6 +8,13 @@
 // Highway's own header must follow.
 #include <hwy/highway.h>
 
+// Before a loop over lanes, none of which writes what another reads.
+#ifdef __clang__
+#define GRIDLENS_INDEPENDENT_LANES _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define GRIDLENS_INDEPENDENT_LANES _Pragma("GCC unroll 1") _Pragma("GCC ivdep")
+#endif
+
 // The rules are written once, on masks and without branches. They serve a single lane, and the compiler makes vector
 // code of them for a run of lanes.
 HWY_BEFORE_NAMESPACE();
@@ -69,8 +76,7 @@ HWY_INLINE unsigned confront(const Visit& visit, const Rival& given, unsigned la
   Row<kLanes> apart{};
   if constexpr (kBothWrite) apart = differences<kLanes>(visit, rival.cells, lane, granule);
   unsigned outcome = 0;
-#pragma GCC unroll 1
-#pragma GCC ivdep
+  GRIDLENS_INDEPENDENT_LANES
   for (unsigned i = 0; i < kLanes; ++i) {
     const std::uint32_t state = states[i];
     const Standing standing(times[i], state, thread + i, clock);
@@ -140,8 +146,7 @@ HWY_INLINE unsigned recordRun(const Visit& visit, unsigned lane) {
     hwy::CopyBytes<sizeof apart>(visit.low + lane, own.low + granule);
     if (own.high) hwy::CopyBytes<sizeof apart>(visit.high + lane, own.high + granule);
   }
-#pragma GCC unroll 1
-#pragma GCC ivdep
+  GRIDLENS_INDEPENDENT_LANES
   for (unsigned i = 0; i < kLanes; ++i) {
     const std::uint32_t old = states[i];
     const Standing standing(times[i], old, thread + i, clock);
