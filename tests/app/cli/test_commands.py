@@ -94,7 +94,7 @@ class Run(Case):
         words = ("--set", "n=3", "-DSTEP=5", "--launch", "fill<<<n, 1>>>(c, n)", "--debug", "--schedule", "1", "-j1")
         report = self.report("run", self.file(FILL), *words, "--dump", self.folder / "out", "--timing")
         self.assertEqual(report["launches"][0]["grid"], [3, 1, 1])
-        self.assertEqual(set(report["seconds"]), {"compile", "execute"})
+        self.assertEqual(set(report["seconds"]), {"compile", "execute", "asWritten"})
         self.assertEqual((self.folder / "out/c.bin").read_bytes(), struct.pack("3i", 0, 5, 10))
 
     def test_an_empty_buffer_dumps_an_empty_file(self) -> None:

@@ -131,7 +131,7 @@ class KilledWorker(Fault):
         self.assert_nothing_stays()
 
     def test_another_takes_over(self) -> None:
-        child = self.start("run", self.file(GATED_KERNEL), "--json")
+        child = self.start("run", self.file(GATED_KERNEL), "--json", "--jobs", "1")  # So that there is one worker.
         first = self.await_process("gridlens-worker")
         os.kill(first, signal.SIGSTOP)
         self.file("", "open").replace(self.folder / "gate")
@@ -142,7 +142,7 @@ class KilledWorker(Fault):
         self.assert_nothing_stays()
 
     def test_a_second_death_is_reported(self) -> None:
-        child = self.start("run", self.file(GATED_KERNEL))
+        child = self.start("run", self.file(GATED_KERNEL), "--jobs", "1")
         first = self.await_process("gridlens-worker")
         os.kill(first, signal.SIGKILL)
         os.kill(self.await_process("gridlens-worker", but=first), signal.SIGKILL)
