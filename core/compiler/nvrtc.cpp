@@ -11,7 +11,7 @@ namespace {
 std::vector<std::string> compilerOptions(const Input& input, bool debug, const DeviceCode& device) {
   std::vector<std::string> options{"-arch=compute_" + std::to_string(input.architecture), "-std=c++20",
                                    debug ? "-G" : "-lineinfo", "-device-int128", "-include=prelude.h",
-                                   "-include=probes.h", "-include=value_taps.h",
+                                   "-include=probes.h", "-include=value_taps.h", "-include=step_marks.h",
                                    // Generic lambdas and constexpr functions need it.
                                    "-default-device"};
   for (const std::string& define : input.defines)

@@ -19,8 +19,9 @@ struct Source {
   std::vector<std::string> defines;
   std::vector<Waiver> waivers;  // --allow KIND
   bool debug = false;
-  int architecture = 90;   // The compute capability to compile for.
-  std::uint64_t seed = 0;  // Of `random`, and of host code's unseeded random numbers.
+  bool marksSteps = false;  // With `debug`: the kernels announce their statements and variables, if they can.
+  int architecture = 90;    // The compute capability to compile for.
+  std::uint64_t seed = 0;   // Of `random`, and of host code's unseeded random numbers.
   /// Where an answer is graded, so many lines are the assignment's, and the answer follows. Directives see only those.
   int assignmentLines = 0;
 

@@ -12,6 +12,7 @@ namespace {
 enum DwarfTag : unsigned {
   kArrayTag = 0x01,
   kClassTag = 0x02,
+  kEnumTag = 0x04,
   kParameterTag = 0x05,
   kMemberTag = 0x0d,
   kPointerTag = 0x0f,
@@ -20,6 +21,7 @@ enum DwarfTag : unsigned {
   kTypedefTag = 0x16,
   kUnionTag = 0x17,
   kBaseClassTag = 0x1c,
+  kFundamentalTag = 0x24,
   kConstTag = 0x26,
   kFunctionTag = 0x2e,
   kVariableTag = 0x34,
@@ -37,6 +39,23 @@ bool hasMembers(const DebugInfo::Entry& type) {
 
 bool takesRoom(const DebugInfo::Entry& child) {
   return (child.tag == kMemberTag || child.tag == kBaseClassTag) && !child.isDeclaration;
+}
+
+/// What kind of number a type is, if it is one.
+std::optional<Type::Kind> kindOf(const DebugInfo::Entry& type) {
+  using enum Type::Kind;
+  if (type.tag == kPointerTag || type.tag == kReferenceTag) return Bits;
+  if (type.tag == kEnumTag) return Signed;
+  if (type.name == "__half") return Float;
+  if (type.name == "__nv_bfloat16") return BFloat;
+  if (type.tag != kFundamentalTag || type.size > sizeof(std::uint64_t)) return std::nullopt;
+  switch (type.encoding) {
+    case 0x02: return Predicate;
+    case 0x04: return Float;
+    case 0x05:
+    case 0x06: return Signed;
+    default: return Unsigned;
+  }
 }
 
 class SectionCursor {
@@ -198,6 +217,7 @@ class DebugInfo::Reader {
       case 0x3a: entry.file = static_cast<int>(value.number); break;
       case 0x3b: entry.line = static_cast<int>(value.number); break;
       case 0x3c: entry.isDeclaration = true; break;
+      case 0x3e: entry.encoding = value.number; break;
       case 0x49: entry.type = value.number; break;
       case 0x2007: m_symbol = std::move(value.text); break;
       default: break;
@@ -354,6 +374,48 @@ void DebugInfo::mark(const Entry* type, std::span<std::uint8_t> bits, int depth)
       std::vector<std::uint8_t> own(bytes);
       markMember(*member, own, depth);
       std::ranges::transform(bits, own, bits.begin(), std::bit_and<>());
+    }
+  }
+}
+
+std::vector<DebugInfo::Number> DebugInfo::numbersDescribedBy(const std::string& symbol, std::size_t most) const {
+  std::vector<Number> numbers;
+  const auto parameter = m_describedPointers.find(symbol);
+  if (const Entry* pointer = parameter == m_describedPointers.end() ? nullptr : typeOf(*parameter->second))
+    listNumbers(typeOf(*pointer), {}, most, numbers, 0);
+  return numbers;
+}
+
+void DebugInfo::listNumbers(const Entry* type, const Number& place, std::size_t most, std::vector<Number>& numbers,
+                            int depth) const {
+  const std::uint64_t bytes = sizeOf(type, depth);
+  if (bytes == 0 || numbers.size() >= most) return;
+  if (const auto kind = kindOf(*type)) {
+    numbers.push_back({place.path,
+                       place.offset,
+                       {*kind, static_cast<std::uint8_t>(8 * bytes)},
+                       kind == Type::Kind::Bits ? sizeOf(typeOf(*type), depth + 1) : 0});
+  } else if (type->tag == kArrayTag) {
+    const Entry* element = typeOf(*type);
+    const std::uint64_t each = sizeOf(element, depth + 1);
+    for (std::uint64_t index = 0; index < std::min<std::uint64_t>(bytes / each, most); ++index) {
+      Number part{place.path, place.offset + index * each};
+      std::uint64_t stride = bytes / each;
+      for (const Entry* axis : type->children) {
+        stride /= axis->size;
+        part.path += "[" + std::to_string(index / stride % axis->size) + "]";
+      }
+      listNumbers(element, part, most, numbers, depth + 1);
+    }
+  } else if (hasMembers(*type)) {
+    for (const Entry* member : type->children) {
+      // As in partAt, bit fields and a library's own members are left out.
+      if (!takesRoom(*member) || member->bitSize != 0 || member->name.starts_with('_') || member->offset >= bytes)
+        continue;
+      const bool isNamed = member->tag == kMemberTag && !member->name.empty();
+      listNumbers(typeOf(*member),
+                  {isNamed ? place.path + "." + member->name : place.path, place.offset + member->offset}, most,
+                  numbers, depth + 1);
     }
   }
 }

@@ -31,6 +31,7 @@ class DebugInfo {
     std::uint64_t origin = 0;  // An inlined variable has its name and type there.
     std::uint64_t size = 0;    // In bytes, or the length of an array's axis.
     std::uint64_t offset = 0;  // Of a member.
+    unsigned encoding = 0;     // Of a fundamental type.
     unsigned bitSize = 0;
     unsigned bitOffset = 0;  // From the most significant bit.
     int file = 0;
@@ -50,6 +51,13 @@ class DebugInfo {
     bool isMember = false;
     bool isInMemberArray = false;
   };
+  /// One of the numbers that a variable consists of.
+  struct Number {
+    std::string path;  // As in Part.
+    std::uint64_t offset = 0;
+    Type type;  // A `bool` is a predicate of 8 bits, and a pointer is Bits.
+    std::uint64_t pointeeBytes = 0;
+  };
 
   /// Knows no variables if the module's DWARF is missing or malformed.
   explicit DebugInfo(const Module& module);
@@ -59,6 +67,9 @@ class DebugInfo {
   std::span<const Stored> variablesIn(const std::string& symbol) const;
   /// By the names of the registers.
   const InRegisters& variablesInRegisters(const Function& function) const;
+
+  /// The first `most` numbers of what an instance of kDescribeFunction is given a pointer to.
+  std::vector<Number> numbersDescribedBy(const std::string& symbol, std::size_t most) const;
 
   std::uint64_t bytesOf(const Entry& variable) const;
   /// Past any typedefs. Empty for an array or a pointer.
@@ -75,6 +86,8 @@ class DebugInfo {
   /// The type of a variable, member or array element, without its typedefs and qualifiers.
   const Entry* typeOf(const Entry& entry) const;
   std::uint64_t sizeOf(const Entry* type, int depth) const;
+  void listNumbers(const Entry* type, const Number& place, std::size_t most, std::vector<Number>& numbers,
+                   int depth) const;
   void mark(const Entry* type, std::span<std::uint8_t> bits, int depth) const;
   void markMember(const Entry& member, std::span<std::uint8_t> bits, int depth) const;
 

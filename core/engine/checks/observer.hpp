@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "core/base/lanes.hpp"
@@ -47,6 +48,7 @@ struct WarpAccess {
   const std::byte* values = nullptr;      // What a write or an atomic leaves, `form.bytes` apart for each lane.
   bool isConstant = false;                // The array is in constant memory.
   bool continues = false;                 // Other lanes of the same instruction came in the call before.
+  unsigned frame = 0;                     // For kLocalArray, the call depth of the frame that `offsets` count from.
 };
 
 /// What a thread does about the asynchronous copies that it has started.
@@ -67,6 +69,8 @@ class TracedStep {
 
   /// The bits of a register of this function or of a special register, if there is one by that name.
   virtual std::optional<std::uint64_t> read(std::string_view name, unsigned lane) const = 0;
+  /// What a lane sees from a generic pointer to the end of its array. Empty if it points at none.
+  virtual std::span<const std::byte> bytesAt(std::uint64_t pointer, unsigned lane) const = 0;
 
  protected:
   TracedStep() = default;
@@ -83,6 +87,8 @@ class Observer {
   virtual bool watches(std::size_t /*array*/) const { return true; }
 
   virtual void launchStarted(std::size_t /*launch*/) {}
+  /// The generic address of each array, after `launchStarted`.
+  virtual void arrayPlaced(std::size_t /*array*/, std::uint64_t /*address*/) {}
   virtual void blockStarted(std::uint64_t /*block*/) {}
   virtual void blockFinished(std::uint64_t /*block*/) {}
   virtual void accessed(const WarpAccess& /*access*/) {}
@@ -99,6 +105,8 @@ class Observer {
   virtual bool tracesSteps() const { return false; }
   /// The lanes of this warp to call `stepped` for. Asked once, as the warp starts.
   virtual LaneMask tracedLanes(WarpId /*warp*/) const { return 0; }
+  /// If so, a shuffled schedule changes the order of warps, but holds no lanes back.
+  virtual bool keepsLanesTogether() const { return false; }
   virtual void stepped(const TracedStep& /*step*/) {}
 };
 

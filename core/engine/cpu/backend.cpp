@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/engine/checks/wording.hpp"
+#include "core/engine/cpu/addresses.hpp"
 #include "core/engine/cpu/execution.hpp"
 #include "core/engine/cpu/lower.hpp"
 #include "core/engine/cpu/reporting.hpp"
@@ -78,6 +79,10 @@ void replay(const LaunchPlan& plan, const RunOptions& options, Observer& observe
     const Program program = lower(plan, launch, layout, *options.device, observer.tracesSteps());
     if (refusalOf(plan, launch, program, *options.device)) return;
     observer.launchStarted(number);
+    for (std::size_t array = 0; array < plan.arrays.size(); ++array)
+      if (!plan.arrays[array].isShared()) observer.arrayPlaced(array, layout.allocations()[array].address);
+    for (std::size_t index = 0; index < program.sharedArrays.size(); ++index)
+      observer.arrayPlaced(program.sharedArrays[index].array, address::kSharedWindow + program.sharedAddress(index));
     LaunchState state({plan, launch, layout, program, options, memory, BlockOrder(launch.grid, options), stop},
                       observer);
     Worker worker(state);

@@ -7,6 +7,7 @@
 #include "core/engine/gpu/backend.hpp"
 #include "core/languages/cuda/compiler_log.hpp"
 #include "core/languages/cuda/probes.hpp"
+#include "core/languages/cuda/step_marks.hpp"
 #include "core/languages/cuda/unset_variables.hpp"
 
 namespace gridlens::cuda {
@@ -33,17 +34,20 @@ std::shared_ptr<const Compiled> compile(const Source& source, const std::vector<
   }
   syntax::Input input = compilerInput(source);
   input.headers = headers;
+  if (source.marksSteps) input.text = withMacrosExpanded(input, stop);
   auto tree = syntax::parse(input, stop);
   static RecentCache<Compiled> cache;
-  std::string key =
-      worker::packed(input.file, input.includeFolders, input.defines, input.architecture, source.debug, instances);
+  std::string key = worker::packed(input.file, input.includeFolders, input.defines, input.architecture, source.debug,
+                                   source.marksSteps, instances);
   for (const syntax::File& file : tree->files) key += worker::packed(file.path, file.text);
   if (auto cached = cache.find(key)) return cached;
 
   const Probes probes(*tree);
   worker::CompileAnswer answer;
   if (source.debug) {
-    std::vector<TextEdits> edits = hideUnsetVariables(*tree, instances);
+    std::vector<TextEdits> edits =
+        source.marksSteps ? std::vector<TextEdits>{markSteps(*tree, instances)} : hideUnsetVariables(*tree, instances);
+    edits.resize(tree->files.size());
     if (!std::ranges::all_of(edits, &TextEdits::empty)) {
       for (std::size_t file = 0; file < probes.edits().size(); ++file)
         edits[file].insert(edits[file].end(), probes.edits()[file].begin(), probes.edits()[file].end());

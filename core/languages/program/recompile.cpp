@@ -92,7 +92,8 @@ std::shared_ptr<const LaunchPlan> planOfCapture(const Source& source, const std:
   const LaunchPlan& captured = *source.captured;
   if (trimmed(source.text) != trimmed(captured.source)) return recompile(source, {}, stop);
   try {
-    return source.debug && !captured.module->isDebug ? recompile(source, {}, stop) : source.captured;
+    return source.marksSteps || (source.debug && !captured.module->isDebug) ? recompile(source, {}, stop)
+                                                                            : source.captured;
   } catch (const Error&) {
     return source.captured;
   }

@@ -8,11 +8,31 @@
 namespace gridlens {
 namespace {
 
-/// The plan with the source's unoptimised code, or as it is where there is none.
+/// A captured launch with the code of an earlier one's twin. The shared arrays come last, and are the twin's.
+LaunchPlan withCodeOf(const LaunchPlan& twin, LaunchPlan captured) {
+  captured.module = twin.module;
+  captured.userFile = twin.userFile;
+  captured.launches[0].entry = twin.launches[0].entry;
+  captured.arrays.resize(twin.arrays.size());
+  for (std::size_t number = 0; number < twin.arrays.size(); ++number) {
+    if (twin.arrays[number].isShared())
+      captured.arrays[number] = twin.arrays[number];
+    else
+      captured.arrays[number].ptxName = twin.arrays[number].ptxName;
+  }
+  if (captured.resumed->arrays.size() == captured.arrays.size()) return captured;
+  const auto resumed = std::make_shared<Resumption>(*captured.resumed);
+  resumed->arrays.resize(captured.arrays.size());
+  captured.resumed = resumed;
+  return captured;
+}
+
+}  // namespace
+
 std::shared_ptr<const LaunchPlan> unoptimisedPlan(const std::shared_ptr<const LaunchPlan>& plan, Source source,
                                                   std::vector<std::string>& unchecked,
                                                   const std::stop_token& stop) try {
-  if (plan->module->isDebug || plan->traits().isPython) return plan;
+  if ((plan->module->isDebug && !source.marksSteps) || plan->traits().isPython) return plan;
   source.debug = true;
   if (source.captured) source.captured = plan;
   auto literal = std::make_shared<LaunchPlan>(frontendOf(source).unoptimisedPlan(source, unchecked, stop));
@@ -36,27 +56,6 @@ std::shared_ptr<const LaunchPlan> unoptimisedPlan(const std::shared_ptr<const La
 } catch (const Error&) {
   return plan;
 }
-
-/// A captured launch with the code of an earlier one's twin. The shared arrays come last, and are the twin's.
-LaunchPlan withCodeOf(const LaunchPlan& twin, LaunchPlan captured) {
-  captured.module = twin.module;
-  captured.userFile = twin.userFile;
-  captured.launches[0].entry = twin.launches[0].entry;
-  captured.arrays.resize(twin.arrays.size());
-  for (std::size_t number = 0; number < twin.arrays.size(); ++number) {
-    if (twin.arrays[number].isShared())
-      captured.arrays[number] = twin.arrays[number];
-    else
-      captured.arrays[number].ptxName = twin.arrays[number].ptxName;
-  }
-  if (captured.resumed->arrays.size() == captured.arrays.size()) return captured;
-  const auto resumed = std::make_shared<Resumption>(*captured.resumed);
-  resumed->arrays.resize(captured.arrays.size());
-  captured.resumed = resumed;
-  return captured;
-}
-
-}  // namespace
 
 LiteralPlan LiteralPlans::of(const std::shared_ptr<const LaunchPlan>& plan, const Source& source,
                              const std::stop_token& stop) {

@@ -6,6 +6,10 @@
 
 namespace gridlens {
 
+/// The plan with the source's unoptimised code, or as it is where there is none. Throws Cancelled.
+std::shared_ptr<const LaunchPlan> unoptimisedPlan(const std::shared_ptr<const LaunchPlan>& plan, Source source,
+                                                  std::vector<std::string>& unchecked, const std::stop_token& stop);
+
 /// A plan with its source's unoptimised code and the checks for rows, or with its own code where there is no other.
 struct LiteralPlan {
   std::shared_ptr<const LaunchPlan> plan;

@@ -241,7 +241,7 @@ class Access {
       for (unsigned lane = 0; lane < kWarpSize; ++lane) placed.relative[lane] += lane * target.laneStride;
       placed.inRun = placed.alike = 0;
       m_memory.transfer(m_memory, m_op, m_context, target.data, placed, inside);
-      if (state.observer) announce(nullptr, inside, outside, offsets);
+      if (state.observer) announce(target, inside, outside, offsets);
       return;
     }
     Region& region = *target.region;
@@ -264,11 +264,12 @@ class Access {
     const LaneMask early = random ? inside & static_cast<LaneMask>(random->next()) : 0;
     for (const LaneMask part : {early, inside & ~early}) {
       if (part) transfer(region, placed, part);
-      if (state.observer && (part | outside)) announce(&region, part, std::exchange(outside, 0), offsets);
+      if (state.observer && (part | outside)) announce(target, part, std::exchange(outside, 0), offsets);
     }
   }
 
-  void announce(const Region* region, LaneMask inside, LaneMask outside, const Offsets& offsets) {
+  void announce(const Target& target, LaneMask inside, LaneMask outside, const Offsets& offsets) {
+    const Region* region = target.region;
     const AccessForm& form = m_memory.form;
     const Site place = site();
     WarpAccess access{m_warp.id(),
@@ -282,6 +283,7 @@ class Access {
                       offsets.data()};
     access.isConstant = region && m_worker.state.layout.allocations()[region->array].space == ptx::Space::Constant;
     access.continues = std::exchange(m_wasAnnounced, true);
+    if (!region) access.frame = address::plotOf(address::kLocal, target.base);
     Values values;
     if (form.kind == AccessKind::Write) {
       access.values = packStored(values, inside | outside);

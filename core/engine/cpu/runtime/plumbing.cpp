@@ -4,6 +4,7 @@
 
 #include "core/engine/cpu/addresses.hpp"
 #include "core/engine/cpu/instructions/lanewise.hpp"
+#include "core/engine/cpu/runtime/pointers.hpp"
 #include "core/engine/cpu/runtime/warp_runner.hpp"
 #include "core/engine/cpu/runtime/worker.hpp"
 
@@ -32,6 +33,10 @@ class Step final : public TracedStep {
     if (type.kind == ptx::Type::Kind::Predicate) return *m_context.at<LaneMask>(slot) >> lane & 1;
     if (type.bits > 32) return m_context.at<std::uint64_t>(slot)[lane];
     return m_context.at<std::uint32_t>(slot)[lane] & ~0U >> (32 - type.bits);
+  }
+
+  std::span<const std::byte> bytesAt(std::uint64_t pointer, unsigned lane) const override {
+    return cpu::bytesAt(*m_context.runner, lane, pointer);
   }
 
  private:
