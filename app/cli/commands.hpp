@@ -11,6 +11,7 @@ int runCommand(const Options& options);
 int gradeCommand(const Options& options);
 int mapCommand(const Options& options);
 int explainCommand(const Options& options);
+int traceCommand(const Options& options);
 int tableCommand(const Options& options);
 int translateCommand(const Options& options);
 int sweepCommand(const Options& options);

@@ -10,6 +10,7 @@ int dispatch(const Options& options) {
     case Command::Grade: return gradeCommand(options);
     case Command::Map: return mapCommand(options);
     case Command::Explain: return explainCommand(options);
+    case Command::Trace: return traceCommand(options);
     case Command::Table: return tableCommand(options);
     case Command::Translate: return translateCommand(options);
     case Command::Compare: return compareCommand(options);

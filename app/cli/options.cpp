@@ -253,6 +253,21 @@ void addExplain(CLI::App& app, Options& options) {
   addExperimentOptions(explain, options);
 }
 
+void addTrace(CLI::App& app, Options& options) {
+  CLI::App& command = addCommand(app, options, Command::Trace, "trace", "List what one block does, line by line");
+  session::TraceRequest& trace = options.trace;
+  addFile(command, options, "An experiment file", true);
+  addValue(command, "--block", "X[,Y[,Z]]", "The block's blockIdx (0)",
+           [&](Text text) { trace.block = tuple(text, 0); });
+  addList(command, "--watch", "NAME", "Show this variable after each step; repeat it for several", trace.watched);
+  addValue(command, "--in-launch", "N", "The launch, counting from 0 (0)",
+           [&](Text text) { trace.launch = number(text); });
+  addValue(command, "--steps", "N", "List at most N steps (100000)",
+           [&](Text text) { trace.mostSteps = number(text, 1, 10'000'000); });
+  command.add_flag("--json", options.json, "Print the steps as JSON");
+  addExperimentOptions(command, options);
+}
+
 void addTranslate(CLI::App& app, Options& options) {
   CLI::App& command = addCommand(app, options, Command::Translate, "translate",
                                  "Write a launch and its index formula in other languages' notations");
@@ -481,6 +496,7 @@ Options parseOptions(const std::vector<std::string>& words) {
   addGrade(app, options);
   addMap(app, options);
   addExplain(app, options);
+  addTrace(app, options);
   addPlot(app, options);
   addTable(app, options);
   addGpuCommands(app, options);

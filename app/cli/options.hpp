@@ -10,6 +10,7 @@
 #include "core/session/grading.hpp"
 #include "core/session/hardware_reports.hpp"
 #include "core/session/runs.hpp"
+#include "core/session/stepping.hpp"
 
 namespace gridlens::cli {
 
@@ -20,6 +21,7 @@ enum class Command {
   Grade,
   Map,
   Explain,
+  Trace,
   Table,
   Compare,
   Time,
@@ -64,6 +66,8 @@ struct Options {
   std::optional<Dim3> thread;
   std::optional<std::size_t> launch;
   std::optional<std::size_t> maxAccesses;
+
+  session::TraceRequest trace;
 
   // translate; its launch or file is among `files`, and it also reads `launch`.
   std::string notation;

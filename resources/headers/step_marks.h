@@ -27,7 +27,7 @@ __forceinline__ constexpr void mark() {
 template <MarkKind Kind, unsigned Number, unsigned Scope, class T>
 __forceinline__ constexpr void watch(T& variable, const char* name) {
   if (!__builtin_is_constant_evaluated())
-    ::__gridlens_describe_variable((T*)&reinterpret_cast<const volatile char&>(variable), name,
+    ::__gridlens_describe_variable((T*)&(const volatile char&)variable, name,
                                    kMarkTag<Kind, Number, Scope, 0, 0>);
 }
 

@@ -22,7 +22,8 @@ Trace traceOfText(const std::string& text, const TraceQuery& query = {}, const R
 /// Four threads run the body, which starts on line 6, after one line of `outside`.
 Trace traceOfBody(const std::string& body, const std::string& outside = {}) {
   return traceOfText("//@ int a[8] = 10 * i\n//@ out int b[4]\n//@ k<<<1, 4>>>(a, b, 3)\n" + outside +
-                     "\n__global__ void k(int* a, int* b, int n) { int t = threadIdx.x;\n" + body + "\n}");
+                     "\n__global__ void k(int* __restrict__ a, int* const b, int n) { int t = threadIdx.x;\n" + body +
+                     "\n}");
 }
 
 /// "7: 0-3" for each step after the kernel's first line.
