@@ -342,7 +342,7 @@ void addPlot(CLI::App& app, Options& options) {
            });
   addList(command, "--buffer", "NAME", "The array to draw; repeat it for several side by side", plot.buffers);
   addValue(command, "--color-by", "WHAT",
-           "block, thread, warp, lane, reads, writes, pass, value, or threadIdx.x and its kin",
+           "block, thread, warp, lane, reads, writes, pass, value, image, or threadIdx.x and its kin",
            [&](Text text) { plot.colorBy = text; });
   command.add_flag("--readers", plot.readers, "Colour by the first reader where there is also a writer");
   addValue(command, "--row", "N", "Elements in a row (the array's own shape)",

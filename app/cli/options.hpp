@@ -80,7 +80,7 @@ struct Options {
     std::string out;
     std::string view = "elements";
     std::vector<std::string> buffers;
-    std::string colorBy = "block";
+    std::string colorBy;  // Empty for what suits the array.
     bool readers = false;
     std::uint64_t rowLength = 0;
     std::optional<std::uint64_t> slice;

@@ -66,7 +66,7 @@ int printTable(const Source& source, const Options& options) {
   const ArrayChoice choice = shown.choose(names, shown.blockNumber(options.block));
   const bool ofElements = !names.empty() || !shown.hasPositions();
 
-  const std::uint64_t parts = ofElements ? 1 : scenes::LaunchParts(shown.tiling()).count();
+  const std::uint64_t parts = ofElements ? 1 : scenes::LaunchParts(shown.cover().tiles).count();
   if (wanted.part >= parts) throw Error(fmt::format("there is no part {}; the last is {}", *wanted.part, parts - 1));
   const bool inFull = options.csv || options.json;
   if (parts > 1 && !wanted.part && (!inFull || !wanted.sortBy.empty()))

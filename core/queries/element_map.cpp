@@ -1,7 +1,6 @@
 #include "core/queries/element_map.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 
 #include "core/engine/gpu/watch.hpp"
@@ -94,11 +93,11 @@ bool mayUse(const LaunchPlan& plan, const Launch& launch, const Array& variable)
 
 class ElementMapper final : public LaunchWatcher {
  public:
-  ElementMapper(const Run& run, const ElementQuery& query)
+  ElementMapper(const Run& run, const ElementQuery& query, const std::stop_token& stop)
       : LaunchWatcher(run, query.launch),
         m_sharedBlock(query.sharedBlock),
         m_blockThreads(static_cast<std::uint32_t>(run.plan->launches.at(query.launch).block.volume())) {
-    for (const std::size_t array : query.arrays) m_subjects.push_back(prepare(run, query.launch, array));
+    for (const std::size_t array : query.arrays) m_subjects.push_back(prepare(run, query.launch, array, stop));
   }
 
   std::vector<std::shared_ptr<const ElementMap>> map(const Run& run, const ElementQuery& query,
@@ -109,6 +108,8 @@ class ElementMapper final : public LaunchWatcher {
     std::vector<std::shared_ptr<const ElementMap>> maps;
     for (const Subject& subject : m_subjects) {
       subject.map->m_timeline = timeline;
+      subject.map->m_ends->after = subject.map->m_values;
+      if (subject.map->m_array.isShared()) subject.map->m_finalValues = subject.map->m_values;
       if (subject.readTooEarly) narrowToBlock(subject);
       maps.push_back(subject.map);
     }
@@ -119,9 +120,8 @@ class ElementMapper final : public LaunchWatcher {
   struct Subject {
     std::shared_ptr<ElementMap> map;
     ElementDivider elementsOf;
-    std::shared_ptr<Bytes> sharedContents;  // These three are null unless the array is shared.
-    std::shared_ptr<Bytes> sharedDefined;
-    std::shared_ptr<std::vector<bool>> readTooEarly;
+    std::optional<ValueFollower> follower;            // Where the run has not kept the values.
+    std::shared_ptr<std::vector<bool>> readTooEarly;  // Null unless the array is shared.
   };
 
   /// A finding merges every block's copy of a shared array, and this block may have written its own in time.
@@ -138,7 +138,7 @@ class ElementMapper final : public LaunchWatcher {
     std::erase_if(subject.map->m_findings, [](const Finding& finding) { return finding.elements->count == 0; });
   }
 
-  Subject prepare(const Run& run, std::size_t launch, std::size_t array) const {
+  Subject prepare(const Run& run, std::size_t launch, std::size_t array, const std::stop_token& stop) const {
     const auto map = std::make_shared<ElementMap>();
     map->m_index = array;
     map->m_array = arrayInLaunch(*run.plan, array, launch);
@@ -149,13 +149,17 @@ class ElementMapper final : public LaunchWatcher {
     const auto overrun = std::ranges::find(map->m_findings, FindingKind::RowOverrun, &Finding::kind);
     if (overrun != map->m_findings.end()) map->m_rowLength = static_cast<std::int64_t>(overrun->rowLength);
     Subject subject{map, ElementDivider(map->m_array.type.bytes)};
-    if (!map->m_array.isShared()) {
-      map->m_contents = run.arrays.at(array).contents;
-      if (map->m_array.startsUninitialized) map->m_defined = run.arrays[array].written;
-    } else if (run.launches.at(launch).ran) {
-      map->m_contents = subject.sharedContents = std::make_shared<Bytes>(map->m_array.bytes());
-      map->m_defined = subject.sharedDefined = std::make_shared<Bytes>(map->m_array.elements());
+    if (!map->m_array.isShared()) map->m_values = map->m_finalValues = valuesAfterRun(run, array);
+    if (!run.launches.at(launch).ran) return subject;
+    if (map->m_array.isShared()) {
+      map->m_values = subject.follower.emplace(map->m_array, ArrayValues()).values();
       subject.readTooEarly = std::make_shared<std::vector<bool>>(map->m_array.elements());
+    } else if (isWrittenIn(run, launch + 1, run.launches.size(), array)) {
+      map->m_age = run.backend == Backend::Gpu ? ElementMap::Age::LaterLaunch : ElementMap::Age::ThisLaunch;
+      if (run.backend == Backend::Gpu) return subject;
+      map->m_values = map->m_ends->before.emplace(valuesBefore(run, launch, array, stop));
+      if (isWrittenIn(run, launch, launch + 1, array))
+        map->m_values = subject.follower.emplace(map->m_array, map->m_values).values();
     }
     return subject;
   }
@@ -171,7 +175,7 @@ class ElementMapper final : public LaunchWatcher {
     const auto subject = std::ranges::find(m_subjects, access.array, [](const Subject& s) { return s.map->m_index; });
     if (subject == m_subjects.end()) return;
     ElementMap& map = *subject->map;
-    if (subject->sharedContents && access.warp.block != m_sharedBlock) return;
+    if (subject->readTooEarly && access.warp.block != m_sharedBlock) return;
 
     const bool reads = access.form.kind == AccessKind::Read;
     ElementMap::Column& column = reads ? map.m_reads : map.m_writes;
@@ -182,7 +186,7 @@ class ElementMapper final : public LaunchWatcher {
       const auto [first, last] = subject->elementsOf(access, lane);
       for (std::int64_t element = first; element <= std::min(last, map.m_size - 1); ++element) {
         if (subject->readTooEarly && access.form.kind != AccessKind::Write &&
-            (!map.m_writes.used || map.m_writes.threads.as<std::uint32_t>()[element] == 0))
+            (!map.m_writes.used || map.m_writes.threads->as<std::uint32_t>()[element] == 0))
           (*subject->readTooEarly)[element] = true;
         record(column, element, firstCode + lane, moment.turn, passes[lane]);
       }
@@ -195,12 +199,12 @@ class ElementMapper final : public LaunchWatcher {
     }
     for (const unsigned lane : EachLane{access.inside | access.outside})
       if (passes[lane] < std::numeric_limits<std::uint16_t>::max()) ++passes[lane];
-    if (subject->sharedContents && !reads) keepValues(*subject, access);
+    if (subject->follower && !reads) subject->follower->follow(access);
   }
 
   void onOverrun(const RowOverrun& overrun, Moment moment) override {
     const auto subject = std::ranges::find(m_subjects, overrun.array, [](const Subject& s) { return s.map->m_index; });
-    if (subject == m_subjects.end() || (subject->sharedContents && overrun.thread.block != m_sharedBlock)) return;
+    if (subject == m_subjects.end() || (subject->readTooEarly && overrun.thread.block != m_sharedBlock)) return;
     ElementMap& map = *subject->map;
     if (overrun.rowLength != map.m_rowLength || map.m_overruns.size() >= ElementMap::kMaxStrays) return;
     map.m_overruns.try_emplace({floorDivide(overrun.element - overrun.column, overrun.rowLength), overrun.column},
@@ -209,7 +213,8 @@ class ElementMapper final : public LaunchWatcher {
 
   static void use(ElementMap::Column& column, const ElementMap& map) {
     const auto size = static_cast<std::size_t>(map.m_size);
-    if (!column.used) column = {Bytes(size * 4), Bytes(size * 4), Bytes(size * 4), Bytes(size * 2), true};
+    const auto field = [&](std::size_t bytes) { return std::make_shared<Bytes>(size * bytes); };
+    if (!column.used) column = {field(4), field(4), field(4), field(2), true};
   }
 
   /// A GPU's threads have no first, so each element has its lowest. A turn is a block, in the order of starting.
@@ -227,26 +232,27 @@ class ElementMapper final : public LaunchWatcher {
     for (std::size_t each = 0; each < m_subjects.size(); ++each) {
       const Subject& subject = m_subjects[each];
       ElementMap& map = *subject.map;
+      const auto sharedDefined = subject.readTooEarly ? std::make_shared<Bytes>(map.m_array.elements()) : nullptr;
       const auto keep = [&](ElementMap::Column& column, std::int64_t element, std::uint64_t key, std::uint32_t count) {
         const ThreadId thread = gpu::threadOfKey(key);
         const std::uint32_t slot = slotOf(thread);
         use(column, map);
         record(column, element, 1 + slot * m_blockThreads + thread.thread, slot, gpu::passOfKey(key));
-        column.repeats.as<std::uint32_t>()[element] = std::min(count - 1, kMaxRepeats);
+        column.repeats->as<std::uint32_t>()[element] = std::min(count - 1, kMaxRepeats);
+        column.spansTurns |= count > 1 && !sharedDefined;
       };
       for (std::int64_t element = 0; element < map.m_size; ++element) {
         const gpu::ElementCell& cell = watched.arrays[each].cells.as<gpu::ElementCell>()[element];
         if (cell.reader != 0) keep(map.m_reads, element, ~cell.reader, cell.reads);
         if (cell.writer == 0) continue;
         keep(map.m_writes, element, ~cell.writer, cell.writes);
-        if (subject.sharedDefined)
-          subject.sharedDefined->as<bool>()[element] = cell.finalWriter != gpu::ElementCell::kNoFinalWriter;
+        if (sharedDefined) sharedDefined->as<bool>()[element] = cell.finalWriter != gpu::ElementCell::kNoFinalWriter;
       }
-      if (subject.sharedContents) map.m_contents = watched.arrays[each].values;
+      if (sharedDefined) map.m_values = {watched.arrays[each].values, sharedDefined};
       map.m_straysAreComplete = watched.straysAreComplete;
       for (const gpu::StrayAccess& stray : watched.strays) {
         const ThreadId thread = gpu::threadOfKey(stray.thread);
-        if (stray.array != map.m_index || (subject.sharedContents && thread.block != m_sharedBlock)) continue;
+        if (stray.array != map.m_index || (sharedDefined && thread.block != m_sharedBlock)) continue;
         use(stray.reads ? map.m_reads : map.m_writes, map);
         if (!map.contains(stray.element))
           recordStray(map, stray.element, stray.reads, {thread, slotOf(thread), 1, gpu::passOfKey(stray.thread)});
@@ -257,15 +263,16 @@ class ElementMapper final : public LaunchWatcher {
 
   static void record(ElementMap::Column& column, std::int64_t element, std::uint32_t code, std::uint32_t turn,
                      std::uint16_t pass) {
-    std::uint32_t& thread = column.threads.as<std::uint32_t>()[element];
+    std::uint32_t& thread = column.threads->as<std::uint32_t>()[element];
     if (thread != 0) {
-      std::uint32_t& repeats = column.repeats.as<std::uint32_t>()[element];
+      std::uint32_t& repeats = column.repeats->as<std::uint32_t>()[element];
       if (repeats < kMaxRepeats) ++repeats;
+      if (!column.spansTurns) column.spansTurns = column.turns->as<std::uint32_t>()[element] != turn;
       return;
     }
     thread = code;
-    column.turns.as<std::uint32_t>()[element] = turn;
-    if (pass != 0) column.passes.as<std::uint16_t>()[element] = pass;
+    column.turns->as<std::uint32_t>()[element] = turn;
+    if (pass != 0) column.passes->as<std::uint16_t>()[element] = pass;
   }
 
   static void recordStray(ElementMap& map, std::int64_t element, bool reads, const Touch& touch) {
@@ -279,20 +286,7 @@ class ElementMapper final : public LaunchWatcher {
       kept = touch;
     else if (kept->count <= kMaxRepeats)
       ++kept->count;
-  }
-
-  /// A run keeps no shared memory, so its values are gathered from the writes.
-  static void keepValues(Subject& subject, const WarpAccess& access) {
-    const bool known = access.values != nullptr;
-    for (const unsigned lane : EachLane{access.inside}) {
-      const auto offset = static_cast<std::size_t>(access.offsets[lane]);
-      if (offset + access.form.bytes > subject.sharedContents->size()) continue;
-      if (known)
-        std::memcpy(subject.sharedContents->data() + offset, access.values + lane * access.form.bytes,
-                    access.form.bytes);
-      const auto [first, last] = subject.elementsOf(access, lane);
-      std::fill_n(subject.sharedDefined->as<std::uint8_t>() + first, last - first + 1, known);
-    }
+    (reads ? map.m_reads : map.m_writes).spansTurns |= kept->turn != touch.turn;
   }
 
   std::uint64_t m_sharedBlock;
@@ -304,7 +298,8 @@ class ElementMapper final : public LaunchWatcher {
 std::optional<Touch> ElementMap::touchOutside(Side side, std::int64_t element) const {
   const auto stray = m_strays.find(element);
   if (stray == m_strays.end()) return std::nullopt;
-  return side == Side::Write ? stray->second.write : stray->second.read;
+  const std::optional<Touch>& first = side == Side::Write ? stray->second.write : stray->second.read;
+  return first && first->turn < m_endTurn ? first : std::nullopt;
 }
 
 std::vector<std::int64_t> ElementMap::strayElements() const {
@@ -315,9 +310,10 @@ std::vector<std::int64_t> ElementMap::strayElements() const {
 }
 
 std::optional<FindingKind> ElementMap::findingAt(std::int64_t element) const {
-  if (!contains(element)) return m_strays.contains(element) ? std::optional(FindingKind::OutOfBounds) : std::nullopt;
+  if (!contains(element))
+    return anyTouch(Side::Write, element) ? std::optional(FindingKind::OutOfBounds) : std::nullopt;
   for (const Finding& finding : m_findings) {
-    if (!finding.elements->contains(element)) continue;
+    if (!finding.elements->contains(element) || (isOfMoment() && !hasHappened(finding.kind, element))) continue;
     // A finding merges every block's copy of a shared array, and this map shows one.
     if (m_array.isShared() && !touch(Side::Write, element) && !touch(Side::Read, element)) break;
     return finding.kind;
@@ -325,15 +321,34 @@ std::optional<FindingKind> ElementMap::findingAt(std::int64_t element) const {
   return std::nullopt;
 }
 
+bool ElementMap::hasHappened(FindingKind kind, std::int64_t element) const {
+  const auto write = touch(Side::Write, element);
+  const auto read = touch(Side::Read, element);
+  switch (kind) {
+    case FindingKind::Race: return write && (read || write->count != 1);
+    case FindingKind::RedundantWrite: return write && write->count != 1;
+    case FindingKind::InputWritten: return write.has_value();
+    default: return write || read;
+  }
+}
+
 const std::byte* ElementMap::value(std::int64_t element) const {
-  if (!m_contents || !contains(element) || m_array.type.scalar == Scalar::Other) return nullptr;
-  if (m_defined && m_defined->data()[element] == std::byte{0}) return nullptr;
-  return m_contents->data() + element * m_array.type.bytes;
+  if (!contains(element) || m_array.type.scalar == Scalar::Other) return nullptr;
+  if (m_before) {
+    const auto write = touchInside(m_writes, element);
+    if (!write) return m_before->at(element, m_array.type);
+    if (write->count == 0 || m_age == Age::LaterLaunch) return nullptr;
+  }
+  return m_values.at(element, m_array.type);
+}
+
+const std::byte* ElementMap::finalValue(std::int64_t element) const {
+  return contains(element) && m_array.type.scalar != Scalar::Other ? m_finalValues.at(element, m_array.type) : nullptr;
 }
 
 std::vector<std::shared_ptr<const ElementMap>> mapElements(const Run& run, const ElementQuery& query,
                                                            const std::stop_token& stop) {
-  return ElementMapper(run, query).map(run, query, stop);
+  return ElementMapper(run, query, stop).map(run, query, stop);
 }
 
 std::vector<std::size_t> arraysOfLaunch(const LaunchPlan& plan, std::size_t launch) {

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "core/base/integers.hpp"
+#include "core/base/tiling.hpp"
 #include "core/directives/language.hpp"
 #include "core/engine/cpu/runtime/stray_address.hpp"
 #include "core/engine/replay.hpp"
@@ -31,8 +32,6 @@ using Quotas = std::map<LaunchThread, std::uint64_t>;
 
 /// Ends a replay that has nothing more to tell.
 struct Answered : std::exception {};
-
-bool isWithin(const Dim3& index, const Dim3& size) { return index.x < size.x && index.y < size.y && index.z < size.z; }
 
 /// Picks out the accesses that a question is about.
 class Listener : public Observer {

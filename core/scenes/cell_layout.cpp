@@ -82,7 +82,7 @@ std::int64_t CellLayout::suitableWrap(std::uint64_t count, std::uint64_t blockLe
 void CellLayout::makeRoomFor(const std::vector<std::int64_t>& strays) {
   std::vector<std::int64_t> rows;
   for (const std::int64_t element : strays) {
-    const std::int64_t row = floorDivide(element, m_width);
+    const std::int64_t row = floorDivide(element, m_width * m_channels);
     if ((row < 0 || row >= dataRows()) && (rows.empty() || rows.back() != row)) rows.push_back(row);
   }
   const auto after = std::ranges::lower_bound(rows, 0);
@@ -145,6 +145,11 @@ std::optional<Cell> CellLayout::cellOf(const Dim3& position) const {
 }
 
 std::optional<std::int64_t> CellLayout::elementAt(Cell cell) const {
+  const auto place = flatPlaceAt(cell);
+  return place ? std::optional(*place * m_channels) : std::nullopt;
+}
+
+std::optional<std::int64_t> CellLayout::flatPlaceAt(Cell cell) const {
   if (m_wrapped && sliceRect(0).contains(cell)) return cell.y * m_width + cell.x;
   if (const auto position = positionAt(cell)) return signedOf(m_size.linear(*position));
   const auto stray = std::ranges::lower_bound(m_strayRows, cell.y, {}, &StrayRow::y);
@@ -155,6 +160,7 @@ std::optional<std::int64_t> CellLayout::elementAt(Cell cell) const {
 }
 
 std::optional<Cell> CellLayout::cellOfElement(std::int64_t element) const {
+  if (m_channels > 1) element = floorDivide(element, m_channels);
   const std::int64_t row = floorDivide(element, m_width);
   const std::int64_t column = element - row * m_width;
   if (row >= 0 && row < dataRows()) {

@@ -46,6 +46,10 @@ class CellLayout {
   /// A row length for `count` cells that suits a screen. In a short line it keeps blocks of `blockLength` rectangular.
   static std::int64_t suitableWrap(std::uint64_t count, std::uint64_t blockLength);
 
+  /// Puts this many consecutive elements in each cell, as the channels of a pixel. It must come before makeRoomFor.
+  void setChannels(std::int64_t channels) { m_channels = channels; }
+  std::int64_t channels() const { return m_channels; }
+
   /// Adds rows above and below for elements (rising) outside the data. Long empty stretches shrink to one row.
   void makeRoomFor(const std::vector<std::int64_t>& strays);
   /// Adds columns to the left and the right of data that has one slice.
@@ -62,7 +66,7 @@ class CellLayout {
 
   std::optional<Dim3> positionAt(Cell cell) const;
   std::optional<Cell> cellOf(const Dim3& position) const;
-  /// By flat index, which may lie outside the data.
+  /// By flat index, which may lie outside the data. A cell with channels gives its first.
   std::optional<std::int64_t> elementAt(Cell cell) const;
   std::optional<Cell> cellOfElement(std::int64_t element) const;
   /// Whether the elements along this row of the page count up by one.
@@ -86,6 +90,7 @@ class CellLayout {
     std::int64_t y;
   };
 
+  std::optional<std::int64_t> flatPlaceAt(Cell cell) const;
   std::int64_t dataRows() const { return m_height * static_cast<std::int64_t>(m_size.z); }
   std::int64_t leftOfStrays(std::int64_t row) const { return row < 0 ? 0 : sliceRect(m_slices - 1).x; }
 
@@ -93,6 +98,7 @@ class CellLayout {
   bool m_wrapped = false;
   std::int64_t m_width = 1;  // Of one slice.
   std::int64_t m_height = 0;
+  std::int64_t m_channels = 1;
   std::int64_t m_firstSlice = 0;
   std::int64_t m_slices = 1;
   std::int64_t m_across = 1;

@@ -10,7 +10,7 @@
 namespace gridlens::scenes {
 namespace {
 
-constexpr std::array kColouringNames{"block", "thread", "warp", "lane", "reads", "writes", "pass", "value"};
+constexpr std::array kColouringNames{"block", "thread", "warp", "lane", "reads", "writes", "pass", "value", "image"};
 
 std::vector<Colouring> colouringsWhere(bool (*applies)(Colouring)) {
   std::vector<Colouring> found;
@@ -62,6 +62,16 @@ std::uint32_t builtInOf(ThreadId thread, const Dim3& grid, const Dim3& block, st
     case 1: return grid.indexOf(thread.block)[axis];
     case 2: return block[axis];
     default: return grid[axis];
+  }
+}
+
+std::uint64_t numberOfThread(Colouring colouring, ThreadId thread, const Dim3& grid, const Dim3& block) {
+  switch (colouring) {
+    case Colouring::Block: return thread.block;
+    case Colouring::Thread: return thread.thread;
+    case Colouring::Warp: return thread.thread / kWarpSize;
+    case Colouring::Lane: return thread.thread % kWarpSize;
+    default: return builtInOf(thread, grid, block, builtInNumber(colouring));
   }
 }
 

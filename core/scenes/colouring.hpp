@@ -18,6 +18,7 @@ enum class Colouring {  // NOLINT(readability-enum-initial-value)
   Writes,
   Pass,
   Value,
+  Image,
   FirstBuiltIn,  // The twelve follow, in the order of kBuiltInNames.
   Multiprocessor = FirstBuiltIn + 12,
   Order
@@ -44,6 +45,9 @@ constexpr int builtInNumber(Colouring colouring) {
 }
 /// One of a thread's built-in values, by its index into kBuiltInNames.
 std::uint32_t builtInOf(ThreadId thread, const Dim3& grid, const Dim3& block, std::size_t builtIn);
+
+/// What a colouring makes of a thread, for one for which isOfThread holds.
+std::uint64_t numberOfThread(Colouring colouring, ThreadId thread, const Dim3& grid, const Dim3& block);
 
 /// Where an amount lies on the ramp between two others.
 Shade rampShade(double amount, double lowest, double highest);

@@ -1,14 +1,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <cstring>
 #include <map>
 #include <utility>
 
-#include "core/base/lanes.hpp"
 #include "core/base/words.hpp"
 #include "core/queries/element_map.hpp"
+#include "core/scenes/element_shading.hpp"
 #include "core/scenes/pictures.hpp"
 #include "core/scenes/wording.hpp"
 
@@ -40,37 +38,30 @@ Mark markFor(FindingKind kind) {
   }
 }
 
-template <class Visit>
-void forEachElement(std::int64_t first, std::int64_t end, const std::stop_token& stop, Visit visit) {
-  constexpr std::int64_t kBetweenChecks = 1 << 16;
-  for (std::int64_t from = first; from < end; from += kBetweenChecks) {
-    throwIfCancelled(stop);
-    for (std::int64_t element = from; element < std::min(end, from + kBetweenChecks); ++element) visit(element);
-  }
+/// An array that is shaped like a colour image is drawn in the image's rows, unless something else is asked for.
+bool hasRowsOfPixels(const ElementMap& map, const ElementStyle& style) {
+  return channelsOf(map.array()) > 1 && !style.slice && style.rowLength == 0 && map.overruns().empty();
 }
 
 class ElementPicture final : public Picture {
  public:
   ElementPicture(std::shared_ptr<const ElementMap> map, const Launch& launch, const ElementStyle& style,
-                 const std::stop_token& stop)
+                 const CountScale& counts, const std::stop_token& stop)
       : m_map(std::move(map)),
         m_array(m_map->array()),
         m_grid(launch.grid),
         m_block(launch.block),
         m_colouring(style.colouring),
         m_side(sideToShow(*m_map, style)),
-        m_shades(static_cast<std::size_t>(m_map->size())) {
+        m_channels(m_colouring == Colouring::Image && hasRowsOfPixels(*m_map, style) ? channelsOf(m_array) : 1),
+        m_shading(*m_map, launch, {m_colouring, m_side, m_channels, counts}, stop) {
     layOut(style);
     writeTitle();
-    if (isOfThread(m_colouring))
-      shadeByThread(stop);
-    else if (m_colouring == Colouring::Value)
-      shadeByValue(stop);
-    else
-      shadeByCount(stop);
+    if (const auto scale = m_shading.legend()) legend.push_back(*scale);
     markFindings(stop);
     markOverruns();
-    explainPlainShades();
+    std::ranges::copy(m_shading.plainEntries(), std::back_inserter(legend.back().entries));
+    isImage = m_colouring == Colouring::Image;
     hasTwoSides = (isOfThread(m_colouring) || m_colouring == Colouring::Pass) && m_map->has(Side::Read) &&
                   m_map->has(Side::Write);
   }
@@ -79,18 +70,23 @@ class ElementPicture final : public Picture {
     const auto start = layout.hasPlainRows() && !xs.empty() && xs.front() >= 0 && xs.back() < layout.rowLength()
                            ? layout.elementAt({0, y})
                            : std::nullopt;
-    if (start && turns == kAllTurns && m_map->contains(*start) && m_map->contains(*start + xs.back())) {
-      const Shade* row = m_shades.as<Shade>() + *start;
-      for (const std::int64_t x : xs) *shades++ = row[x];
+    if (m_map->isOfMoment()) turns = kAllTurns;
+    if (start && turns == kAllTurns && m_map->contains(*start) && m_map->contains(*start + xs.back() * m_channels)) {
+      for (const std::int64_t x : xs) *shades++ = m_shading.shadeOf(*start + x * m_channels);
       return;
     }
     for (const std::int64_t x : xs) {
-      const auto element = start ? *start + x : layout.elementAt({x, y});
+      const auto element = start ? *start + x * m_channels : layout.elementAt({x, y});
       const Touch* beside = element ? nullptr : overrunAt({x, y});
       *shades++ = element                          ? shadeOf(*element, turns)
                   : beside && beside->turn < turns ? shades::kBesideRow
                                                    : shades::kNothing;
     }
+  }
+
+  Rgb colourAt(Cell cell) const override {
+    const auto element = layout.elementAt(cell);
+    return element && m_map->contains(*element) ? m_shading.colourOf(*element) : 0;
   }
 
   CellText textAt(Cell cell) const override {
@@ -101,8 +97,10 @@ class ElementPicture final : public Picture {
     CellText text{.corner = vocabularyOf(m_array.language).subscripts == SubscriptStyle::Fortran
                                 ? m_array.subscript(*element).substr(m_array.name.size())
                                 : fmt::format("[{}]", *element)};
-    if (m_colouring == Colouring::Value) {
-      text.main = shortValue(m_map->value(*element));
+    if (showsValues(m_colouring)) {
+      for (std::int64_t channel = 0; channel < m_channels; ++channel)
+        if (const std::byte* value = m_map->value(*element + channel))
+          appendListed(text.main, shortValueText(m_array.type, value), ",");
     } else if (const auto touch = m_map->touch(m_side, *element)) {
       text.main = touchText(*touch);
     }
@@ -116,15 +114,18 @@ class ElementPicture final : public Picture {
                          m_array.subscript(elementFor(cell)));
     const auto element = elementAt(cell);
     if (!element) return {};
-    std::string text = m_array.subscript(*element);
-    if (const std::byte* value = m_map->value(*element)) text += " = " + valueText(m_array.type, value);
-    if (const auto kind = m_map->findingAt(*element)) text += ": " + stateText(*kind);
-    if (!m_map->anyTouch(m_side, *element)) return text + "\nnot touched in this launch";
+    std::string text;
+    for (std::int64_t channel = 0; channel < (m_map->contains(*element) ? m_channels : 1); ++channel)
+      appendListed(text, stateOf(*element + channel), "\n");
+    if (!m_map->anyTouch(m_side, *element))
+      return text + (m_map->isOfMoment() ? "\nnot touched so far" : "\nnot touched in this launch");
     for (const Side side : {Side::Write, Side::Read}) {
       const auto touch = m_map->touch(side, *element);
       if (!touch) continue;
       text += fmt::format("\n{}{} by {}", side == Side::Write ? "written" : "read",
-                          touch->count > 1 ? fmt::format(" {} times, first", countText(touch->count)) : "",
+                          touch->count > 1    ? fmt::format(" {} times, first", countText(touch->count))
+                          : touch->count == 0 ? " first"
+                                              : "",
                           threadText(touch->thread, m_grid, m_block, m_array.language));
     }
     return text;
@@ -148,6 +149,7 @@ class ElementPicture final : public Picture {
   }
 
   std::uint64_t blockAt(Cell cell) const override {
+    if (isImage) return kNoBlock;
     const auto element = layout.elementAt(cell);
     const auto touch = element && m_map->contains(*element) ? m_map->touch(m_side, *element) : std::nullopt;
     return touch ? touch->thread.block : kNoBlock;
@@ -164,6 +166,19 @@ class ElementPicture final : public Picture {
   }
 
  private:
+  /// "c[5] = 15: race"
+  std::string stateOf(std::int64_t element) const {
+    std::string text = m_array.subscript(element);
+    const auto spell = [&](const std::byte* value) { return value ? valueText(m_array.type, value) : ""; };
+    const std::string now = spell(m_map->value(element));
+    if (!now.empty()) text += " = " + now;
+    if (m_map->isOverwrittenLater() && !m_map->isOfMoment())
+      if (const std::string last = spell(m_map->finalValue(element)); last != now)
+        text += " (" + last + " after the last launch)";
+    if (const auto kind = m_map->findingAt(element)) text += ": " + stateText(*kind);
+    return text;
+  }
+
   void layOut(const ElementStyle& style) {
     const auto count = static_cast<std::uint64_t>(m_map->size());
     Dim3 size{count};
@@ -172,6 +187,11 @@ class ElementPicture final : public Picture {
       size.y = m_array.shape[m_array.shape.size() - 2];
       size.z = count / size.x / size.y;
     }
+    if (hasRowsOfPixels(*m_map, style)) {
+      const auto across = static_cast<std::uint64_t>(channelsOf(m_array) / m_channels);
+      size = {m_array.shape[1] * across, m_array.shape[0]};
+      cellAspect = 1 / static_cast<double>(across);
+    }
     // Rows that a column left are drawn as rows, whatever the array's shape.
     const auto left = static_cast<std::uint64_t>(m_map->rowLength());
     const bool showsOverruns = !m_map->overruns().empty() && (!style.slice || size.z <= 1) &&
@@ -179,12 +199,14 @@ class ElementPicture final : public Picture {
     if (showsOverruns) size = count % left == 0 ? Dim3{left, count / left} : Dim3{count};
     const std::int64_t wrap = showsOverruns ? m_map->rowLength() : style.rowLength;
     layout = {size, wrap != 0 ? wrap : CellLayout::suitableWrap(count, m_block.volume()), style.slice};
+    layout.setChannels(m_channels);
     if (showsOverruns) makeRoomForOverruns();
-    const std::vector<std::int64_t> strays = m_map->strayElements();
+    std::vector<std::int64_t> strays = m_map->strayElements();
     layout.makeRoomFor(strays);
     if (layout.sliceCount() <= kMaxOutlinedSlices) edges = layout.outlinesOf({kOrigin, size});
     if (!layout.isWrapped()) tickUnit = {static_cast<std::int64_t>(m_block.x), static_cast<std::int64_t>(m_block.y)};
 
+    std::erase_if(strays, [&](std::int64_t element) { return !m_map->anyTouch(m_side, element); });
     const auto before = static_cast<Count>(std::ranges::lower_bound(strays, 0) - strays.begin());
     const std::string atLeast = m_map->straysAreComplete() ? "" : "at least ";
     if (before > 0) appendListed(alert, atLeast + countText(before) + " before the start");
@@ -209,7 +231,8 @@ class ElementPicture final : public Picture {
     const auto found = m_map->overruns().find({cell.y, cell.x});
     const bool hasRoom =
         layout.sliceCount() == 1 && layout.bounds().contains(cell) && (cell.x < 0 || cell.x >= layout.rowLength());
-    return found != m_map->overruns().end() && hasRoom ? &found->second : nullptr;
+    const bool exists = found != m_map->overruns().end() && found->second.turn < m_map->endTurn();
+    return exists && hasRoom ? &found->second : nullptr;
   }
 
   std::int64_t elementFor(Cell beside) const { return beside.y * layout.rowLength() + beside.x; }
@@ -232,12 +255,13 @@ class ElementPicture final : public Picture {
   }
 
   std::string touchText(const Touch& touch) const {
-    return threadCellText(m_colouring, m_colouring == Colouring::Block ? touch.thread.thread : numberFor(touch),
-                          m_block);
+    const auto number = m_colouring == Colouring::Block ? touch.thread.thread : m_shading.numberFor(touch);
+    return number ? threadCellText(m_colouring, *number, m_block) : "";
   }
 
   void writeTitle() {
     key = title = m_array.name;
+    if (m_channels > 1) key += " as pixels";
     explainThreadCells(m_colouring, *this);
     subtitle = m_array.type.spelling;
     if (vocabularyOf(m_array.language).subscripts == SubscriptStyle::Fortran)
@@ -245,83 +269,7 @@ class ElementPicture final : public Picture {
     else
       for (const std::uint64_t length : m_array.shape) subtitle += fmt::format("[{}]", length);
     if (m_array.isShared()) subtitle += ", shared in " + blockText(m_map->sharedBlock(), m_grid);
-    if (m_colouring != Colouring::Value && m_map->has(m_side))
-      subtitle += m_side == Side::Write ? ", writes" : ", reads";
-  }
-
-  std::uint64_t numberFor(const Touch& touch) const {
-    switch (m_colouring) {
-      case Colouring::Block: return touch.thread.block;
-      case Colouring::Thread: return touch.thread.thread;
-      case Colouring::Warp: return touch.thread.thread / kWarpSize;
-      case Colouring::Lane: return touch.thread.thread % kWarpSize;
-      case Colouring::Reads:
-      case Colouring::Writes: return touch.count;
-      case Colouring::Pass: return touch.pass;
-      default: return builtInOf(touch.thread, m_grid, m_block, builtInNumber(m_colouring));
-    }
-  }
-
-  void shadeTouches(const ColourScale scale, const std::stop_token& stop) {
-    auto* shades = m_shades.as<Shade>();
-    forEachElement(0, m_map->size(), stop, [&](std::int64_t element) {
-      if (const auto touch = m_map->touch(m_side, element))
-        shades[element] = scale.ofNumber(numberFor(*touch));
-      else
-        shades[element] = m_map->touch(opposite(m_side), element) ? shades::kOtherSide : shades::kUntouched;
-    });
-  }
-
-  void shadeByThread(const std::stop_token& stop) {
-    const ColourScale scale = ColourScale::ofThreads(m_colouring, m_grid, m_block);
-    shadeTouches(scale, stop);
-    if (!m_map->has(m_side)) return;
-    LegendSection& section = legend.emplace_back(threadLegend(m_colouring, m_grid, m_block));
-    if (m_colouring != Colouring::Block) return;
-    section.title = vocabularyOf(m_array.language).block;
-    if (const std::uint64_t block = m_map->sharedBlock(); m_array.isShared())
-      section.entries = {{placeText(block, m_grid), scale.ofNumber(block)}};
-  }
-
-  void shadeByCount(const std::stop_token& stop) {
-    std::uint64_t lowest = std::numeric_limits<std::uint64_t>::max();
-    std::uint64_t highest = 0;
-    forEachElement(0, m_map->size(), stop, [&](std::int64_t element) {
-      if (const auto touch = m_map->touch(m_side, element)) {
-        lowest = std::min(lowest, numberFor(*touch));
-        highest = std::max(highest, numberFor(*touch));
-      }
-    });
-    const bool byPass = m_colouring == Colouring::Pass;
-    const ColourScale scale = byPass ? ColourScale::categories(0, highest) : ColourScale::ramp(lowest, highest);
-    shadeTouches(scale, stop);
-    if (lowest <= highest) legend.push_back(scale.legend(labelOf(m_colouring) + (byPass ? "" : " of " + title)));
-  }
-
-  void shadeByValue(const std::stop_token& stop) {
-    const std::byte* lowest = nullptr;
-    const std::byte* highest = nullptr;
-    double low = std::numeric_limits<double>::infinity();
-    double high = -low;
-    forEachElement(0, m_map->size(), stop, [&](std::int64_t element) {
-      const std::byte* value = m_map->value(element);
-      const double amount = value != nullptr ? valueAt(m_array.type, value) : NAN;
-      if (!std::isfinite(amount)) return;
-      if (amount < low) std::tie(low, lowest) = std::pair(amount, value);
-      if (amount > high) std::tie(high, highest) = std::pair(amount, value);
-    });
-    auto* shades = m_shades.as<Shade>();
-    forEachElement(0, m_map->size(), stop, [&](std::int64_t element) {
-      if (const std::byte* value = m_map->value(element)) {
-        const double amount = valueAt(m_array.type, value);
-        shades[element] = std::isfinite(amount) ? rampShade(amount, low, high) : shades::kOtherSide;
-      } else {
-        shades[element] = shades::kUntouched;
-      }
-    });
-    const std::string heading = "final value of " + title;
-    if (low == high) legend.push_back({heading, {{shortValue(lowest), rampShade(low, low, high)}}});
-    if (low < high) legend.push_back({heading, {}, shortValue(lowest), shortValue(highest)});
+    if (!showsValues(m_colouring) && m_map->has(m_side)) subtitle += m_side == Side::Write ? ", writes" : ", reads";
   }
 
   void markFindings(const std::stop_token& stop) {
@@ -329,6 +277,7 @@ class ElementPicture final : public Picture {
     std::map<FindingKind, Count> counts;
     const auto mark = [&](std::int64_t element, FindingKind kind) {
       ++counts[kind];
+      if (kind == FindingKind::Unwritten) m_shading.noteNeverWritten(element);
       if (const auto cell = layout.cellOfElement(element)) marks.set(*cell, markFor(kind));
     };
     std::int64_t first = m_map->size();
@@ -340,13 +289,15 @@ class ElementPicture final : public Picture {
     forEachElement(std::max<std::int64_t>(first, 0), std::min(end, m_map->size()), stop, [&](std::int64_t element) {
       if (const auto kind = m_map->findingAt(element)) mark(element, *kind);
     });
-    for (const auto& stray : m_map->strays()) mark(stray.first, FindingKind::OutOfBounds);
+    for (const auto& stray : m_map->strays())
+      if (m_map->findingAt(stray.first)) mark(stray.first, FindingKind::OutOfBounds);
 
     LegendSection& section = legend.emplace_back();
     for (const auto& [kind, count] : counts) {
       const Shade under = kind == FindingKind::OutOfBounds ? shades::kStray
-                          : kind == FindingKind::Unwritten ? shades::kUntouched
-                                                           : shades::kPlain;
+                          : kind == FindingKind::Unwritten ? shades::kNeverWritten
+                          : kind == FindingKind::Race      ? shades::kPlain
+                                                           : shades::kOfMark;
       const auto finding = std::ranges::find(m_map->findings(), kind, &Finding::kind);
       const bool isListed = finding != m_map->findings().end();
       const bool isOfHost = isListed && !finding->launch && finding->line != 0;
@@ -360,19 +311,6 @@ class ElementPicture final : public Picture {
     }
   }
 
-  void explainPlainShades() {
-    const auto uses = [&](Shade shade) {
-      return m_map->size() > 0 && std::memchr(m_shades.data(), shade, m_shades.size());
-    };
-    std::vector<LegendEntry>& entries = legend.back().entries;
-    const bool byValue = m_colouring == Colouring::Value;
-    const char* otherSide = m_side == Side::Write ? "only read" : "only written";
-    if (uses(shades::kOtherSide)) entries.push_back({byValue ? "not finite" : otherSide, shades::kOtherSide});
-    const bool saidAlready = std::ranges::count(entries, Mark::Unwritten, &LegendEntry::mark) > 0;
-    if (uses(shades::kUntouched) && !saidAlready)
-      entries.push_back({byValue ? "no value" : "not touched", shades::kUntouched});
-  }
-
   /// Whether the target names an element of this array, and of this block's copy if it is shared.
   bool holds(const Target& target) const {
     return target.element && target.element->buffer == m_array.name &&
@@ -382,22 +320,24 @@ class ElementPicture final : public Picture {
   /// The element of the array, or the one outside it that was touched, in a cell.
   std::optional<std::int64_t> elementAt(Cell cell) const {
     const auto element = layout.elementAt(cell);
-    return element && (m_map->contains(*element) || m_map->strays().contains(*element)) ? element : std::nullopt;
+    if (!element || m_map->contains(*element)) return element;
+    return strayFrom(*element);
+  }
+
+  /// The first channel of a cell outside the array that was touched.
+  std::optional<std::int64_t> strayFrom(std::int64_t first) const {
+    for (std::int64_t element = first; element < first + m_channels; ++element)
+      if (m_map->anyTouch(m_side, element)) return element;
+    return std::nullopt;
   }
 
   Shade shadeOf(std::int64_t element, std::uint32_t turns) const {
     const bool inside = m_map->contains(element);
-    if (inside && turns == kAllTurns) return m_shades.as<Shade>()[element];
-    const auto touch = m_map->anyTouch(m_side, element);
+    if (inside && turns == kAllTurns) return m_shading.shadeOf(element);
+    const auto touch = m_map->anyTouch(m_side, inside ? element : strayFrom(element).value_or(element));
     const bool revealed = touch && touch->turn < turns;
-    if (inside) return revealed ? m_shades.as<Shade>()[element] : shades::kNotYet;
+    if (inside) return revealed ? m_shading.shadeOf(element) : shades::kNotYet;
     return revealed ? shades::kStray : shades::kNothing;
-  }
-
-  std::string shortValue(const std::byte* value) const {
-    if (value == nullptr) return {};
-    const std::string exact = valueText(m_array.type, value);
-    return m_array.type.isFloating() && exact.size() > 6 ? fmt::format("{:.4g}", valueAt(m_array.type, value)) : exact;
   }
 
   std::shared_ptr<const ElementMap> m_map;
@@ -406,14 +346,26 @@ class ElementPicture final : public Picture {
   Dim3 m_block;
   Colouring m_colouring;
   Side m_side;
-  Bytes m_shades;
+  std::int64_t m_channels;  // Elements in a cell.
+  ElementShading m_shading;
 };
 
 }  // namespace
 
 SharedPicture elementPicture(std::shared_ptr<const ElementMap> map, const Launch& launch, const ElementStyle& style,
                              const std::stop_token& stop) {
-  return std::make_shared<ElementPicture>(std::move(map), launch, style, stop);
+  return elementPictures({std::move(map)}, launch, style, stop).front();
+}
+
+std::vector<SharedPicture> elementPictures(const std::vector<std::shared_ptr<const ElementMap>>& maps,
+                                           const Launch& launch, const ElementStyle& style,
+                                           const std::stop_token& stop) {
+  CountScale counts{.isOfSeveral = maps.size() > 1};
+  for (const auto& map : maps) counts.include(*map, style.colouring, sideToShow(*map, style), stop);
+  std::vector<SharedPicture> pictures;
+  pictures.reserve(maps.size());
+  for (const auto& map : maps) pictures.push_back(std::make_shared<ElementPicture>(map, launch, style, counts, stop));
+  return pictures;
 }
 
 Target targetOf(const ElementMap& map, std::int64_t element) {

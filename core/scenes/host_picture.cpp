@@ -130,7 +130,7 @@ class HostPicture final : public Picture {
       if (finding.launch || finding.kind == FindingKind::Unwritten) continue;
       const LegendEntry look =
           finding.severity == Severity::Error     ? LegendEntry{"error", shades::kStray, Mark::Faulting}
-          : finding.severity == Severity::Warning ? LegendEntry{"warning", shades::kPlain, Mark::SuspectCall}
+          : finding.severity == Severity::Warning ? LegendEntry{"warning", shades::kOfMark, Mark::SuspectCall}
                                                   : LegendEntry{"note", shades::kPlainAlternate};
       const auto isOnLine = [&](const Row& row) { return row.line == finding.line && row.line != 0; };
       const auto row = std::ranges::find_if(m_rows, isOnLine);

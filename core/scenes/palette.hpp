@@ -9,11 +9,10 @@
 
 namespace gridlens::scenes {
 
-using Rgb = std::uint32_t;  // 0xRRGGBB
-
-/// Paul Tol's "light" scheme, made to stay distinct under colour blindness and to carry black labels.
+/// Paul Tol's "light" scheme, made to stay distinct under colour blindness and to carry black labels. A
+/// purple stands for its olive, which a projector shows much like its pear.
 inline constexpr std::array<Rgb, shades::kCategories> kCategoryColours{0x77aadd, 0xeedd88, 0x44bb99, 0xffaabb,
-                                                                       0x99ddff, 0xbbcc33, 0xee8866, 0xaaaa00};
+                                                                       0x99ddff, 0xbbcc33, 0xee8866, 0xaa77bb};
 
 enum Stroke : unsigned { kRising = 1, kFalling = 2, kAcross = 4, kDown = 8, kDots = 16 };
 

@@ -15,6 +15,8 @@ namespace gridlens::scenes {
 /// A colour by its meaning. The theme says what it looks like, so a picture outlives a change of theme.
 using Shade = std::uint8_t;
 
+using Rgb = std::uint32_t;  // 0xRRGGBB
+
 namespace shades {
 inline constexpr Shade kNothing = 0;  // No cell is here.
 inline constexpr Shade kUntouched = 1;
@@ -28,6 +30,10 @@ inline constexpr Shade kPartlyWorking = 8;
 inline constexpr Shade kBesideRow = 9;
 inline constexpr Shade kNotRun = 10;
 inline constexpr Shade kUndefined = 11;
+inline constexpr Shade kOwnColour = 12;  // A pixel of an image: see Picture::colourAt.
+inline constexpr Shade kNoPixel = 13;    // Where an image has no value. It is no grey.
+inline constexpr Shade kNeverWritten = 14;
+inline constexpr Shade kOfMark = 15;  // In a legend, for a pattern that may lie on any colour: a tint of its own ink.
 inline constexpr Shade kFirstCategory = 16;
 inline constexpr int kCategories = 8;
 inline constexpr Shade kFirstOfRamp = 32;
@@ -52,6 +58,7 @@ struct LegendSection {
   std::string lowest;  // The ends of a ramp, if there is one.
   std::string highest;
   std::string note;
+  bool isGrey = false;  // The ramp runs from black to white.
 
   bool operator==(const LegendSection&) const = default;
 };
@@ -79,6 +86,8 @@ class Picture {
 
   /// The shades of cells `xs` (rising) of row `y`, when Play has done `turns`.
   virtual void shadeRow(std::int64_t y, std::span<const std::int64_t> xs, std::uint32_t turns, Shade* shades) const = 0;
+  /// The colour of a cell whose shade is kOwnColour.
+  virtual Rgb colourAt(Cell /*cell*/) const { return 0; }
   virtual CellText textAt(Cell cell) const = 0;
   /// A sentence for the tooltip and the screen reader. Empty where there is no cell.
   virtual std::string describe(Cell cell) const = 0;
@@ -127,6 +136,7 @@ class Picture {
   CellLayout layout;
   Cell tickUnit{1, 1};
   bool blocksAreRegular = false;  // Each is `tickUnit` cells, from the corner on.
+  bool isImage = false;           // Lines between its cells would spoil it.
   bool hasTwoSides = false;       // Its first readers would give it other colours than its first writers.
   CellMask marks;
   std::vector<Region> regions;
@@ -149,7 +159,8 @@ struct Sheet {
   std::vector<std::string> heading;
   std::shared_ptr<const Timeline> timeline;  // The turns that Play reveals; null if the pictures have none.
 
-  /// One legend for all the pictures. They mostly share their colours, and what they share is said once.
+  /// One legend for all the pictures. They mostly share their colours, and what they share is said once, so no two
+  /// entries have the same colour.
   std::vector<LegendSection> legend() const;
   /// An element in view stands for the thread that it is coloured by. Empty if the target's element is not in view.
   std::optional<Target> ownerOf(const Target& target) const;

@@ -2,7 +2,7 @@
 
 #include <stop_token>
 
-#include "core/base/tiling.hpp"
+#include "core/model/block_cover.hpp"
 #include "core/model/hosted_run.hpp"
 #include "core/scenes/colouring.hpp"
 
@@ -21,11 +21,21 @@ struct ElementStyle {
   bool ofReaders = false;                  // Whom to show where an array has both writers and readers.
   std::int64_t rowLength = 0;              // Wraps the flat order at this length; 0 for the array's own shape.
   std::optional<std::uint64_t> slice;      // Empty for all.
+
+  bool operator==(const ElementStyle&) const = default;
 };
 
 /// One array, coloured by who touched it or by what it holds.
 SharedPicture elementPicture(std::shared_ptr<const ElementMap> map, const Launch& launch, const ElementStyle& style,
                              const std::stop_token& stop);
+/// The same for several, with one scale for their counts.
+std::vector<SharedPicture> elementPictures(const std::vector<std::shared_ptr<const ElementMap>>& maps,
+                                           const Launch& launch, const ElementStyle& style,
+                                           const std::stop_token& stop);
+/// 3 or 4 for an array that is shaped like a colour image, else 1.
+std::int64_t channelsOf(const Array& array);
+/// Whether somebody who has chosen no colouring would expect to see the array as an image.
+bool looksLikeImage(const Array& array);
 /// What to select for an element: one of a shared array comes with its block.
 Target targetOf(const ElementMap& map, std::int64_t element);
 
@@ -41,6 +51,16 @@ bool fitsAllSlices(const Tiling& tiling);
 /// around the part in view. Where that takes too many threads, the blocks are a plain chequerboard. Throws Error.
 Sheet tilingSheet(const Tiling& tiling, const TilingStyle& style, const RunOptions& options,
                   const std::stop_token& stop);
+/// The same for a launch that has run. Where its blocks have tiles of their own, it shows those, and the threads that
+/// reached each element.
+Sheet tilingSheet(const BlockCover& cover, const TilingStyle& style, const RunOptions& options,
+                  const std::stop_token& stop);
+/// Where the target's thread, or else its block, stands in the tiling.
+std::optional<Dim3> positionOf(const BlockCover& cover, const Target& target);
+/// What a block covers, and the Ceiling arithmetic of each axis, a line each.
+std::vector<std::string> describeCover(const BlockCover& cover);
+/// The overhang and its share, and what rounding down would leave.
+std::string describeOverhang(const BlockCover& cover);
 /// A cell for each block, coloured by where or when the device ran it.
 Sheet placementSheet(Placement placement, const Dim3& grid, Colouring colouring);
 

@@ -1,9 +1,12 @@
 #include "core/scenes/rows.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
+#include "core/queries/block_cover.hpp"
 #include "core/queries/element_map.hpp"
 #include "core/queries/thread_map.hpp"
 #include "core/scenes/pictures.hpp"
@@ -40,7 +43,8 @@ class ElementRows final : public Rows {
     const std::int64_t element = elementAt(row);
     switch (column) {
       case kElement: return static_cast<double>(element);
-      case kValue: return m_map->value(element) ? valueAt(m_map->array().type, m_map->value(element)) : kNoNumber;
+      case kValue:
+        return m_map->finalValue(element) ? valueAt(m_map->array().type, m_map->finalValue(element)) : kNoNumber;
       case kState: return stateOf(element);
       case kWrites:
       case kReads: {
@@ -57,7 +61,8 @@ class ElementRows final : public Rows {
   std::string text(std::uint32_t row, std::size_t column) const override {
     const std::int64_t element = elementAt(row);
     if (column == kElement) return m_map->array().subscript(element);
-    if (column == kValue) return m_map->value(element) ? valueText(m_map->array().type, m_map->value(element)) : "";
+    if (column == kValue)
+      return m_map->finalValue(element) ? valueText(m_map->array().type, m_map->finalValue(element)) : "";
     if (column != kState) return Rows::text(row, column);
     const int state = stateOf(element);
     return state < kFindingKinds ? stateText(static_cast<FindingKind>(state)) : kPlainStates.at(state - kFindingKinds);
@@ -115,21 +120,20 @@ class ElementRows final : public Rows {
 
 class PositionRows final : public Rows {
  public:
-  PositionRows(const Tiling& tiling, const Box& box, const RunOptions& options, const std::stop_token& stop)
-      : Rows({{"x", Kind::Whole, "blockIdx.x * blockDim.x + threadIdx.x"},
-              {"y", Kind::Whole, "blockIdx.y * blockDim.y + threadIdx.y"},
-              {"z", Kind::Whole, "blockIdx.z * blockDim.z + threadIdx.z"},
-              {"state", Kind::State, "Whether a thread and an element meet here"}},
-             "the thread at this position, as the diagnostic kernel reported it"),
-        m_tiling(tiling),
-        m_reach(tiling.reach()),
+  PositionRows(const BlockCover& cover, const Box& box, const RunOptions& options, const std::stop_token& stop)
+      : Rows(columnsFor(cover), cover.hasOwnTiles()
+                                    ? "the thread that reached this element"
+                                    : "the thread at this position, as the diagnostic kernel reported it"),
+        m_cover(cover),
+        m_tiling(cover.tiles),
+        m_reach(m_tiling.reach()),
         m_box(box) {
-    if (const auto refusal = checkLaunch(*options.device, tiling.grid, tiling.block)) throw Error(refusal->reason);
-    if (isWithin(box.origin, m_reach)) m_map = mapThreads(tiling, box, options, stop);
+    if (const auto refusal = checkLaunch(*options.device, cover.grid, cover.block)) throw Error(refusal->reason);
+    if (!cover.hasOwnTiles() && isWithin(box.origin, m_reach)) m_map = mapThreads(m_tiling, box, options, stop);
     const auto places = static_cast<std::uint32_t>(box.size.volume());
     for (std::uint32_t place = 0; place < places; ++place) {
       const Dim3 position = positionIn(place);
-      if (isWithin(position, m_reach) || isWithin(position, tiling.extent)) m_places.push_back(place);
+      if (isWithin(position, m_reach) || isWithin(position, m_tiling.extent)) m_places.push_back(place);
     }
   }
 
@@ -140,6 +144,13 @@ class PositionRows final : public Rows {
     if (column < kState) return static_cast<double>(position[static_cast<int>(column)]);
     if (!isWithin(position, m_reach)) return column == kState ? kUncovered : kNoNumber;
     if (column == kState) return isWithin(position, m_tiling.extent) ? kInside : kOutside;
+    if (m_cover.hasOwnTiles()) {
+      constexpr std::size_t kAxes = 3;  // threadIdx comes first.
+      const auto owner = ownerAt(m_cover, position);
+      if (!owner && column < kFirstBuiltIn + kAxes) return kNoNumber;
+      return builtInOf(owner.value_or(ThreadId{m_cover.blockAt(position), 0}), m_cover.grid, m_cover.block,
+                       column - kFirstBuiltIn);
+    }
     return m_map.cells[m_map.window.size.linear(offsetOf(position))][column - kFirstBuiltIn];
   }
 
@@ -151,13 +162,16 @@ class PositionRows final : public Rows {
 
   Target targetAt(std::uint32_t row) const override {
     const Dim3 position = positionIn(m_places[row]);
-    return isWithin(position, m_reach) ? Target::ofThread({m_tiling.blockAt(position), m_tiling.threadAt(position)})
-                                       : Target{};
+    if (!isWithin(position, m_reach)) return {};
+    if (!m_cover.hasOwnTiles()) return Target::ofThread({m_tiling.blockAt(position), m_tiling.threadAt(position)});
+    const auto owner = ownerAt(m_cover, position);
+    return owner ? Target::ofThread(*owner) : Target::ofBlock(m_cover.blockAt(position));
   }
 
   std::optional<std::uint32_t> rowOf(const Target& target) const override {
-    if (!target.block) return std::nullopt;
-    const Dim3 offset = offsetOf(m_tiling.positionOf(*target.block, target.thread.value_or(0)));
+    const auto position = positionOf(m_cover, target);
+    if (!position) return std::nullopt;
+    const Dim3 offset = offsetOf(*position);
     if (!isWithin(offset, m_box.size)) return std::nullopt;
     const auto found = std::ranges::lower_bound(m_places, m_box.size.linear(offset));
     if (found == m_places.end() || *found != m_box.size.linear(offset)) return std::nullopt;
@@ -172,6 +186,16 @@ class PositionRows final : public Rows {
   static constexpr double kInside = 2;
   static constexpr std::array kStates{"uncovered", "outside", "inside"};
 
+  static std::vector<Column> columnsFor(const BlockCover& cover) {
+    std::vector<Column> columns;
+    for (const std::string axis : {"x", "y", "z"})
+      columns.push_back({axis, Kind::Whole,
+                         cover.hasOwnTiles() ? "The place among the tiles of " + cover.array
+                                             : fmt::format("blockIdx.{0} * blockDim.{0} + threadIdx.{0}", axis)});
+    columns.push_back({"state", Kind::State, "Whether a block and an element meet here"});
+    return columns;
+  }
+
   Dim3 positionIn(std::uint32_t place) const {
     const Dim3 offset = m_box.size.indexOf(place);
     return {m_box.origin.x + offset.x, m_box.origin.y + offset.y, m_box.origin.z + offset.z};
@@ -182,6 +206,7 @@ class PositionRows final : public Rows {
     return {position.x - m_box.origin.x, position.y - m_box.origin.y, position.z - m_box.origin.z};
   }
 
+  BlockCover m_cover;
   Tiling m_tiling;
   Dim3 m_reach;
   Box m_box;
@@ -209,7 +234,12 @@ SharedRows elementRows(std::shared_ptr<const ElementMap> map, const Launch& laun
 }
 
 SharedRows positionRows(const Tiling& tiling, const Box& box, const RunOptions& options, const std::stop_token& stop) {
-  return std::make_shared<PositionRows>(tiling, box, options, stop);
+  return positionRows(BlockCover{.grid = tiling.grid, .block = tiling.block, .tiles = tiling}, box, options, stop);
+}
+
+SharedRows positionRows(const BlockCover& cover, const Box& box, const RunOptions& options,
+                        const std::stop_token& stop) {
+  return std::make_shared<PositionRows>(cover, box, options, stop);
 }
 
 LaunchParts::LaunchParts(const Tiling& tiling) : m_span(tiling.span()) {

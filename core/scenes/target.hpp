@@ -30,6 +30,7 @@ struct Target {
 
   bool operator==(const Target&) const = default;
   bool empty() const { return *this == Target{}; }
+  bool isOnlyLine() const { return line != 0 && !element && !block; }
   std::optional<ThreadId> threadId() const {
     return block && thread ? std::optional(ThreadId{*block, *thread}) : std::nullopt;
   }

@@ -6,6 +6,7 @@
 #include "core/platform/parallel.hpp"
 #include "core/queries/thread_map.hpp"
 #include "core/scenes/pictures.hpp"
+#include "core/scenes/tiled_picture.hpp"
 #include "core/scenes/wording.hpp"
 
 namespace gridlens::scenes {
@@ -29,38 +30,16 @@ std::uint64_t reportedNumber(Colouring colouring, const BuiltIns& report) {
   }
 }
 
-/// The overhang and its share, and what rounding down would leave.
-std::string totalsOf(const Tiling& tiling) {
-  const std::string text = fmt::format(
-      "{} for {}: {}", quantityText(tiling.threads(), "thread"), quantityText(tiling.extent.volume(), "element"),
-      tiling.outside() == 0
-          ? "none outside"
-          : fmt::format("{} outside ({})", countText(tiling.outside()), shareText(tiling.outside(), tiling.threads())));
-  if (tiling.uncovered() > 0)
-    return fmt::format("{}, {} uncovered unless the kernel loops.", text, quantityText(tiling.uncovered(), "element"));
-  if (tiling.uncoveredIfRoundedDown() == 0) return text + '.';
-  return fmt::format("{}. Rounding down would leave {} uncovered.", text, countText(tiling.uncoveredIfRoundedDown()));
-}
-
-class TilingPicture final : public Picture {
+class TilingPicture final : public TiledPicture {
  public:
   TilingPicture(const Tiling& tiling, const TilingStyle& style, const RunOptions& options, const std::stop_token& stop)
-      : m_tiling(tiling),
+      : TiledPicture(tiling, style),
+        m_tiling(tiling),
         m_reach(tiling.reach()),
         m_colouring(style.colouring),
         m_canRun(!checkLaunch(*options.device, tiling.grid, tiling.block)) {
-    const Dim3 span = tiling.span();
-    const std::uint64_t length = span.x <= 2 * tiling.extent.x ? tiling.extent.x : span.x;
-    layout = CellLayout(span, CellLayout::suitableWrap(length, tiling.block.x),
-                        fitsAllSlices(tiling) ? style.slice : style.slice.value_or(0));
-    key = "tiling";
-    explainThreadCells(m_colouring, *this);
     title = "extent " + sizeText(tiling.extent);
     subtitle = fmt::format("block {}, grid {}", sizeText(tiling.block), sizeText(tiling.grid));
-    if (!layout.isWrapped()) {
-      tickUnit = {static_cast<std::int64_t>(tiling.block.x), static_cast<std::int64_t>(tiling.block.y)};
-      blocksAreRegular = layout.sliceCount() == 1 && tiling.threads() > 0;
-    }
 
     if (m_canRun)
       m_window = windowFor(style.inView.value_or(layout.bounds()));
@@ -72,13 +51,7 @@ class TilingPicture final : public Picture {
     } else if (tiling.threads() > 0) {
       legend.push_back({.entries = {{"threads", shades::kPlain}}, .note = m_canRun ? "zoom in for colours" : ""});
     }
-
-    edges = layout.outlinesOf({kOrigin, tiling.extent});
-    markDifference(m_reach, tiling.extent, Mark::Overhang);
-    markDifference(tiling.extent, m_reach, Mark::Uncovered);
-    std::vector<LegendEntry>& entries = legend.emplace_back().entries;
-    if (tiling.outside() > 0) entries.push_back({"past the data's edge", shades::kPlain, Mark::Overhang});
-    if (tiling.uncovered() > 0) entries.push_back({"no thread here", shades::kUntouched, Mark::Uncovered});
+    explainMisfit(tiling);
   }
 
   bool wouldImproveFor(const CellRect& inView) const override {
@@ -198,18 +171,6 @@ class TilingPicture final : public Picture {
     }
   }
 
-  /// Marks what lies within `size` and not within `without`.
-  void markDifference(Dim3 size, Dim3 without, Mark mark) {
-    if (without.volume() == 0) without = {0, size.y, size.z};
-    for (int axis = 2; axis >= 0; --axis) {
-      if (size[axis] <= without[axis]) continue;
-      Box box{kOrigin, size};
-      box.origin[axis] = size[axis] = without[axis];
-      box.size[axis] -= without[axis];
-      for (const CellRect& rect : layout.rectsOf(box)) regions.push_back({rect, mark});
-    }
-  }
-
   Shade plainShadeAt(Cell cell, bool chequered) const {
     const auto position = layout.positionAt(cell);
     if (!position) return shades::kNothing;
@@ -246,11 +207,18 @@ bool fitsAllSlices(const Tiling& tiling) {
 
 Sheet tilingSheet(const Tiling& tiling, const TilingStyle& style, const RunOptions& options,
                   const std::stop_token& stop) {
-  const Dim3 span = tiling.span();
+  return tilingSheet(BlockCover{.grid = tiling.grid, .block = tiling.block, .tiles = tiling}, style, options, stop);
+}
+
+Sheet tilingSheet(const BlockCover& cover, const TilingStyle& style, const RunOptions& options,
+                  const std::stop_token& stop) {
+  const Dim3 span = cover.tiles.span();
   if (std::max({span.x, span.y, span.z}) > std::uint64_t{1} << 48)
     throw Error("this launch is far past any device's limits, and too large to draw");
-  Sheet sheet{{std::make_shared<TilingPicture>(tiling, style, options, stop)}, describeAxes(tiling)};
-  sheet.heading.push_back(totalsOf(tiling));
+  Sheet sheet{{cover.hasOwnTiles() ? ownTilesPicture(cover, style)
+                                   : std::make_shared<TilingPicture>(cover.tiles, style, options, stop)},
+              describeCover(cover)};
+  sheet.heading.push_back(describeOverhang(cover));
   return sheet;
 }
 

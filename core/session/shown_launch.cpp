@@ -3,13 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <mutex>
 
+#include "core/base/words.hpp"
+#include "core/queries/block_cover.hpp"
 #include "core/queries/element_map.hpp"
 #include "core/queries/footprint.hpp"
 #include "core/queries/gpu/placement.hpp"
 #include "core/queries/hardware/block_shapes.hpp"
 #include "core/queries/hardware/launch_occupancy.hpp"
 #include "core/queries/hardware/traffic.hpp"
+#include "core/queries/line_reach.hpp"
 #include "core/queries/thread_activity.hpp"
 #include "core/scenes/wording.hpp"
 
@@ -47,6 +51,21 @@ LitCells cellsOf(const std::vector<Footprint>& footprints, const scenes::Sheet& 
     });
     lit.push_back(mask);
   }
+  return lit;
+}
+
+/// "Line 12 is run by 1000 threads, and touches a, b."
+LitLine summaryOfLine(const ShownLaunch& shown, int line, const LineReach& reach) {
+  LitLine lit{.otherLaunch = reach.otherLaunch};
+  std::string names;
+  for (const auto& [array, block] : reach.arrays) {
+    lit.arrays.push_back(array);
+    appendListed(names, shown.plan().arrays[array].name);
+  }
+  lit.caption = reach.threads == 0
+                    ? fmt::format("No thread of this launch runs line {}.", line)
+                    : fmt::format("Line {} is run by {}, and touches {}.", line,
+                                  scenes::quantityText(reach.threads, "thread"), names.empty() ? "no array" : names);
   return lit;
 }
 
@@ -97,14 +116,51 @@ ElementMaps ShownLaunch::mapElements(const ArrayChoice& choice, const std::stop_
 
 scenes::Sheet ShownLaunch::elementSheet(const ElementMaps& maps, const scenes::ElementStyle& style,
                                         const std::stop_token& stop) const {
-  scenes::Sheet sheet{.timeline = maps.front()->timeline()};
-  for (const auto& map : maps) sheet.pictures.push_back(scenes::elementPicture(map, launch(), style, stop));
-  return withCaveat(sheet, *this);
+  return withCaveat({scenes::elementPictures(maps, launch(), style, stop), {}, maps.front()->timeline()}, *this);
+}
+
+ElementMaps ShownLaunch::mapsAt(const ElementMaps& maps, std::uint32_t turns, const std::stop_token& stop) const {
+  return turns == scenes::kAllTurns ? maps : mapsUntil(*run, index, maps, turns, true, stop);
+}
+
+ElementMaps ShownLaunch::sketchAt(const ElementMaps& maps, std::uint32_t turns, scenes::Colouring colouring,
+                                  const std::stop_token& stop) const {
+  using enum scenes::Colouring;
+  ElementMaps sketch = mapsUntil(*run, index, maps, turns, false, stop);
+  const auto hasColours = [&](const std::shared_ptr<const ElementMap>& map) {
+    if (colouring == Value || colouring == Image) return map->knowsValues();
+    return (colouring != Reads || map->knowsCounts(Side::Read)) &&
+           (colouring != Writes || map->knowsCounts(Side::Write));
+  };
+  if (std::ranges::all_of(sketch, &ElementMap::isExact) || !std::ranges::all_of(sketch, hasColours)) sketch.clear();
+  return sketch;
+}
+
+scenes::Colouring ShownLaunch::usualColouring(const std::vector<std::size_t>& arrays) const {
+  const auto isImage = [&](std::size_t array) { return scenes::looksLikeImage(plan().arrays[array]); };
+  return std::ranges::any_of(arrays, isImage) ? scenes::Colouring::Image : scenes::Colouring::Block;
+}
+
+BlockCover ShownLaunch::cover(const std::stop_token& stop) const {
+  static std::mutex mutex;
+  static std::weak_ptr<const Run> lastRun;
+  static std::size_t lastIndex = 0;
+  static BlockCover last;
+  {
+    const std::scoped_lock lock(mutex);
+    if (lastRun.lock() == run && lastIndex == index) return last;
+  }
+  BlockCover found = findBlockCover(*run, index, stop);
+  const std::scoped_lock lock(mutex);
+  lastRun = run;
+  lastIndex = index;
+  last = found;
+  return found;
 }
 
 scenes::Sheet ShownLaunch::tilingSheet(const scenes::TilingStyle& style, const RunOptions& options,
                                        const std::stop_token& stop) const {
-  if (!isOfPlacement(style.colouring)) return scenes::tilingSheet(tiling(), style, options, stop);
+  if (!isOfPlacement(style.colouring)) return scenes::tilingSheet(cover(stop), style, options, stop);
   return scenes::placementSheet(placeBlocks(tiling(), options, stop), launch().grid, style.colouring);
 }
 
@@ -123,7 +179,8 @@ scenes::SharedRows ShownLaunch::elementRows(const ArrayChoice& oneArray, const s
 
 scenes::SharedRows ShownLaunch::positionRows(std::uint64_t part, const RunOptions& options,
                                              const std::stop_token& stop) const {
-  return scenes::positionRows(tiling(), scenes::LaunchParts(tiling()).box(part), options, stop);
+  const BlockCover covered = cover(stop);
+  return scenes::positionRows(covered, scenes::LaunchParts(covered.tiles).box(part), options, stop);
 }
 
 LaunchTraffic ShownLaunch::traffic(const std::stop_token& stop) const {
@@ -160,8 +217,8 @@ LitCells ShownLaunch::touchedBy(const scenes::Target& target, const ArrayChoice&
   const auto inView = sheet.ownerOf(target);
   const scenes::Target owned = inView ? *inView : withOwner(target, stop);
   if (owned.element && !owned.thread) return {};
-  const FootprintQuery query{index,       choice.arrays, choice.sharedBlock,
-                             owned.block, owned.thread,  owned.block ? 0 : owned.line};
+  if (owned.isOnlyLine()) return elementsOfLine(owned.line, choice, sheet, stop).cells;
+  const FootprintQuery query{index, choice.arrays, choice.sharedBlock, owned.block, owned.thread};
   return cellsOf(traceFootprints(*run, query, stop), sheet);
 }
 
@@ -173,6 +230,33 @@ LitCells ShownLaunch::touchedBy(const PlayStep& step, const ArrayChoice& choice,
   else
     std::tie(query.firstTurn, query.endTurn) = std::pair(step.firstTurn, step.endTurn);
   return cellsOf(traceFootprints(*run, query, stop), sheet);
+}
+
+LitLine ShownLaunch::elementsOfLine(int line, const ArrayChoice& choice, const scenes::Sheet& sheet,
+                                    const std::stop_token& stop) const {
+  const LineReach reach = traceLine(*run, {index, line, choice.arrays, choice.sharedBlock}, stop);
+  LitLine lit = summaryOfLine(*this, line, reach);
+  lit.cells = cellsOf(reach.footprints, sheet);
+  for (const auto& [array, block] : reach.arrays)
+    if (plan().arrays[array].isShared() && !lit.block) lit.block = block;
+  return lit;
+}
+
+LitLine ShownLaunch::threadsOfLine(int line, std::uint64_t block, const scenes::Sheet& sheet,
+                                   const std::stop_token& stop) const {
+  const LineReach reach = traceLine(*run, {index, line}, stop);
+  LitLine lit = summaryOfLine(*this, line, reach);
+  const scenes::CellLayout& grid = sheet.pictures.at(0)->layout;
+  const auto blocks = std::make_shared<scenes::CellMask>(grid.bounds());
+  const auto lanes = std::make_shared<scenes::CellMask>(sheet.pictures.at(1)->layout.bounds());
+  for (const auto& [number, warps] : reach.lanes) {
+    if (!lit.block) lit.block = number;
+    if (const auto cell = grid.cellOf(launch().grid.indexOf(number))) blocks->set(*cell, scenes::Mark::Lit);
+    for (std::int64_t warp = 0; number == block && warp < std::ssize(warps); ++warp)
+      for (const unsigned lane : EachLane{warps[warp]}) lanes->set({lane, warp}, scenes::Mark::Lit);
+  }
+  lit.cells = {blocks, lanes};
+  return lit;
 }
 
 }  // namespace gridlens

@@ -22,6 +22,16 @@ using ElementMaps = std::vector<std::shared_ptr<const ElementMap>>;
 /// The cells to light in each picture of a sheet.
 using LitCells = std::vector<std::shared_ptr<const scenes::CellMask>>;
 
+/// What a line of the source lights in a sheet, and where else to look for it.
+struct LitLine {
+  LitCells cells;
+  std::string caption;
+  std::vector<std::size_t> arrays;  // All that it touches.
+  /// The first block that ran it, or for an element sheet the first in which it touched a shared array.
+  std::optional<std::uint64_t> block;
+  std::optional<std::size_t> otherLaunch;  // One whose kernel has the line, if this one's lacks it.
+};
+
 /// One launch of a finished run, and the pictures and tables that the window and the commands show of it. Any thread
 /// may ask. What takes a stop token runs a kernel again, and throws Error or Cancelled.
 struct ShownLaunch {
@@ -32,6 +42,7 @@ struct ShownLaunch {
   bool exists() const { return run && index < run->plan->launches.size(); }
   const LaunchPlan& plan() const { return *run->plan; }
   const Launch& launch() const { return run->plan->launches.at(index); }
+  /// A thread on each position. cover() says what the kernel really does.
   Tiling tiling() const { return {extentOf(*run, index), launch().block, launch().grid}; }
   /// A Triton thread has no position of its own, so there is no tiling to show.
   bool hasPositions() const { return plan().traits().hasThreads; }
@@ -52,6 +63,17 @@ struct ShownLaunch {
   ElementMaps mapElements(const ArrayChoice& choice, const std::stop_token& stop = {}) const;
   scenes::Sheet elementSheet(const ElementMaps& maps, const scenes::ElementStyle& style,
                              const std::stop_token& stop = {}) const;
+  /// The maps of the whole launch as they stand when Play has done `turns`.
+  ElementMaps mapsAt(const ElementMaps& maps, std::uint32_t turns, const std::stop_token& stop = {}) const;
+  /// A stand-in for those that takes no replay. Its colours are right, but it lacks some counts or values. Empty if
+  /// the colours would need them, or if mapsAt is just as quick.
+  ElementMaps sketchAt(const ElementMaps& maps, std::uint32_t turns, scenes::Colouring colouring,
+                       const std::stop_token& stop = {}) const;
+  /// For somebody who has chosen none.
+  scenes::Colouring usualColouring(const std::vector<std::size_t>& arrays) const;
+
+  /// How the blocks shared out the data. Every account of the overhang goes by it, and the last one is remembered.
+  BlockCover cover(const std::stop_token& stop = {}) const;
   /// `options` are for the diagnostic kernel, as in positionRows.
   scenes::Sheet tilingSheet(const scenes::TilingStyle& style, const RunOptions& options,
                             const std::stop_token& stop = {}) const;
@@ -59,7 +81,7 @@ struct ShownLaunch {
   scenes::Sheet threadSheet(const scenes::ThreadSurvey& survey, std::uint64_t block) const;
 
   scenes::SharedRows elementRows(const ArrayChoice& oneArray, const std::stop_token& stop = {}) const;
-  /// `part` is one of LaunchParts.
+  /// `part` is one of the LaunchParts of the cover's tiles.
   scenes::SharedRows positionRows(std::uint64_t part, const RunOptions& options,
                                   const std::stop_token& stop = {}) const;
 
@@ -78,6 +100,11 @@ struct ShownLaunch {
                      const std::stop_token& stop) const;
   LitCells touchedBy(const PlayStep& step, const ArrayChoice& choice, const scenes::Sheet& sheet,
                      const std::stop_token& stop) const;
+  /// The elements that a line touched, in the functions that it calls too.
+  LitLine elementsOfLine(int line, const ArrayChoice& choice, const scenes::Sheet& sheet,
+                         const std::stop_token& stop) const;
+  /// The blocks and threads that ran a line, in the thread sheet of `block`.
+  LitLine threadsOfLine(int line, std::uint64_t block, const scenes::Sheet& sheet, const std::stop_token& stop) const;
 };
 
 }  // namespace gridlens

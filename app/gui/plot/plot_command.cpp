@@ -17,7 +17,8 @@
 namespace gridlens::gui {
 namespace {
 
-Colouring colouringOf(const cli::Options::Plot& wanted) {
+std::optional<Colouring> colouringOf(const cli::Options::Plot& wanted) {
+  if (wanted.colorBy.empty()) return std::nullopt;
   if (wanted.colorBy == "program") return Colouring::Block;
   std::string names;
   for (const Colouring each : wanted.view == "elements" ? elementColourings()
@@ -27,22 +28,6 @@ Colouring colouringOf(const cli::Options::Plot& wanted) {
     appendListed(names, nameOf(each));
   }
   throw Error("for the " + wanted.view + " view --color-by takes " + names + ", not '" + wanted.colorBy + "'");
-}
-
-Sheet sheetOf(const ShownLaunch& shown, const cli::Options& options, Colouring colouring) {
-  const cli::Options::Plot& wanted = options.plot;
-  const auto block = shown.blockNumber(options.block);
-  if (wanted.view == "tiling") {
-    if (!shown.hasPositions())
-      throw Error("a Triton thread has no position of its own to draw; --view elements shows each program's tile");
-    return shown.tilingSheet({colouring, wanted.slice}, shown.diagnosticOptions());
-  }
-  if (wanted.view == "threads") {
-    const ThreadSurvey survey = shown.surveyThreads();
-    return shown.threadSheet(survey, block.value_or(survey.mostTellingBlock));
-  }
-  return shown.elementSheet(shown.mapElements(shown.choose(wanted.buffers, block)),
-                            {colouring, wanted.readers, static_cast<std::int64_t>(wanted.rowLength), wanted.slice});
 }
 
 /// How many turns Play has done after the wanted step.
@@ -55,13 +40,41 @@ std::uint32_t turnsOf(const Sheet& sheet, const cli::Options::Plot& wanted) {
   return *wanted.step + 1 == stops.size() ? kAllTurns : stops[*wanted.step];
 }
 
+Sheet sheetOf(const ShownLaunch& shown, const cli::Options& options, std::optional<Colouring> colouring) {
+  const cli::Options::Plot& wanted = options.plot;
+  const auto block = shown.blockNumber(options.block);
+  if (wanted.view == "tiling") {
+    if (!shown.hasPositions())
+      throw Error("a Triton thread has no position of its own to draw; --view elements shows each program's tile");
+    return shown.tilingSheet({colouring.value_or(Colouring::Block), wanted.slice}, shown.diagnosticOptions());
+  }
+  if (wanted.view == "threads") {
+    const ThreadSurvey survey = shown.surveyThreads();
+    return shown.threadSheet(survey, block.value_or(survey.mostTellingBlock));
+  }
+  const ArrayChoice choice = shown.choose(wanted.buffers, block);
+  const ElementStyle style{colouring.value_or(shown.usualColouring(choice.arrays)), wanted.readers,
+                           static_cast<std::int64_t>(wanted.rowLength), wanted.slice};
+  ElementMaps maps = shown.mapElements(choice);
+  Sheet whole = shown.elementSheet(maps, style);
+  const std::uint32_t turns = turnsOf(whole, wanted);
+  if (turns == kAllTurns) return whole;
+  // As in the window, the shared arrays are those of the block that has just run.
+  const std::uint64_t running =
+      turns == 0 ? choice.sharedBlock : whole.timeline->blocks[whole.timeline->turns[turns - 1].slot];
+  const auto isShared = [&](std::size_t array) { return shown.plan().arrays[array].isShared(); };
+  if (!block && running != choice.sharedBlock && std::ranges::any_of(choice.arrays, isShared))
+    maps = shown.mapElements({choice.arrays, running});
+  return shown.elementSheet(shown.mapsAt(maps, turns), style);
+}
+
 void plotSheet(const Sheet& sheet, const cli::Options::Plot& wanted, QSize size) {
   std::uint64_t depth = 1;
   for (const SharedPicture& picture : sheet.pictures) depth = std::max(depth, picture->layout.size().z);
   if (wanted.slice >= depth)
     throw Error("there is no slice " + std::to_string(*wanted.slice) + "; the last is " + std::to_string(depth - 1));
   Board board;
-  board.setTurns(turnsOf(sheet, wanted));
+  if (wanted.view == "threads") board.setTurns(turnsOf(sheet, wanted));
   board.setSheet(sheet);
   board.exportTo(qs(wanted.out), size);
 }
@@ -114,7 +127,7 @@ void plot(const Source& source, const cli::Options& options) {
   const cli::Options::Plot& wanted = options.plot;
   // Wrong usage is told before a long run.
   Plot::formatOf(qs(wanted.out));
-  const Colouring colouring = colouringOf(wanted);
+  const auto colouring = colouringOf(wanted);
   if (wanted.step && !isAmong(wanted.view, "elements threads"))
     throw Error("--step works with --view elements or threads");
   const QSize size(static_cast<int>(wanted.size.x), static_cast<int>(wanted.size.y));
@@ -131,7 +144,7 @@ void plot(const Source& source, const cli::Options& options) {
       runToShow(source, options.run, options.launch, wanted.buffers.empty() ? "" : wanted.buffers.front(),
                 cli::ProgressLine().listener());
   if (isAmong(wanted.view, "elements tiling threads")) {
-    plotSheet(sheetOf(shown.asWritten(), options, colouring), wanted, size);
+    plotSheet(sheetOf(wanted.view == "tiling" ? shown : shown.asWritten(), options, colouring), wanted, size);
     return;
   }
   const auto chart = chartOf(shown, source, options);

@@ -25,7 +25,9 @@ Sharing shareInColumns(const QRect& room, const std::vector<SharedPicture>& pict
   const int width = room.width() / columns;
   const auto cellsOf = [&](int nth) {
     const CellRect bounds = pictures[nth]->layout.bounds();
-    return QSizeF(static_cast<double>(bounds.width), static_cast<double>(bounds.height)).expandedTo({1, 1});
+    return QSizeF(static_cast<double>(bounds.width) * std::min(pictures[nth]->cellAspect, 1.0),
+                  static_cast<double>(bounds.height))
+        .expandedTo({1, 1});
   };
   const auto widestCell = [&](int nth) {
     return std::min(std::max(width - frame, 1.0) / cellsOf(nth).width(), kLargestFittedCell * theme.scale);
@@ -100,9 +102,18 @@ void Board::setSheet(Sheet sheet) {
 }
 
 void Board::setMessage(const QString& message) {
+  m_caption.clear();
   setSheet({});
   m_message = message;
   setAccessibleDescription(message);
+}
+
+void Board::setCaption(const QString& caption) {
+  if (std::exchange(m_caption, caption) != caption) arrange();
+}
+
+QString Board::textAbove() const {
+  return (m_caption.isEmpty() ? m_heading : m_heading + QStringList{m_caption}).join('\n');
 }
 
 void Board::setTurns(std::uint32_t turns) {
@@ -119,10 +130,10 @@ Board::Page Board::layOut(QSize size, const Paints& paints) const {
   const int margin = theme.scaled(8);
   QRect room = QRect(QPoint(0, 0), size).adjusted(margin / 2, margin / 2, -margin, 0);
   Page page;
-  if (!m_heading.isEmpty()) {
+  if (!textAbove().isEmpty()) {
     page.heading = room.adjusted(margin, margin / 2, 0, 0);
     page.heading.setHeight(
-        QFontMetrics(paints.font()).boundingRect(page.heading, Qt::TextWordWrap, m_heading.join('\n')).height());
+        QFontMetrics(paints.font()).boundingRect(page.heading, Qt::TextWordWrap, textAbove()).height());
     room.setTop(page.heading.bottom() + margin);
   }
   if (pictures().empty()) return page;
@@ -152,7 +163,7 @@ void Board::arrange() {
 void Board::paintSurround(QPainter& painter, const Page& page, const Paints& paints) const {
   painter.setFont(paints.font());
   painter.setPen(paints.theme().text);
-  painter.drawText(page.heading, Qt::TextWordWrap | Qt::TextDontClip, m_heading.join('\n'));
+  painter.drawText(page.heading, Qt::TextWordWrap | Qt::TextDontClip, textAbove());
   page.legend.paint(painter, page.legendCorner, paints);
 }
 

@@ -17,6 +17,8 @@ class Board : public QWidget {
   void setSheet(Sheet sheet);
   /// Takes the pictures' place.
   void setMessage(const QString& message);
+  /// A line under the heading, about what is selected. It outlives a change of sheet.
+  void setCaption(const QString& caption);
   void setTurns(std::uint32_t turns);
   void forgetZooms();
 
@@ -25,6 +27,7 @@ class Board : public QWidget {
   /// One for each picture.
   std::span<Canvas* const> canvases() const { return std::span(m_canvases).first(pictures().size()); }
   const QStringList& heading() const { return m_heading; }
+  const QString& caption() const { return m_caption; }
   const QString& message() const { return m_message; }
   QStringList legendTexts() const { return m_page.legend.texts(); }
 
@@ -51,6 +54,7 @@ class Board : public QWidget {
     QPoint legendCorner;
   };
 
+  QString textAbove() const;
   Page layOut(QSize size, const Paints& paints) const;
   void arrange();
   void paintSurround(QPainter& painter, const Page& page, const Paints& paints) const;
@@ -59,6 +63,7 @@ class Board : public QWidget {
   Sheet m_sheet;
   std::vector<Canvas*> m_canvases;  // Spare ones are hidden, and keep their zooms.
   QStringList m_heading;
+  QString m_caption;
   QString m_message;
   std::uint32_t m_turns = kAllTurns;
   Page m_page;

@@ -24,7 +24,8 @@ double fittingSide(const Camera::Scene& scene) {
 /// Cells are square, except where that would leave a long thin picture a mere line, or where their shape means
 /// nothing and a little stretch fills the room.
 QSizeF cellSize(const Camera::Scene& scene, double side) {
-  if (scene.aspect != 1)
+  if (scene.aspect < 1) return {side * scene.aspect, side};  // The channels of a square pixel.
+  if (scene.aspect > 1)
     return {
         std::max(side * scene.aspect, std::min(scene.room.width() / rectOf(scene.bounds).width(), 90 * scene.scale)),
         side};

@@ -15,7 +15,7 @@ constexpr double kMaxNumberedCells = 8000;
 struct NumberedCell {
   QRectF rect;
   CellText text;
-  Shade shade;
+  QRgb colour;
   bool isMarked;
 };
 
@@ -113,8 +113,8 @@ bool paintCellNumbers(QPainter& painter, const Picture& picture, const Viewport&
       longestCorner = std::max<qsizetype>(longestCorner, std::ssize(text.corner));
       if (longest > 0 && sizeToFit(longest) < smallest) return false;
       if (!picture.isRevealed({x, y}, turns)) continue;
-      cells.push_back({viewport.pixelsOf(CellRect::of({x, y})), std::move(text), picture.shadeAt({x, y}),
-                       picture.markAt({x, y}) != Mark::None});
+      cells.push_back({viewport.pixelsOf(CellRect::of({x, y})), std::move(text),
+                       paints.colour(picture.shadeAt({x, y}), picture, {x, y}), picture.markAt({x, y}) != Mark::None});
     }
   }
 
@@ -133,7 +133,7 @@ bool paintCellNumbers(QPainter& painter, const Picture& picture, const Viewport&
       if ((cell.text.*part).empty()) continue;
       typesetter.add(
           qs(before + cell.text.*part), {cell.rect.center().x(), cell.rect.top() + cell.rect.height() * down},
-          withAlpha(paints.textOn(cell.shade), alpha), cell.isMarked ? QColor(paints.colour(cell.shade)) : QColor());
+          withAlpha(Paints::textOnColour(cell.colour), alpha), cell.isMarked ? QColor(cell.colour) : QColor());
     }
     typesetter.finish();
   };

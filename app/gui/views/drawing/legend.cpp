@@ -21,7 +21,11 @@ Legend::Legend(const Sheet& sheet, const Paints& paints, Qt::Orientation flow, i
 void Legend::add(const LegendSection& section) {
   const std::size_t first = m_items.size();
   if (!section.title.empty()) m_items.push_back({Item::Kind::Title, qs(section.title)});
-  if (!section.lowest.empty()) m_items.push_back({Item::Kind::Ramp, qs(section.lowest), qs(section.highest)});
+  if (!section.lowest.empty())
+    m_items.push_back({.kind = Item::Kind::Ramp,
+                       .text = qs(section.lowest),
+                       .highest = qs(section.highest),
+                       .isGrey = section.isGrey});
   for (const LegendEntry& entry : section.entries)
     m_items.push_back({Item::Kind::Swatch, qs(entry.text), {}, entry.shade, entry.mark});
   if (!section.note.empty()) m_items.push_back({Item::Kind::Note, qs(section.note)});
@@ -73,14 +77,15 @@ void Legend::paint(QPainter& painter, QPoint corner, const Paints& paints) const
       const bool marked = item.mark != Mark::None;
       painter.fillRect(swatch, marked ? paints.ink(item.mark) : withAlpha(theme.text, 110));
       const QRect inside = swatch.adjusted(1, 1, -1, -1);
-      painter.fillRect(inside, QColor(paints.colour(item.shade)));
+      painter.fillRect(inside, QColor(paints.colour(item.shade, item.mark)));
       if (marked) paints.fillPattern(painter, inside, item.mark);
       rect.setLeft(rect.left() + rect.height() + 1);
     } else if (item.kind == Item::Kind::Ramp) {
       for (int x = 0; x < rect.width(); x += 2) {
         const auto shade = static_cast<Shade>(shades::kFirstOfRamp + x * shades::kRampSteps / rect.width());
         painter.fillRect(QRect(rect.left() + x, rect.top() + inset, rect.width() - x, rect.height() / 2 - inset),
-                         QColor(paints.colour(shade)));
+                         QColor(item.isGrey ? mix(Qt::black, Qt::white, static_cast<double>(x) / rect.width())
+                                            : paints.colour(shade)));
       }
       rect.setTop(rect.center().y());
     }

@@ -26,6 +26,7 @@ class Legend {
     QString highest;  // Of a ramp, whose lowest is the text.
     Shade shade = shades::kNothing;
     Mark mark = Mark::None;
+    bool isGrey = false;  // Of a ramp.
     bool startsSection = false;
     QRect rect;
   };

@@ -10,6 +10,8 @@
 namespace gridlens::gui {
 namespace {
 
+constexpr double kTintOfMark = 0.5;
+
 /// Viridis, whose lightness rises evenly.
 constexpr std::array<QRgb, 9> kRampColours{0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c,
                                            0x28ae80, 0x5ec962, 0xaddc30, 0xfde725};
@@ -36,6 +38,9 @@ Paints::Paints(Theme theme, bool isVector)
   m_colours[shades::kBesideRow] = mix(paper, ink(Mark::BesideRow), 0.14);
   m_colours[shades::kUndefined] = mix(paper, ink(Mark::Undefined), 0.2);
   m_colours[shades::kNotRun] = mix(paper, m_theme.text, 0.5);
+  m_colours[shades::kNeverWritten] = mix(paper, QColor(0xf0b849), 0.2);
+  m_colours[shades::kNoPixel] = mix(paper, QColor(0x3f8fd9), 0.3);
+  m_colours[shades::kOfMark] = mix(paper, ink(Mark::SuspectCall), kTintOfMark);
   m_colours[shades::kPlain] = QColor(0xb7c7d8).rgb();
   m_colours[shades::kPlainAlternate] = QColor(0x9db1c7).rgb();
   m_colours[shades::kWorking] = QColor(kCategoryColours[0]).rgb();
@@ -50,7 +55,13 @@ Paints::Paints(Theme theme, bool isVector)
   }
 }
 
-QColor Paints::textOn(Shade shade) const { return qGray(colour(shade)) > 125 ? QColor(0x15181c) : QColor(Qt::white); }
+QRgb Paints::colour(Shade shade, Mark mark) const {
+  return shade == shades::kOfMark ? mix(m_theme.background, ink(mark), kTintOfMark) : colour(shade);
+}
+
+QColor Paints::textOn(Shade shade) const { return textOnColour(colour(shade)); }
+
+QColor Paints::textOnColour(QRgb colour) { return qGray(colour) > 125 ? QColor(0x15181c) : QColor(Qt::white); }
 
 QColor Paints::ink(Mark mark) const {
   if (const auto own = ownInkOf(mark, m_theme.dark)) return QColor(*own);

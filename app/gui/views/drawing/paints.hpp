@@ -20,7 +20,14 @@ class Paints {
   bool isVector() const { return m_isVector; }
 
   QRgb colour(Shade shade) const { return m_colours[shade]; }
+  /// The same for a cell, which may be a pixel of an image.
+  QRgb colour(Shade shade, const Picture& picture, Cell cell) const {
+    return shade == shades::kOwnColour ? picture.colourAt(cell) | qRgb(0, 0, 0) : colour(shade);
+  }
+  /// The same under a mark's pattern.
+  QRgb colour(Shade shade, Mark mark) const;
   QColor textOn(Shade shade) const;
+  static QColor textOnColour(QRgb colour);
   QColor ink(Mark mark) const;
   void fillPattern(QPainter& painter, const QRectF& rect, Mark mark) const;
 

@@ -4,6 +4,7 @@
 #include <QImage>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "app/gui/views/drawing/cell_numbers.hpp"
 #include "app/gui/views/drawing/patchwork.hpp"
@@ -14,6 +15,7 @@ namespace {
 
 constexpr double kMaxBorderedCells = 80'000;
 constexpr double kMaxVectorCells = 300'000;
+constexpr double kMaxVectorPixels = 20'000;  // Hardly two neighbours of an image can share a shape.
 constexpr std::size_t kMaxLabelledBlocks = 100;
 constexpr double kAlike = 0.8;  // Of two areas.
 constexpr std::ptrdiff_t kMaxRingedSpots = 6;
@@ -130,14 +132,19 @@ class PicturePainter {
     const double perPixel = m_paints.isVector() ? 2 : m_painter.device()->devicePixelRatioF();
     const Samples xs = sample(m_viewport, m_shown, 0, perPixel);
     const Samples ys = sample(m_viewport, m_shown, 1, perPixel);
-    Patchwork<Shade> patches{xs.edges, ys.edges, std::vector<Shade>(xs.cells.size() * ys.cells.size())};
-    for (std::size_t row = 0; row < ys.cells.size(); ++row)
-      m_picture.shadeRow(ys.cells[row], xs.cells, m_turns, &patches.values[row * xs.cells.size()]);
+    Patchwork<QRgb> patches{xs.edges, ys.edges, std::vector<QRgb>(xs.cells.size() * ys.cells.size())};
+    std::vector<Shade> shades(xs.cells.size());
+    for (QRgb* colour = patches.values.data(); const std::int64_t y : ys.cells) {
+      m_picture.shadeRow(y, xs.cells, m_turns, shades.data());
+      for (std::size_t column = 0; column < shades.size(); ++column)
+        *colour++ = m_paints.colour(shades[column], m_picture, {xs.cells[column], y});
+    }
 
     // Viewers of SVG blur an image, and PDF compresses it.
-    if (m_paints.isVector() && m_shown.area() <= kMaxVectorCells && m_viewport.smallerSide() >= 1) {
-      patches.forEachRect([&](const QRectF& rect, Shade shade) {
-        if (shade != shades::kNothing) m_painter.fillRect(rect, QColor(m_paints.colour(shade)));
+    const double most = m_picture.isImage ? kMaxVectorPixels : kMaxVectorCells;
+    if (m_paints.isVector() && m_shown.area() <= most && m_viewport.smallerSide() >= 1) {
+      patches.forEachRect([&](const QRectF& rect, QRgb colour) {
+        if (colour != m_paints.colour(shades::kNothing)) m_painter.fillRect(rect, QColor(colour));
       });
       return;
     }
@@ -146,19 +153,17 @@ class PicturePainter {
       return;
     }
     QImage image(static_cast<int>(xs.cells.size()), static_cast<int>(ys.cells.size()), QImage::Format_RGB32);
-    std::ranges::transform(patches.values, reinterpret_cast<QRgb*>(image.bits()),
-                           [&](Shade shade) { return m_paints.colour(shade); });
+    std::ranges::copy(patches.values, reinterpret_cast<QRgb*>(image.bits()));
     m_painter.setRenderHint(QPainter::LosslessImageRendering);
     m_painter.drawImage(m_viewport.pixelsOf(m_shown), image);
   }
 
   /// A row of cells at a time, with the lines between them mixed in. A stretched image would put the cells' edges a
   /// pixel off the borders, and Qt takes several frames to blend hundreds of upright lines.
-  void paintLargeCells(const Patchwork<Shade>& cells) {
+  void paintLargeCells(const Patchwork<QRgb>& cells) {
     const CellLines lines = cellLines();
-    std::array<QRgb, 256> lineColours{};
-    for (std::size_t shade = 0; shade < lineColours.size(); ++shade)
-      lineColours[shade] = mix(QColor(m_paints.colour(static_cast<Shade>(shade))), m_theme.background, lines.opacity);
+    QRgb colour = 0;  // No cell's: it is transparent.
+    QRgb lineColour = 0;
     const auto width = static_cast<int>(cells.xs.back() - cells.xs.front());
     QImage strip(width, static_cast<int>(m_viewport.cell.height()) + 2, QImage::Format_RGB32);
     std::vector<QRgb> onLine(width);
@@ -168,13 +173,13 @@ class PicturePainter {
     const int after = lines.width - before;
     for (std::size_t row = 0; row < cells.rows(); ++row) {
       for (std::size_t column = 0; column < cells.columns(); ++column) {
-        const Shade shade = cells.values[row * cells.columns() + column];
+        if (const QRgb own = cells.values[row * cells.columns() + column]; std::exchange(colour, own) != own)
+          lineColour = lines.width == 0 ? own : mix(QColor(own), m_theme.background, lines.opacity);
         const auto left = static_cast<int>(cells.xs[column] - cells.xs.front());
         const auto length = static_cast<int>(cells.xs[column + 1] - cells.xs[column]);
-        std::fill_n(onLine.begin() + left, length, lineColours[shade]);
-        std::fill_n(between.begin() + left, length, lineColours[shade]);
-        if (length > lines.width)
-          std::fill_n(between.begin() + left + after, length - lines.width, m_paints.colour(shade));
+        std::fill_n(onLine.begin() + left, length, lineColour);
+        std::fill_n(between.begin() + left, length, lineColour);
+        if (length > lines.width) std::fill_n(between.begin() + left + after, length - lines.width, colour);
       }
       const auto height = static_cast<int>(cells.ys[row + 1] - cells.ys[row]);
       for (int y = 0; y < height; ++y)
@@ -204,7 +209,7 @@ class PicturePainter {
 
   CellLines cellLines() const {
     const double side = m_viewport.smallerSide() / m_theme.scale;
-    if (side < 7) return {};
+    if (side < (m_picture.isImage ? 24 : 7)) return {};
     // On a dark background, strong lines would be taken for the borders of blocks.
     return {side > 36 ? m_theme.scaled(2) : 1, m_theme.dark ? 0.25 : side > 18 ? 0.86 : 0.43, side > 18};
   }

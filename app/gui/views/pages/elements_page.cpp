@@ -12,7 +12,7 @@ constexpr int kLongestRow = 999'999;
 
 std::uint64_t sliceSizeOf(const Array& array) {
   const std::size_t rank = array.shape.size();
-  return rank < 3 ? array.elements() : array.shape[rank - 1] * array.shape[rank - 2];
+  return rank < 3 || channelsOf(array) > 1 ? array.elements() : array.shape[rank - 1] * array.shape[rank - 2];
 }
 
 }  // namespace
@@ -38,6 +38,8 @@ ElementsPage::ElementsPage(Selection& selection)
   m_blockField->hide();
 
   connect(m_buffer, &QComboBox::currentIndexChanged, this, [this] { m_wanted = m_buffer->currentData().toString(); });
+  for (const auto signal : {&QComboBox::currentIndexChanged, &QComboBox::activated})
+    connect(m_colouring, signal, this, [this] { m_wantedColouring = m_colouring->colouring(); });
   for (QComboBox* box : std::initializer_list<QComboBox*>{m_buffer, m_colouring, m_side})
     connect(box, &QComboBox::currentIndexChanged, this, &ElementsPage::invalidate);
   connect(m_block, &QSpinBox::valueChanged, this, [this](int block) { m_wantedBlock = block; });
@@ -47,7 +49,7 @@ ElementsPage::ElementsPage(Selection& selection)
 
 void ElementsPage::resetView() {
   m_wanted.clear();
-  m_colouring->setCurrentIndex(0);
+  m_wantedColouring.reset();
   m_side->setCurrentIndex(0);
   m_rowLength->setValue(0);
   m_slice->reset();
@@ -57,7 +59,7 @@ void ElementsPage::resetView() {
 
 void ElementsPage::showSameAs(const ElementsPage& other) {
   m_wanted = other.m_buffer->currentData().toString();
-  m_colouring->setCurrentIndex(other.m_colouring->currentIndex());
+  m_wantedColouring = other.m_wantedColouring;
   m_side->setCurrentIndex(other.m_side->currentIndex());
   m_rowLength->setValue(other.m_rowLength->value());
   m_wantedBlock = other.m_wantedBlock;
@@ -66,7 +68,7 @@ void ElementsPage::showSameAs(const ElementsPage& other) {
 
 void ElementsPage::setStep(const std::optional<PlayStep>& step) {
   PicturePage::setStep(step);
-  followSharedBlock();
+  invalidate();
 }
 
 void ElementsPage::followSharedBlock() {
@@ -111,6 +113,9 @@ void ElementsPage::adjustControls(const std::vector<std::size_t>& arrays) {
   }
   m_slice->setDepth(depth, true);
   m_colouring->setItemText(0, blockWord(subject().plan().language));
+  const QSignalBlocker quietColouring(m_colouring);
+  m_colouring->setCurrentIndex(
+      m_colouring->findData(static_cast<int>(m_wantedColouring.value_or(subject().usualColouring(arrays)))));
   const QSignalBlocker quiet(m_block);
   m_block->setMaximum(spinValue(std::max<Count>(subject().launch().grid.volume(), 1) - 1));
   m_block->setValue(spinValue(sharedBlock()));
@@ -123,27 +128,64 @@ void ElementsPage::refresh() {
   adjustControls(choice.arrays);
   if (!m_blockField->isHidden()) choice.sharedBlock = sharedBlock();
   const ElementStyle style{m_colouring->colouring(), m_side->currentIndex() == 1, m_rowLength->value(),
-                           m_slice->slice()};
-  const ElementMaps known = subject() == shownSubject() && choice == m_choice ? m_maps : ElementMaps();
+                           m_slice->maximum() > 0 ? m_slice->slice() : std::nullopt};
+  Material material{choice, style};
+  if (subject() == shownSubject() && choice == m_material.choice) {
+    material.maps = m_material.maps;
+    if (style == m_material.style) material.whole = m_material.whole;
+  }
+  draw(std::move(material), !replaysQuickly());
+}
+
+void ElementsPage::draw(Material material, bool maySketch) {
+  const bool mayFinishWork = !std::exchange(m_isCompleting, false) && step();
   submit(
-      [this, subject = subject(), choice, style, known](const std::stop_token& stop) -> LatestJob::Delivery {
-        const ElementMaps maps = known.empty() ? subject.mapElements(choice, stop) : known;
-        return [=, this, sheet = subject.elementSheet(maps, style, stop)] {
-          m_choice = choice;
-          m_maps = maps;
+      [this, subject = subject(), material = std::move(material), step = step(),
+       maySketch](const std::stop_token& stop) -> LatestJob::Delivery {
+        Material made = material;
+        if (made.maps.empty()) made.maps = subject.mapElements(made.choice, stop);
+        ElementMaps sketch;
+        if (step && maySketch) sketch = subject.sketchAt(made.maps, step->endTurn, made.style.colouring, stop);
+        const bool isSketch = !sketch.empty();
+        if (!step && made.whole.pictures.empty()) made.whole = subject.elementSheet(made.maps, made.style, stop);
+        const Sheet sheet =
+            !step ? made.whole
+                  : subject.elementSheet(isSketch ? sketch : subject.mapsAt(made.maps, step->endTurn, stop), made.style,
+                                         stop);
+        return [=, this] {
+          const bool isSame =
+              subject == shownSubject() && made.maps == m_material.maps && made.style == m_material.style;
+          m_material = made;
           m_sideField->setVisible(std::ranges::any_of(sheet.pictures, &Picture::hasTwoSides));
-          present(subject, sheet);
+          isSame ? presentStep(sheet) : present(subject, sheet);
+          if (!isSketch || isBeingRefreshed()) return;
+          draw(made, false);
+          m_isCompleting = true;
         };
       },
-      step().has_value());
+      mayFinishWork);
 }
 
 PicturePage::Lighter ElementsPage::lighterFor(const Target& target) const {
-  return [subject = shownSubject(), sheet = board().sheet(), choice = m_choice, target,
+  return [subject = shownSubject(), sheet = board().sheet(), choice = m_material.choice, target,
           step = step()](const std::stop_token& stop) {
+    if (target.isOnlyLine()) {
+      const LitLine line = subject.elementsOfLine(target.line, choice, sheet, stop);
+      return Lighting{target, line.cells, line};
+    }
     return Lighting{target, target.empty() ? subject.touchedBy(*step, choice, sheet, stop)
                                            : subject.touchedBy(target, choice, sheet, stop)};
   };
+}
+
+void ElementsPage::turnToLine(const LitLine& line) {
+  if (line.arrays.empty() || !std::ranges::all_of(line.cells, &CellMask::empty)) return;
+  if (line.block) m_wantedBlock = line.block;
+  m_slice->reset();
+  const auto isInView = [&](std::size_t array) { return std::ranges::count(m_material.choice.arrays, array) > 0; };
+  if (std::ranges::none_of(line.arrays, isInView))
+    m_wanted = line.arrays.size() > 1 ? kAllBuffers : qs(subject().plan().arrays[line.arrays.front()].name);
+  invalidate();
 }
 
 void ElementsPage::turnTo(const Target& target) {
@@ -155,7 +197,7 @@ void ElementsPage::turnTo(const Target& target) {
   if (!array) return;
   const int choice = m_buffer->findData(qs(target.element->buffer));
   if (choice >= 0 && m_buffer->currentData() != kAllBuffers) m_buffer->setCurrentIndex(choice);
-  if (const Array& held = subject().plan().arrays[*array]; held.shape.size() > 2 && held.elements() > 0)
+  if (const Array& held = subject().plan().arrays[*array]; held.elements() > sliceSizeOf(held))
     m_slice->reveal(static_cast<std::uint64_t>(std::max<std::int64_t>(target.element->index, 0)) / sliceSizeOf(held));
 }
 

@@ -18,6 +18,19 @@ class ElementsPage final : public PicturePage {
   void refresh() override;
   Lighter lighterFor(const Target& target) const override;
   void turnTo(const Target& target) override;
+  void turnToLine(const LitLine& line) override;
+  bool isUncoveredByPlay() const override { return false; }
+
+  /// What the pictures are made from. Another colouring needs no new map, and the end of Play no new sheet.
+  struct Material {
+    ArrayChoice choice;
+    ElementStyle style;
+    ElementMaps maps;  // These two are of the whole launch.
+    Sheet whole;
+  };
+
+  /// With `maySketch`, pictures that need no replay come first, and the full ones follow if Play stays there.
+  void draw(Material material, bool maySketch);
 
   void offerArrays();
   /// The arrays that the controls ask for.
@@ -36,10 +49,10 @@ class ElementsPage final : public PicturePage {
   QWidget* m_blockField;
   QString m_wanted;  // The user's choice of buffer. It outlives a run that lacks it.
   std::optional<std::uint64_t> m_wantedBlock;
+  std::optional<Colouring> m_wantedColouring;  // Without a wish, the arrays decide.
 
-  // What the pictures were made from. Another colouring needs no new replay.
-  ArrayChoice m_choice;
-  ElementMaps m_maps;
+  Material m_material;
+  bool m_isCompleting = false;  // The work under way only fills in a sketch.
 };
 
 }  // namespace gridlens::gui

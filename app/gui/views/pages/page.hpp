@@ -37,6 +37,9 @@ class Page : public QWidget {
   /// With `isOneOfMany`, work under way is still shown.
   void submit(LatestJob::Work work, bool isOneOfMany = false);
 
+  /// Whether newer work has been asked for than what was last delivered.
+  bool isBeingRefreshed() const { return m_outdated || m_job.isBusy(); }
+
   const ShownLaunch& subject() const { return m_subject; }
   Selection& selection() const { return m_selection; }
   FlowLayout& controls() const { return *m_controls; }

@@ -2,6 +2,8 @@
 
 #include <QScopedValueRollback>
 
+#include "app/gui/views/wording.hpp"
+
 namespace gridlens::gui {
 namespace {
 
@@ -24,7 +26,7 @@ void PicturePage::resetView() {
 
 void PicturePage::setStep(const std::optional<PlayStep>& step) {
   m_step = step;
-  board().setTurns(step ? step->endTurn : kAllTurns);
+  if (isUncoveredByPlay()) board().setTurns(step ? step->endTurn : kAllTurns);
   if (isCurrent()) light(true);
 }
 
@@ -34,6 +36,11 @@ void PicturePage::present(const ShownLaunch& subject, Sheet sheet) {
   board().setSheet(std::move(sheet));
   light(false);
   light(true);
+  emit shown();
+}
+
+void PicturePage::presentStep(Sheet sheet) {
+  board().setSheet(std::move(sheet));
   emit shown();
 }
 
@@ -53,6 +60,8 @@ PicturePage::Lighter PicturePage::lighterFor(const Target& target) const {
 void PicturePage::follow(bool isHover) {
   if (!isHover) {
     m_owesReveal = !m_picking;
+    if (selection().selected().line != m_lineOfLaunchChange && !selection().selected().empty())
+      m_lineOfLaunchChange = 0;
     turnTo(selection().selected());
     light(false);
   }
@@ -82,6 +91,7 @@ void PicturePage::light(bool isHover) {
         return [this, lighting = lighter(stop), isHover] {
           if (!isHover && m_owesReveal && lighting.target != selection().selected()) turnTo(lighting.target);
           applyLighting(lighting, isHover);
+          if (!isHover && lighting.line) followLine(lighting.target, *lighting.line);
         };
       },
       isHover);
@@ -101,7 +111,18 @@ void PicturePage::applyLighting(const Lighting& lighting, bool isHover) {
     canvas->setHighlight(std::move(highlight), isHover);
     ++nth;
   }
+  if (!isHover) board().setCaption(lighting.line ? qs(lighting.line->caption) : QString());
   if (!isHover && m_owesReveal) revealSelection();
+}
+
+void PicturePage::followLine(const Target& target, const LitLine& line) {
+  if (m_shown != subject() || !std::exchange(m_owesReveal, false)) return;
+  if (!line.otherLaunch) {
+    turnToLine(line);
+  } else if (std::exchange(m_lineOfLaunchChange, target.line) != target.line) {
+    selection().setLaunch(*line.otherLaunch);
+    selection().select(target);
+  }
 }
 
 void PicturePage::revealSelection() {

@@ -87,8 +87,7 @@ TablePage::Origin TablePage::chooseOrigin() {
   for (const std::size_t array : arrays)
     choices.emplace_back(tr("elements of %1").arg(qs(plan.arrays[array].name)), qs(plan.arrays[array].name));
   setChoices(*m_source, choices, m_wanted);
-  if (m_source->currentData() == kPositions)
-    return {subject(), std::nullopt, std::min(m_part, LaunchParts(subject().tiling()).count() - 1)};
+  if (m_source->currentData() == kPositions) return {subject(), std::nullopt, m_part};
   const std::size_t array =
       arrays[static_cast<std::size_t>(m_source->currentIndex()) - (choices.size() - arrays.size())];
   const bool isOfBlock = plan.arrays[array].isShared() && m_sharedBlock < subject().launch().grid.volume();
@@ -96,27 +95,33 @@ TablePage::Origin TablePage::chooseOrigin() {
 }
 
 void TablePage::refresh() {
-  const Origin origin = chooseOrigin();
+  const Origin wanted = chooseOrigin();
   QHeaderView& header = *table().horizontalHeader();
-  if (m_shown.subject.run && origin.array.has_value() != m_shown.array.has_value()) {
+  if (m_shown.subject.run && wanted.array.has_value() != m_shown.array.has_value()) {
     const QSignalBlocker quiet(header);
     header.setSortIndicator(-1, Qt::AscendingOrder);  // The columns are others.
   }
   const Arrangement arrangement{m_filter->text().toStdString(), header.sortIndicatorSection(),
                                 header.sortIndicatorOrder() == Qt::DescendingOrder};
-  const SharedRows known = origin == m_shown ? table().listingModel().listing()->sharedRows() : nullptr;
+  const SharedRows known = wanted == m_shown ? table().listingModel().listing()->sharedRows() : nullptr;
   submit([=, this, options = diagnosticOptions()](const std::stop_token& stop) -> LatestJob::Delivery {
+    Origin origin = wanted;
     const ShownLaunch& subject = origin.subject;
+    const BlockCover cover = origin.array ? BlockCover() : subject.cover(stop);
+    if (!origin.array) origin.piece = std::min(origin.piece, LaunchParts(cover.tiles).count() - 1);
     const SharedRows rows = known          ? known
                             : origin.array ? subject.elementRows({{*origin.array}, origin.piece}, stop)
                                            : subject.positionRows(origin.piece, options, stop);
     return [=, this, listing = std::make_shared<const Listing>(rows, arrangement, stop)] {
       const bool isRerun = !known && origin.array == m_shown.array && origin.piece == m_shown.piece;
       m_shown = origin;
+      m_cover = cover;
+      if (!origin.array) m_part = origin.piece;
       table().setListing(listing, isRerun ? table().listingModel().page() : 0);
       if (!isRerun) table().scrollToTop();
       updateFooter();
       m_finders[1].cancel();
+      if (m_owesReveal && !origin.array) turnTo(selection().selected());
       findRow(false);
       emit shown();
     };
@@ -132,7 +137,7 @@ void TablePage::showMessage(const QString& message) {
 
 std::uint64_t TablePage::pageCount() const {
   if (!m_shown.subject.run) return 1;
-  return listsPositions() ? LaunchParts(m_shown.subject.tiling()).count() : table().listingModel().pageCount();
+  return listsPositions() ? LaunchParts(m_cover.tiles).count() : table().listingModel().pageCount();
 }
 
 std::uint64_t TablePage::page() const { return listsPositions() ? m_shown.piece : table().listingModel().page(); }
@@ -194,10 +199,10 @@ void TablePage::turnTo(const Target& target) {
     if (const int choice = m_source->findData(qs(target.element->buffer)); choice >= 0)
       m_source->setCurrentIndex(choice);
   }
-  const Tiling tiling = subject().tiling();
-  if (!target.block || *target.block >= tiling.grid.volume() || tiling.threads() == 0) return;
+  if (!target.block || *target.block >= subject().launch().grid.volume()) return;
   m_sharedBlock = *target.block;
-  m_part = LaunchParts(tiling).partOf(tiling.positionOf(*target.block, target.thread.value_or(0)));
+  if (const auto position = positionOf(m_cover, target); position && m_shown.subject == subject() && listsPositions())
+    m_part = LaunchParts(m_cover.tiles).partOf(*position);
   if (chooseOrigin() != m_shown) invalidate();
 }
 

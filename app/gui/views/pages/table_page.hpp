@@ -55,6 +55,7 @@ class TablePage final : public Page {
   std::uint64_t m_part = 0;
   std::uint64_t m_sharedBlock = 0;
   Origin m_shown;
+  BlockCover m_cover;  // Of the positions shown.
   bool m_picking = false;
   bool m_owesReveal = false;           // The selection changed elsewhere, and its page has not been turned to.
   std::array<LatestJob, 2> m_finders;  // For the selection and for the hover.

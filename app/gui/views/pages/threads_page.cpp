@@ -45,6 +45,19 @@ void ThreadsPage::refresh() {
   });
 }
 
+PicturePage::Lighter ThreadsPage::lighterFor(const Target& target) const {
+  if (!target.isOnlyLine()) return PicturePage::lighterFor(target);
+  return
+      [subject = shownSubject(), sheet = board().sheet(), block = m_shownBlock, target](const std::stop_token& stop) {
+        const LitLine line = subject.threadsOfLine(target.line, block, sheet, stop);
+        return Lighting{target, line.cells, line};
+      };
+}
+
+void ThreadsPage::turnToLine(const LitLine& line) {
+  if (line.block && line.cells.back()->empty()) turnTo(Target::ofBlock(*line.block));
+}
+
 void ThreadsPage::turnTo(const Target& target) {
   if (!target.block) return;
   m_wanted = target.block;

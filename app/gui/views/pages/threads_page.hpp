@@ -16,7 +16,9 @@ class ThreadsPage final : public PicturePage {
 
  private:
   void refresh() override;
+  Lighter lighterFor(const Target& target) const override;
   void turnTo(const Target& target) override;
+  void turnToLine(const LitLine& line) override;
 
   std::uint64_t blockToShow(const ShownLaunch& subject) const;
 

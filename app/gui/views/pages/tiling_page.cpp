@@ -33,26 +33,25 @@ void TilingPage::followView() {
 }
 
 void TilingPage::refresh() {
-  const Tiling tiling = subject().tiling();
-  if (isOfPlacement(m_colouring->colouring()))
-    m_slice->setDepth(1, true);
-  else
-    m_slice->setDepth(tiling.span().z, fitsAllSlices(tiling));
   m_askedFor = inView();
   const TilingStyle style{m_colouring->colouring(), m_slice->slice(), m_askedFor};
   submit([this, subject = subject(), style,
           options = diagnosticOptions()](const std::stop_token& stop) -> LatestJob::Delivery {
-    return [this, subject, sheet = subject.tilingSheet(style, options, stop)] {
+    const bool isOfBlocks = isOfPlacement(style.colouring);
+    return [=, this, cover = isOfBlocks ? BlockCover() : subject.cover(stop),
+            sheet = subject.tilingSheet(style, options, stop)] {
+      m_cover = cover;
+      const auto before = m_slice->slice();
+      m_slice->setDepth(cover.tiles.span().z, fitsAllSlices(cover.tiles));
       present(subject, sheet);
+      if (m_slice->slice() != before && m_slice->maximum() > 0) invalidate();
       followView();
     };
   });
 }
 
 void TilingPage::turnTo(const Target& target) {
-  if (!subject().exists() || !target.block) return;
-  const Tiling tiling = subject().tiling();
-  if (tiling.threads() > 0) m_slice->reveal(tiling.positionOf(*target.block, target.thread.value_or(0)).z);
+  if (const auto position = positionOf(m_cover, target)) m_slice->reveal(position->z);
 }
 
 }  // namespace gridlens::gui

@@ -23,6 +23,7 @@ class TilingPage final : public PicturePage {
 
   ColouringBox* m_colouring;
   SliceBox* m_slice;
+  BlockCover m_cover;                  // Of the launch shown.
   std::optional<CellRect> m_askedFor;  // What was in view at the last refresh.
 };
 

@@ -19,12 +19,22 @@ using State = Outcome::State;
 constexpr std::size_t kMostInOneRow = 16;
 constexpr double kLeastRuledCell = 6;
 
-/// A pass is pale and a failure strong, so that they differ without colour too.
-QRgb colourOf(Outcome outcome, const Theme& theme) {
+/// Hues that no commoner outcome has, for those that have no colour of their own.
+QColor spareColour(std::size_t nth) {
+  constexpr std::array<QRgb, 5> kHues{0x9a5b34, 0x2f6fd0, 0x0f9aa8, 0x7d8a14, 0x4b3f9e};
+  return QColor(kHues[nth % kHues.size()]).lighter(100 + 25 * static_cast<int>(nth / kHues.size()));
+}
+
+/// A pass is pale and a failure strong, so that they differ without colour too. `all` are the legend's outcomes.
+QRgb colourOf(Outcome outcome, const std::vector<Outcome>& all, const Theme& theme) {
+  const auto rank = [&] {
+    return static_cast<std::size_t>(std::ranges::find(all, outcome) -
+                                    std::ranges::find(all, outcome.state, &Outcome::state));
+  };
   switch (outcome.state) {
     case State::Waiting: return mix(theme.background, theme.faint, 0.4);
     case State::Passed: return mix(theme.background, theme.success, 0.3);
-    case State::Warned: return mix(theme.background, theme.warning, 0.35);
+    case State::Warned: return mix(theme.background, rank() == 0 ? theme.warning : spareColour(rank()), 0.35);
     case State::CannotRun: return theme.mutedText.rgb();
     case State::Failed: break;
   }
@@ -34,7 +44,7 @@ QRgb colourOf(Outcome outcome, const Theme& theme) {
     case FindingKind::Race: return QColor(0x9c, 0x4d, 0xcc).rgb();
     case FindingKind::WrongResult: return QColor(0xd6, 0x33, 0x84).rgb();
     case FindingKind::InvalidLaunch: return mix(theme.background, theme.text, 0.8);
-    default: return QColor(0x9a, 0x5b, 0x34).rgb();
+    default: return spareColour(rank()).rgb();
   }
 }
 
@@ -172,11 +182,12 @@ void SweepMap::paintCells(QPainter& painter, const Grid& grid) const {
         pixels[index / grid.columns * height / grid.rows * width + index % grid.columns * width / grid.columns];
     if (!pixel || pixel->state < outcomes[index].state) pixel = outcomes[index];
   }
+  const std::vector<Outcome> distinct = distinctOutcomes();
   QImage image(static_cast<int>(width), static_cast<int>(height), QImage::Format_RGB32);
   for (int y = 0; y < image.height(); ++y) {
     for (int x = 0; x < image.width(); ++x) {
       const auto& pixel = pixels[y * width + x];
-      image.setPixel(x, y, pixel ? colourOf(*pixel, theme) : theme.background.rgb());
+      image.setPixel(x, y, pixel ? colourOf(*pixel, distinct, theme) : theme.background.rgb());
     }
   }
   painter.drawImage(grid.rect, image);
@@ -232,9 +243,11 @@ void SweepMap::paintLegend(QPainter& painter, const Grid& grid) const {
   const double line = fontMetrics().height();
   QPointF at(grid.rect.left(), grid.rect.bottom() + 0.5 * line);
   painter.setPen(theme.text);
-  for (const Outcome outcome : distinctOutcomes()) {
+  const std::vector<Outcome> distinct = distinctOutcomes();
+  for (const Outcome outcome : distinct) {
     const QString text = qs(toString(outcome));
-    painter.fillRect(QRectF(at + QPointF(0, 0.1 * line), QSizeF(0.8 * line, 0.8 * line)), colourOf(outcome, theme));
+    painter.fillRect(QRectF(at + QPointF(0, 0.1 * line), QSizeF(0.8 * line, 0.8 * line)),
+                     colourOf(outcome, distinct, theme));
     painter.drawText(QRectF(at + QPointF(1.1 * line, 0), QSizeF(width(), line)), Qt::AlignVCenter, text);
     at.rx() += fontMetrics().horizontalAdvance(text) + 2 * line;
   }

@@ -218,7 +218,8 @@ TEST_F(Elements, FollowsASelectionMadeElsewhere) {
   EXPECT_TRUE(isLit(0) && isLit(999));
   selection.select(Target::ofLine(11));
   settle();
-  EXPECT_FALSE(isLit(0));
+  EXPECT_EQ(board().pictures().size(), 3U) << "the line touches only the other two";
+  EXPECT_TRUE(isLit(0, 0) && isLit(0, 1) && !isLit(0, 2));
 
   choose("buffer", "b");
   canvas().closeIn({0, 0});

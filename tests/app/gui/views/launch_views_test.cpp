@@ -157,14 +157,14 @@ TEST_F(Play, StepsByWarpAndByBarrier) {
   choose("unit", "by barrier");
   scrub(Qt::Key_Home);
   press("forward");
-  EXPECT_FALSE(isRevealed(5)) << "it is read before the barrier and written after it";
+  EXPECT_EQ(picture().shadeAt(cellOf(5)), shades::kOtherSide) << "it is read before the barrier and written after it";
   press("forward");
   EXPECT_EQ(caption(), "block 0, past barrier 1");
   EXPECT_TRUE(isRevealed(5) && isRevealed(60) && !isRevealed(70));
 
   choose("unit", "by warp");
   press("back");
-  EXPECT_NE(isRevealed(5), isRevealed(60));
+  EXPECT_NE(picture().shadeAt(cellOf(5)), picture().shadeAt(cellOf(60)));
 }
 
 TEST_F(Play, TheThreadsAndSharedArraysShownAreThoseOfTheRunningBlock) {

@@ -1,8 +1,10 @@
 #include "tests/app/gui/views/views_fixture.hpp"
 
 #include <QAbstractButton>
+#include <QFile>
 #include <QMouseEvent>
 
+#include "app/gui/plot/plot_command.hpp"
 #include "core/queries/judge/judge.hpp"
 
 namespace gridlens::gui {
@@ -53,10 +55,22 @@ ViewsTest::ViewsTest() {
 
 void ViewsTest::show(const std::string& text, std::vector<std::string> settings, const RunOptions& options) {
   const Source source{"test.cu", text, std::move(settings)};
-  gridlens::Run run = runSource(source, options);
-  run.executeSeconds = 0;  // What follows the pointer must not depend on how busy this machine is.
+  // What follows the pointer must not depend on how busy this machine is.
+  show(source, runSource(source, options), 0);
+}
+
+void ViewsTest::show(const Source& source, gridlens::Run run, double seconds) {
+  run.executeSeconds = seconds;
   tabs.setResult({source, std::make_shared<const gridlens::Run>(std::move(run))});
   settle();
+}
+
+std::string ViewsTest::svgOf(const std::string& text, std::vector<std::string> words) {
+  QFile file(folder.filePath("plot.svg"));
+  words.insert(words.begin(), {"plot", "test.cu", "--out", file.fileName().toStdString()});
+  const cli::Options options = cli::parseOptions(words);
+  plot({"test.cu", text, options.source.settings}, options);
+  return file.open(QIODevice::ReadOnly) ? file.readAll().toStdString() : "";
 }
 
 void ViewsTest::open(ResultTabs::Tab tab) {

@@ -31,6 +31,10 @@ class ViewsTest : public testing::Test {
 
   /// Runs a source and waits until the current tab shows it.
   void show(const std::string& text, std::vector<std::string> settings = {}, const RunOptions& options = {});
+  /// Waits until the current tab shows a run, as if that had taken so long.
+  void show(const Source& source, gridlens::Run run, double seconds);
+  /// The SVG that `gridlens plot` writes.
+  std::string svgOf(const std::string& text, std::vector<std::string> words);
   void open(ResultTabs::Tab tab);
   void settle();
 
