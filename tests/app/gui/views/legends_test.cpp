@@ -22,9 +22,10 @@ __global__ void bad(int* a, int* b, int* c, int* d, int* e, int w) {
   if (t == 4) b[64 + blockIdx.x] = 1;
   if (blockIdx.x == 1) return;
   if (t == 5) a[3] = 2;
-  if (t == 6) e[0] = c[9] + a[0];
+  if (t == 6) e[0] = c[9] + a[0], c[9] = 1;
   if (t == 7) e[1] = *(int*)((char*)a + 42);
-  if (t == 8) d[blockIdx.y * w + t] = 1;
+  int row = threadIdx.y, column = threadIdx.x;
+  if (t <= w) d[row * w + column] = 1;
   if (t == 9) e[2] = unset;
 })";
 
@@ -76,7 +77,7 @@ TEST_F(Legends, NoTwoEntriesShareAColour) {
     show(source);
     choose("buffer", "all");
     if (source == kManyFaults) {
-      EXPECT_GE(board().sheet().legend().back().entries.size(), 10U);
+      EXPECT_GE(board().sheet().legend().back().entries.size(), 11U);
     }
     checkEveryColouring();
     find<QSlider>("scrubber").setValue(1);
