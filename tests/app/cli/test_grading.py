@@ -224,7 +224,9 @@ class TheTeachersFileDecides(GradingCase):
         self.assertIn("2 of the 2 warps diverge", grades["branches"]["feedback"])
 
     def test_each_lessons_solution_passes_and_the_lesson_does_not(self) -> None:
-        for lesson in sorted((ROOT / "kernels/lessons").glob("*.cu"))[:26]:
+        for lesson in sorted((ROOT / "kernels/lessons").glob("*.cu")):
+            if "int main(" in lesson.read_text(encoding="utf-8"):
+                continue
             with self.subTest(lesson.name):
                 done = gridlens(
                     "grade", lesson, lesson, ROOT / "tests/cases/solutions" / lesson.name, "--format", "csv"

@@ -1,0 +1,31 @@
+// A product, tile by tile: a solution
+// Each round starts `at` columns further along a, and `at` rows further down b.
+
+//@ n = 4
+//@ in  int a[n][n] = i + 1
+//@ in  int b[n][n] = (row + 2 * col) % 5
+//@ out int c[n][n]
+//@ product<<<cover(n, n), dim3(TILE, TILE)>>>(a, b, c, n)
+//@ expect c = sum(k, n, a[row][k] * b[k][col])
+
+#define TILE 2  // n must be a multiple of it.
+
+__global__ void product(const int* a,
+                        const int* b,
+                        int* c, int n) {
+  __shared__ int tileA[TILE][TILE];
+  __shared__ int tileB[TILE][TILE];
+  int x = threadIdx.x, y = threadIdx.y;
+  int col = blockIdx.x * TILE + x;
+  int row = blockIdx.y * TILE + y;
+  int sum = 0;
+  for (int at = 0; at < n; at += TILE) {
+    tileA[y][x] = a[row * n + at + x];
+    tileB[y][x] = b[(at + y) * n + col];
+    __syncthreads();
+    for (int k = 0; k < TILE; k++)
+      sum += tileA[y][k] * tileB[k][x];
+    __syncthreads();
+  }
+  c[row * n + col] = sum;
+}
