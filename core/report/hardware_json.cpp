@@ -52,6 +52,27 @@ Json toJson(const LaunchTraffic& traffic, const LaunchPlan& plan) {
   return json;
 }
 
+void addDivergence(Json& json, const Divergence& divergence) {
+  json["warps"] = divergence.warps;
+  if (!divergence.isCounted()) {
+    json["divergenceUnknown"] = divergence.obstacle;
+    return;
+  }
+  json["divergentWarps"] = divergence.divergentWarps;
+  json["branches"] = Json::array();
+  for (const Branch& branch : divergence.branches) {
+    Json& row = json["branches"].emplace_back();
+    if (!branch.file.empty()) row["file"] = branch.file;
+    row["line"] = branch.line;
+    row["kind"] = branch.keyword;
+    row["condition"] = branch.condition;
+    row["warps"] = branch.warps;
+    row["divergentWarps"] = branch.divergentWarps;
+    row["visits"] = branch.visits;
+    row["splits"] = branch.splits;
+  }
+}
+
 Json toJson(const WarpStudy& warp, const LaunchPlan& plan, const Launch& launch) {
   const Request& request = warp.requests.at(warp.shown);
   Json json;
@@ -135,8 +156,10 @@ std::string jsonReport(const LaunchOccupancy& study) {
 std::string withTraffic(const std::string& report, const std::vector<CountedLaunch>& launches) {
   if (launches.empty()) return report;
   Json json = Json::parse(report);
-  for (const CountedLaunch& each : launches)
+  for (const CountedLaunch& each : launches) {
     json["launches"][each.number]["memory"] = toJson(each.traffic, *each.run->plan);
+    addDivergence(json["launches"][each.number], each.divergence);
+  }
   return dump(json);
 }
 
@@ -146,6 +169,7 @@ std::string jsonReport(const CountedLaunch& counted, const WarpStudy& warp) {
   json["format"] = kReportFormat;
   json["launch"] = counted.number;
   json["memory"] = toJson(counted.traffic, plan);
+  addDivergence(json, counted.divergence);
   if (!warp.requests.empty()) json["request"] = toJson(warp, plan, plan.launches[counted.launch]);
   return dump(json);
 }

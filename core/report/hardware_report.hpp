@@ -21,10 +21,10 @@ struct WarpStudy {
 std::string jsonReport(const LaunchOccupancy& study);
 std::string textReport(const LaunchOccupancy& study);
 
-/// The run's JSON report with `memory` in each launch.
+/// The run's JSON report with `memory` and the counts of warps in each launch.
 std::string withTraffic(const std::string& report, const std::vector<CountedLaunch>& launches);
 std::string jsonReport(const CountedLaunch& counted, const WarpStudy& warp);
-/// A table with a row for each site.
+/// A table with a row for each site, and one with a row for each branch.
 std::string textReport(const CountedLaunch& counted);
 /// A table with a row for each sector or wavefront of the request shown.
 std::string textReport(const LaunchPlan& plan, std::size_t launch, const WarpStudy& warp);

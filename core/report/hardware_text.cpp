@@ -67,6 +67,14 @@ std::string spaceText(const LaunchPlan& plan, const LaunchTraffic& traffic, bool
   return tableText(rows, "rlrrrr");
 }
 
+std::string divergenceText(const Divergence& divergence) {
+  std::vector<Row> rows{{"line", "warps", "diverge", "visits", "splits", "branch"}};
+  for (const Branch& each : divergence.branches)
+    rows.push_back({each.place(), to_string(each.warps), to_string(each.divergentWarps), to_string(each.visits),
+                    to_string(each.splits), each.text() + (each.isInTotal() ? "" : ", not in the total")});
+  return safeForTerminal(divergence.summary()) + '\n' + (rows.size() > 1 ? tableText(rows, "rrrrrl") : "");
+}
+
 std::vector<Row> sectorRows(const LaunchPlan& plan, const Request& request) {
   std::map<Request::Place, LaneMask> sectors;
   for (const unsigned lane : EachLane{request.lanes})
@@ -124,8 +132,9 @@ std::string textReport(const CountedLaunch& counted) {
   std::string text = fmt::format("Traffic of launch {}, {}", counted.number, safeForTerminal(spellingOf(launch)));
   if (!result.ran) return text + ": it did not run.\n";
   if (run.partial) text += fmt::format(", in the {} that ran", gridlens::counted(result.blocksRun, "block"));
-  if (counted.traffic.sites.empty()) return text + ": it touches no global or shared memory.\n";
-  return text + ":\n" + spaceText(*run.plan, counted.traffic, false) + spaceText(*run.plan, counted.traffic, true);
+  text += counted.traffic.sites.empty() ? ": it touches no global or shared memory.\n" : ":\n";
+  return text + spaceText(*run.plan, counted.traffic, false) + spaceText(*run.plan, counted.traffic, true) +
+         divergenceText(counted.divergence);
 }
 
 std::string textReport(const LaunchPlan& plan, std::size_t launch, const WarpStudy& warp) {

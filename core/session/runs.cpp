@@ -57,7 +57,7 @@ Answer check(const Source& source, const RunOptions& options, const CheckRequest
       if (judged.wasInterrupted) return;
       request.hints ? addHints(ran, source, options.interrupt, progress)
                     : addLostElements(ran, source, options.interrupt);
-      if (request.traffic) traffic = countLaunches(ran);
+      if (request.traffic) traffic = countLaunches(ran, source, options.interrupt);
     } catch (const Cancelled&) {
       judged.wasInterrupted = true;
     }

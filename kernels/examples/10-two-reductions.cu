@@ -8,7 +8,7 @@
 //@ n = 1 << rounds
 //@ in  int values[n] = i % 4 + 1
 //@ out int total[1]
-//@ reduce<<<1, n, n * sizeof(int)>>>(values, total, sequential)
+//@ reduce<<<cover(n), n, n * sizeof(int)>>>(values, total, sequential)
 //@ expect total = sum(k, n, values[k])
 
 __global__ void reduce(const int* values,

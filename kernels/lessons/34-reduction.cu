@@ -7,7 +7,7 @@
 
 //@ in  int values[N] = i + 1
 //@ out int total[1]
-//@ reduce<<<1, N>>>(values, total)
+//@ reduce<<<cover(N), N>>>(values, total)
 //@ expect total = sum(k, N, values[k])
 
 #define N 16

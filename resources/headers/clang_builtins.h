@@ -121,6 +121,10 @@ float __expf(float), __logf(float), __sinf(float), __cosf(float), __powf(float, 
 
 namespace __gridlens {
 template <unsigned, class T> constexpr T tap(T value) { return value; }
+template <unsigned> constexpr bool tapCondition(bool holds) { return holds; }
+template <unsigned, class T, class Ways> constexpr T tapChoice(T value, Ways) { return value; }
+template <unsigned, class, class T> constexpr T tapDeclared(T value) { return value; }
+template <unsigned, class R> constexpr R& tapRange(R&& items) { return items; }
 }  // namespace __gridlens
 
 namespace std {

@@ -8,10 +8,10 @@ endfunction()
 
 foreach(set basics map limits lang algo courses libraries refusals bugs explain directives sweep fix examples lessons
             solutions numba triton programs mistakes cudalink asr memory occupancy hardware source rows undefined host
-            waits causes silent reported grading)
+            waits causes silent reported grading divergence)
   gridlens_cases(${set} ${set})
 endforeach()
-foreach(set lang algo courses solutions)
+foreach(set lang algo courses solutions divergence)
   gridlens_cases(${set}-debug ${set} --debug)
   gridlens_cases(${set}-reordered ${set} --schedule 1)
 endforeach()

@@ -98,8 +98,8 @@ void readCudaLink(std::string_view input) {
 void readAsr(std::string_view input) {
   const Source source = sourceOf("input.asr", input);
   const asr::Unit unit(source.text);
-  attempt([&] { asr::translateKernels(unit, unit.kernels(), false); });
-  attempt([&] { asr::translateKernels(unit, unit.kernels(), true); });
+  attempt([&] { asr::translateKernels(unit, unit.kernels(), asr::Tapping::None); });
+  attempt([&] { asr::translateKernels(unit, unit.kernels(), asr::Tapping::Values); });
   Source proposed = source;
   proposed.text += '\n' + asr::propose(unit, {}).directives;
   evaluateExperiment(proposed);

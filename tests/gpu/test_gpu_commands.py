@@ -34,6 +34,12 @@ class Run(WithSource):
         self.assertTrue(on_gpu[0]["hint"])
         self.assertEqual(on_gpu, on_cpu)
 
+    def test_counts_the_divergent_warps_of_the_cpu(self) -> None:
+        file = ROOT / "kernels/examples/12-convolution.cu"
+        on_cpu, on_gpu = (report("run", file, "--traffic", "--backend", each)["launches"] for each in ("cpu", "gpu"))
+        self.assertEqual(on_gpu[0]["divergentWarps"], 8)
+        self.assertEqual(on_gpu[0]["branches"], on_cpu[0]["branches"])
+
     def test_stops_an_endless_loop_at_its_line(self) -> None:
         finding = self.only_finding(BUGS / "endless-loop.cu", "--max-steps", "50000")
         self.assertEqual((finding["kind"], finding["line"], finding["first"]["block"]), ("step-limit", 9, [0, 0, 0]))

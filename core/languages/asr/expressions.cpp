@@ -120,6 +120,13 @@ std::string Expressions::tapped(ValueTap tap, const std::string& code) {
   return m_isTapped ? fmt::format("::__gridlens::tap<{}>({})", taps.size() - 1, code) : code;
 }
 
+Phrase Expressions::watched(const char* keyword, Phrase test, int line) {
+  if (conditions.empty()) return test;
+  test.cuda = fmt::format("::__gridlens::tapCondition<{}>({})", conditions.size(), test.cuda);
+  conditions.push_back({.kind = ValueTap::Kind::Condition, .text = test.fortran, .line = line, .keyword = keyword});
+  return test;
+}
+
 Phrase Expressions::operand(const std::string& code, const std::string& fortran, const std::string& variable) {
   return {tapped({.text = fortran, .variable = variable}, code), fortran, {taps.size() - 1}};
 }
@@ -139,8 +146,10 @@ std::string Expressions::step(const Node& variable, const Phrase& amount) {
   return tapped({ValueTap::Kind::Step, nameOf(variable), {taps.size() - 1}, name}, name + " += " + change);
 }
 
-std::string Expressions::guard(const Phrase& test, int line, bool skipsWhenFalse, bool skipsWhenTrue) {
-  const std::string truth = tapped({ValueTap::Kind::Formula, test.fortran, test.parts}, "(bool)" + test.cuda);
+std::string Expressions::guard(const char* keyword, const Phrase& test, int line, bool skipsWhenFalse,
+                               bool skipsWhenTrue) {
+  const std::string truth =
+      tapped({ValueTap::Kind::Formula, test.fortran, test.parts}, "(bool)" + watched(keyword, test, line).cuda);
   return tapped({.kind = ValueTap::Kind::Guard,
                  .text = test.fortran,
                  .parts = {taps.size() - 1},
@@ -220,7 +229,9 @@ Phrase Expressions::computed(const Node& node) {
   if (node.is("IntegerBitNot UnsignedIntegerBitNot")) return compose("~$0", "not($0)", {of("arg")});
   if (node.is("RealSqrt")) return compose("sqrt($0)", "sqrt($0)", {of("arg")});
   if (node.is("RealCopySign")) return compose("copysign($0, $1)", "sign($0, $1)", {of("target"), of("source")});
-  if (node.is("IfExp")) return compose("($0 ? $1 : $2)", "($0 ? $1 : $2)", {of("test"), of("body"), of("orelse")});
+  if (node.is("IfExp"))
+    return compose("($0 ? $1 : $2)", "($0 ? $1 : $2)",
+                   {watched("?:", of("test"), node.line), of("body"), of("orelse")});
   if (node.is("Cast")) {
     const std::string type = typeOf(node).element.spelling;
     if (node["kind"].is("IntegerToInteger RealToReal LogicalToLogical")) return of("arg");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/languages/asr/kernel_code.hpp"
 #include "core/languages/asr/unit.hpp"
 #include "core/languages/cuda/value_taps/value_taps.hpp"
 
@@ -18,11 +19,12 @@ struct Phrase {
 /// Translates the expressions of a unit's kernels. Throws an Error that names any node that it does not know.
 class Expressions {
  public:
-  /// With `isTapped`, the code reports the values of `taps` to `explain`.
-  Expressions(const Unit& unit, bool isTapped) : m_unit(unit), m_isTapped(isTapped) {}
+  Expressions(const Unit& unit, Tapping tapping)
+      : conditions(tapping == Tapping::Conditions ? 1 : 0), m_unit(unit), m_isTapped(tapping == Tapping::Values) {}
 
   std::vector<cuda::ValueTap> taps;
-  std::vector<const Node*> callees;  // Each procedure that has been called, once.
+  std::vector<cuda::ValueTap> conditions;  // Empty unless they are tapped: see cuda::tappingConditions.
+  std::vector<const Node*> callees;        // Each procedure that has been called, once.
 
   /// Starts another procedure, which sees only the variables that are declared from now on.
   void forgetVariables() { m_declared.clear(); }
@@ -44,13 +46,14 @@ class Expressions {
   // These give C++ that tells `explain` what the value is for.
   std::string definition(const Node& variable, const Phrase& value);
   std::string step(const Node& variable, const Phrase& amount);
-  std::string guard(const Phrase& test, int line, bool skipsWhenFalse, bool skipsWhenTrue);
+  std::string guard(const char* keyword, const Phrase& test, int line, bool skipsWhenFalse, bool skipsWhenTrue);
 
   /// The C++ functions that all of the above may call.
   std::string support() const;
 
  private:
   std::string tapped(cuda::ValueTap tap, const std::string& code);
+  Phrase watched(const char* keyword, Phrase test, int line);
   Phrase operand(const std::string& code, const std::string& fortran, const std::string& variable = {});
   const Node& variableOf(const Node& reference) const;
   Phrase variable(const Node& node);

@@ -24,7 +24,7 @@ std::optional<std::int64_t> constantOf(const Node& expression) {
 /// Writes each statement twice, so that the listing cannot say other than what runs.
 class Writer {
  public:
-  Writer(const Unit& unit, bool isTapped) : m_unit(unit), m_expressions(unit, isTapped) {}
+  Writer(const Unit& unit, Tapping tapping) : m_unit(unit), m_expressions(unit, tapping) {}
 
   KernelCode write(const std::vector<const Node*>& kernels) {
     for (const Node* kernel : kernels) {
@@ -34,7 +34,7 @@ class Writer {
     // The list grows as they call each other.
     for (std::size_t done = 0; done < m_expressions.callees.size();) procedure(*m_expressions.callees[done++], false);
     m_code.cuda = m_expressions.support() + m_prototypes + m_code.cuda;
-    m_code.taps = std::move(m_expressions.taps);
+    m_code.taps = std::move(m_expressions.conditions.empty() ? m_expressions.taps : m_expressions.conditions);
     return std::move(m_code);
   }
 
@@ -191,7 +191,8 @@ class Writer {
       concurrentLoop(node, node["head"].items);
     } else if (node.is("WhileLoop")) {
       const Phrase test = m_expressions.value(node.at("test"));
-      loop(node, "while (" + m_expressions.guard(test, node.line, mayTouchMemory(node["body"]), false) + ")",
+      loop(node,
+           "while (" + m_expressions.guard("do while", test, node.line, mayTouchMemory(node["body"]), false) + ")",
            "do while (" + test.fortran + ")", [&] { body(node["body"]); });
     } else if (node.is("Exit Cycle")) {
       jump(node);
@@ -241,7 +242,7 @@ class Writer {
   void branch(const Node& node) {
     const Phrase test = m_expressions.value(node.at("test"));
     const bool skipsWhenTrue = node["body"].contains("Return Exit Cycle") || mayTouchMemory(node["orelse"]);
-    put(node, "if (" + m_expressions.guard(test, node.line, mayTouchMemory(node["body"]), skipsWhenTrue) + ") {",
+    put(node, "if (" + m_expressions.guard("if", test, node.line, mayTouchMemory(node["body"]), skipsWhenTrue) + ") {",
         "if (" + test.fortran + ") then");
     body(node["body"]);
     if (!node["orelse"].items.empty()) put(node, "} else {", "else");
@@ -301,7 +302,7 @@ class Writer {
     const Phrase test =
         compose("(stride > 0 ? $0 <= $1 : $0 >= $1)", step.fortran.starts_with('-') ? "$0 >= $1" : "$0 <= $1",
                 {m_expressions.value(head["v"]), end});
-    const std::string goesOn = m_expressions.guard(test, node.line, mayTouchMemory(node["body"]), false);
+    const std::string goesOn = m_expressions.guard("do", test, node.line, mayTouchMemory(node["body"]), false);
     loop(node, fmt::format("for (; {}; {})", goesOn, m_expressions.step(variable, m_expressions.held("stride", step))),
          written, inside);
     put(node, "}");
@@ -344,8 +345,8 @@ class Writer {
 
 }  // namespace
 
-KernelCode translateKernels(const Unit& unit, const std::vector<const Node*>& kernels, bool isTapped) {
-  return Writer(unit, isTapped).write(kernels);
+KernelCode translateKernels(const Unit& unit, const std::vector<const Node*>& kernels, Tapping tapping) {
+  return Writer(unit, tapping).write(kernels);
 }
 
 }  // namespace gridlens::asr

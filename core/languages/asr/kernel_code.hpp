@@ -6,6 +6,9 @@
 
 namespace gridlens::asr {
 
+/// What the code reports to a replay: nothing, values for `explain`, or whether lanes agree on its conditions.
+enum class Tapping { None, Values, Conditions };
+
 /// Kernels and the procedures that they call.
 struct KernelCode {
   /// With #line directives that lead back to the tree. After its own parameters, a kernel takes the lower bound and
@@ -16,7 +19,7 @@ struct KernelCode {
   std::vector<ListedLine> listing;
 };
 
-/// With `isTapped`, the code reports to `explain`. Throws an Error that names any node that it cannot translate.
-KernelCode translateKernels(const Unit& unit, const std::vector<const Node*>& kernels, bool isTapped);
+/// Throws an Error that names any node that it cannot translate.
+KernelCode translateKernels(const Unit& unit, const std::vector<const Node*>& kernels, Tapping tapping);
 
 }  // namespace gridlens::asr

@@ -72,7 +72,10 @@ class Planner {
       if (const Node* kernel = &kernelOf(launch.kernel, launch.line); std::ranges::count(kernels, kernel) == 0)
         kernels.push_back(kernel);
 
-    KernelCode code = translateKernels(m_unit, kernels, taps != nullptr);
+    KernelCode code = translateKernels(m_unit, kernels,
+                                       !taps                            ? Tapping::None
+                                       : cuda::tapsConditions(m_source) ? Tapping::Conditions
+                                                                        : Tapping::Values);
     const Source generated{
         .file = m_source.file, .text = code.cuda, .debug = m_source.debug, .architecture = m_source.architecture};
     LaunchPlan plan = cuda::planOfGenerated(m_source, generated, *compile(generated, stop));
@@ -239,14 +242,14 @@ std::vector<ListedLine> listKernels(const Source& source) {
     std::vector<ListedLine> lines{{"! thread_index and block_index count from 0."}};
     for (const Node* kernel : unit.kernels()) {
       try {
-        translateKernels(unit, {kernel}, false);
+        translateKernels(unit, {kernel}, Tapping::None);
         kernels.push_back(kernel);
       } catch (const Error& error) {
         const Diagnostic& cause = error.diagnostics().front();
         lines.push_back({fmt::format("! {}: {}", nameOf(*kernel), cause.message), cause.line});
       }
     }
-    std::ranges::move(translateKernels(unit, kernels, false).listing, std::back_inserter(lines));
+    std::ranges::move(translateKernels(unit, kernels, Tapping::None).listing, std::back_inserter(lines));
     return lines;
   });
 }

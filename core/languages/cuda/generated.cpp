@@ -37,16 +37,15 @@ std::shared_ptr<const Compiled> compileGenerated(const Source& generated, const 
 
 std::shared_ptr<const Compiled> compileWithTaps(const Source& generated, std::vector<ValueTap>& taps,
                                                 const std::stop_token& stop) {
-  TappedSource tapped = addValueTaps(generated, TapReach::OwnFile, stop);
+  TappedSource tapped =
+      addValueTaps(generated, tapsConditions(generated) ? TapReach::LocalHeaders : TapReach::OwnFile, stop);
   const std::vector<int> lines = userLines(generated.text);
-  for (ValueTap& tap : tapped.taps) tap.line = lines.at(tap.line);
-  try {
-    auto compiled = compileGenerated(tapped.source, stop);
-    taps = std::move(tapped.taps);
-    return compiled;
-  } catch (const Error&) {
-    return compileGenerated(generated, stop);
-  }
+  for (ValueTap& tap : tapped.taps)
+    if (tap.header.empty()) tap.line = lines.at(tap.line);
+  auto compiled = compile(tapped.source, {}, stop, tapped.headers);
+  if (!compiled->module) return compileGenerated(generated, stop);
+  taps = std::move(tapped.taps);
+  return compiled;
 }
 
 LaunchPlan planOfGenerated(const Source& original, const Source& generated, const Compiled& compiled) {

@@ -1,23 +1,24 @@
 #pragma once
 
+#include <optional>
 #include <stop_token>
 #include <vector>
 
+#include "core/model/divergence.hpp"
 #include "core/model/run.hpp"
 #include "core/model/source.hpp"
 
+// Divergence goes by the conditions as they are written, so it is counted by a replay of unoptimised code with a tap on
+// each. `source` is the run's. What cannot be counted gets an obstacle; only Cancelled is thrown.
+
 namespace gridlens {
 
-struct Divergence {
-  std::uint64_t warps = 0;
-  std::uint64_t divergentWarps = 0;  // Their threads disagreed on the whole condition of an `if` or a loop.
-  int worstLine = 0;                 // Where that happened most often.
+/// One for each of the run's launches, up to and with `last`.
+std::vector<Divergence> countDivergence(const Run& run, const Source& source, std::optional<std::size_t> last = {},
+                                        const std::stop_token& stop = {});
 
-  double share() const { return warps == 0 ? 0 : static_cast<double>(divergentWarps) / static_cast<double>(warps); }
-};
-
-/// For each launch of a run of `source`, by its conditions as they are written. Throws Cancelled, or an Error for
-/// `askedAt` if they cannot be followed.
-std::vector<Divergence> countDivergence(const Run& run, const Source& source, int askedAt, const std::stop_token& stop);
+/// The same for one launch, with little work. Of a large one it tries a sample of the blocks, or gives an obstacle.
+Divergence glanceAtDivergence(const Run& run, const Source& source, std::size_t launch,
+                              const std::stop_token& stop = {});
 
 }  // namespace gridlens

@@ -65,14 +65,18 @@ void checkIdle(Run& run, std::size_t launch, const Goal& goal, const LaunchTraff
 }
 
 void checkDivergence(Run& run, std::size_t launch, const Goal& goal, const Divergence& found) {
+  if (!found.isCounted())
+    throw Error("divergent warps cannot be counted: " + found.obstacle, run.plan->file, goal.line);
   if (found.share() <= goal.bound) return;
+  const Branch& worst = *found.worst();
+  const std::string where =
+      worst.file.empty() ? "at this condition" : fmt::format("on line {} of {}", worst.line, worst.file);
   add(run,
       {.launch = launch,
-       .line = found.worstLine > 0 ? found.worstLine : goal.line,
-       .message = fmt::format("{} of the {} diverge ({}), most often at this condition, but line {} expects at "
-                              "most {}",
-                              found.divergentWarps, counted(found.warps, "warp"), percentText(found.share()), goal.line,
-                              percentText(goal.bound)),
+       .line = worst.file.empty() ? worst.line : goal.line,
+       .message = fmt::format("{} of the {} diverge ({}), most often {}, but line {} expects at most {}",
+                              found.divergentWarps, counted(found.warps, "warp"), percentText(found.share()), where,
+                              goal.line, percentText(goal.bound)),
        .hint = "A warp diverges when its 32 threads disagree on a condition. Give the work to neighbouring threads."});
 }
 
@@ -90,7 +94,7 @@ void checkGoals(Run& run, const Source& source, const std::stop_token& stop) {
   std::vector<Divergence> divergence;
   for (const Goal& goal : goals) {
     if (goal.measure == Measure::Divergent) {
-      if (divergence.empty()) divergence = countDivergence(run, source, goal.line, stop);
+      if (divergence.empty()) divergence = countDivergence(run, source, {}, stop);
     } else if (goal.measure != Measure::Occupancy && traffic.empty()) {
       traffic = countTraffic(run, {}, stop);
     }

@@ -1,11 +1,17 @@
 #include "core/languages/cuda/value_taps/value_taps.hpp"
 
+#include <algorithm>
+
 #include "core/engine/gpu/backend.hpp"
+#include "core/languages/cuda/value_taps/condition_wrapper.hpp"
 #include "core/languages/cuda/value_taps/expression_wrapper.hpp"
 #include "core/languages/cuda/value_taps/macro_uses.hpp"
 
 namespace gridlens::cuda {
 namespace {
+
+/// A -D, because front ends pass those on to the C++ that they write.
+constexpr std::string_view kConditionsMark = "GRIDLENS_TAPS_CONDITIONS";
 
 std::vector<const syntax::Node*> deviceFunctionsOf(const syntax::Tree& tree) {
   std::vector<const syntax::Node*> functions = tree.functions();
@@ -14,6 +20,13 @@ std::vector<const syntax::Node*> deviceFunctionsOf(const syntax::Tree& tree) {
 }
 
 }  // namespace
+
+Source tappingConditions(Source source) {
+  source.defines.emplace_back(kConditionsMark);
+  return source;
+}
+
+bool tapsConditions(const Source& source) { return std::ranges::count(source.defines, kConditionsMark) > 0; }
 
 TappedSource addValueTaps(const Source& source, TapReach reach, const std::stop_token& stop) {
   syntax::Input input{source.file, source.text, source.includeFolders, source.defines};
@@ -30,14 +43,26 @@ TappedSource addValueTaps(const Source& source, TapReach reach, const std::stop_
     }
   };
 
-  const std::vector<TextEdits> expansions = expandMacros(input, *tree, deviceFunctionsOf(*tree), stop);
+  const bool isForConditions = tapsConditions(source);
+  const std::vector<TextEdits> expansions =
+      expandMacros(input, *tree, isForConditions ? callableOnDevice(*tree) : deviceFunctionsOf(*tree), stop);
   for (std::size_t file = 0; file < filesInReach(); ++file) edit(file, expansions[file]);
   tree = syntax::parse(input, stop);
 
   TappedSource tapped{source};
-  const std::vector<const syntax::Node*> functions = deviceFunctionsOf(*tree);
-  for (std::size_t file = 0; file < filesInReach(); ++file)
-    edit(file, wrapExpressions(*tree, functions, file, tapped.taps));
+  if (isForConditions) {
+    tapped.taps.push_back({.kind = ValueTap::Kind::Condition});
+    for (std::size_t file = 0; file < tree->files.size(); ++file) {
+      TextEdits edits = wrapConditions(*tree, file, tapped.taps);
+      if (file >= filesInReach() && !edits.empty())
+        throw Error("the conditions in " + tapped.taps.back().header + " cannot be followed");
+      edit(file, std::move(edits));
+    }
+  } else {
+    const std::vector<const syntax::Node*> functions = deviceFunctionsOf(*tree);
+    for (std::size_t file = 0; file < filesInReach(); ++file)
+      edit(file, wrapExpressions(*tree, functions, file, tapped.taps));
+  }
   tapped.source.text = std::move(input.text);
   tapped.headers = std::move(input.headers);
   return tapped;
