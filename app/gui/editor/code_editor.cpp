@@ -3,7 +3,10 @@
 #include <Qsci/qscicommand.h>
 #include <Qsci/qscicommandset.h>
 
+#include <QHelpEvent>
+#include <QPainter>
 #include <QResizeEvent>
+#include <QToolTip>
 #include <algorithm>
 #include <map>
 
@@ -17,8 +20,6 @@ namespace {
 
 using scenes::Syntax;
 
-constexpr int kNumberMargin = 0;
-constexpr int kSignMargin = 1;
 constexpr int kErrorUnderline = 8;
 constexpr int kErrorAnnotation = 20;
 constexpr int kWarningAnnotation = 21;
@@ -35,7 +36,7 @@ QString wrapped(const QString& text, int columns) {
 
 }  // namespace
 
-CodeEditor::CodeEditor(QWidget* parent) : QsciScintilla(parent) {
+CodeEditor::CodeEditor(QWidget* parent) : QsciScintilla(parent), m_margin(*this) {
   setAccessibleName("Source code");
   setAccessibleDescription("F6 moves on to the next pane.");
   setFrameShape(QFrame::NoFrame);
@@ -58,21 +59,24 @@ CodeEditor::CodeEditor(QWidget* parent) : QsciScintilla(parent) {
   for (const auto command : {QsciCommand::ZoomIn, QsciCommand::ZoomOut, QsciCommand::LineCut, QsciCommand::Cancel})
     standardCommands()->find(command)->setKey(0);
 
-  setMarginLineNumbers(kNumberMargin, true);
-  setMarginMarkerMask(kSignMargin, 1 << NoteSign | 1 << WarningSign | 1 << ErrorSign);
-  for (const int margin : {kNumberMargin, kSignMargin}) setMarginSensitivity(margin, true);
-  markerDefine(SmallRectangle, NoteSign);
-  markerDefine(RightTriangle, WarningSign);
-  markerDefine(Circle, ErrorSign);
-  markerDefine(Background, ErrorLine);
-  markerDefine(Background, SelectedLine);
+  for (const Marker marker : {ErrorLine, SelectedLine, CurrentLine}) markerDefine(Background, marker);
   indicatorDefine(SquigglePixmapIndicator, kErrorUnderline);
 
   SendScintilla(SCI_SETLEXER, SCLEX_CONTAINER);
   connect(this, &QsciScintillaBase::SCN_STYLENEEDED, this, &CodeEditor::restyle);
-  connect(this, &QsciScintillaBase::SCN_ZOOM, this, &CodeEditor::fitMargins);
-  connect(this, &QsciScintilla::linesChanged, this, &CodeEditor::fitMargins);
-  connect(this, &QsciScintilla::marginClicked, this, [this](int, int line) { emit marginClickedAt(line + 1); });
+  connect(this, &QsciScintillaBase::SCN_ZOOM, this, [this] { m_margin.fit(); });
+  connect(this, &QsciScintilla::linesChanged, this, [this] { m_margin.fit(); });
+  connect(this, &QsciScintilla::marginClicked, this, [this](int column, int line) {
+    if (column == Margin::Signs && !isReadOnly())
+      toggleBreakpoint(line + 1);
+    else
+      emit marginClickedAt(line + 1);
+  });
+  SendScintilla(SCI_SETMODEVENTMASK, SendScintilla(SCI_GETMODEVENTMASK) | SC_MOD_BEFOREDELETE);
+  connect(this, &QsciScintillaBase::SCN_MODIFIED, this, [this](int position, int change, const char*, int bytes) {
+    if (change & SC_MOD_BEFOREDELETE) dropBreakpointsWithin(position, bytes);
+  });
+  connect(this, &QsciScintilla::textChanged, this, &CodeEditor::announceBreakpoints);
   applyTheme();
 }
 
@@ -112,7 +116,7 @@ void CodeEditor::writeAnnotations() {
 }
 
 int CodeEditor::annotationColumns() const {
-  const int room = viewport()->width() - marginWidth(kNumberMargin) - marginWidth(kSignMargin);
+  const int room = viewport()->width() - m_margin.width();
   return std::max(20, static_cast<int>(room / QFontMetricsF(codeFont()).horizontalAdvance('m')) - 2);
 }
 
@@ -155,6 +159,73 @@ int CodeEditor::caretLine() const {
   return static_cast<int>(SendScintilla(SCI_LINEFROMPOSITION, SendScintilla(SCI_GETCURRENTPOS))) + 1;
 }
 
+std::set<int> CodeEditor::breakpoints() const {
+  std::set<int> found;
+  for (int line = markerFindNext(0, 1 << Breakpoint); line >= 0; line = markerFindNext(line + 1, 1 << Breakpoint))
+    found.insert(line + 1);
+  return found;
+}
+
+void CodeEditor::toggleBreakpoint(int line) {
+  if (line < 1 || line > lines()) return;
+  if (breakpoints().contains(line))
+    removeBreakpoint(line);
+  else
+    markerAdd(line - 1, Breakpoint);
+  announceBreakpoints();
+}
+
+void CodeEditor::clearBreakpoints() {
+  markerDeleteAll(Breakpoint);
+  announceBreakpoints();
+}
+
+void CodeEditor::removeBreakpoint(int line) {
+  // Lines that are joined keep the markers of both.
+  while (markersAtLine(line - 1) & 1 << Breakpoint) markerDelete(line - 1, Breakpoint);
+}
+
+/// Scintilla would hand them to the line that is left.
+void CodeEditor::dropBreakpointsWithin(int position, int bytes) {
+  for (const int line : breakpoints()) {
+    const long start = SendScintilla(SCI_POSITIONFROMLINE, line - 1);
+    const long end = SendScintilla(SCI_GETLINEENDPOSITION, line - 1);
+    if (position <= start && end <= position + bytes && bytes > end - start) removeBreakpoint(line);
+  }
+}
+
+void CodeEditor::announceBreakpoints() {
+  if (std::set<int> now = breakpoints(); now != m_announcedBreakpoints) {
+    m_announcedBreakpoints = std::move(now);
+    emit breakpointsChanged();
+  }
+}
+
+void CodeEditor::showWarps(const std::vector<WarpMark>& warps) {
+  m_margin.setWarps(warps);
+  markerDeleteAll(CurrentLine);
+  for (const WarpMark& warp : warps) {
+    if (!warp.isCurrent || warp.line < 1 || warp.line > lines()) continue;
+    markerAdd(warp.line - 1, CurrentLine);
+    reveal(warp.line);
+  }
+}
+
+void CodeEditor::paintEvent(QPaintEvent* event) {
+  QsciScintilla::paintEvent(event);
+  QPainter painter(viewport());
+  m_margin.paint(painter);
+}
+
+bool CodeEditor::viewportEvent(QEvent* event) {
+  if (event->type() != QEvent::ToolTip) return QsciScintilla::viewportEvent(event);
+  const auto* help = static_cast<QHelpEvent*>(event);
+  const QString tip = m_margin.tipAt(help->pos());
+  QToolTip::showText(help->globalPos(), tip.isEmpty() ? tip : "<qt>" + tip.toHtmlEscaped().replace('\n', "<br>"),
+                     viewport());
+  return true;
+}
+
 void CodeEditor::changeEvent(QEvent* event) {
   QsciScintilla::changeEvent(event);
   if (changesLook(event)) applyTheme();
@@ -194,13 +265,9 @@ void CodeEditor::applyTheme() {
     define(style, colorOf(tone));
     SendScintilla(SCI_STYLESETBACK, style, tintOf(tone, 0.1));
   }
-  for (const auto& [marker, tone] :
-       {std::pair{NoteSign, Tone::Note}, {WarningSign, Tone::Warning}, {ErrorSign, Tone::Error}}) {
-    setMarkerBackgroundColor(colorOf(tone), marker);
-    setMarkerForegroundColor(colorOf(tone), marker);
-  }
   setMarkerBackgroundColor(tintOf(Tone::Error, 0.12), ErrorLine);
   setMarkerBackgroundColor(tintOf(Tone::Note, 0.18), SelectedLine);
+  setMarkerBackgroundColor(tintOf(Tone::Success, 0.2), CurrentLine);
   setIndicatorForegroundColor(theme.error, kErrorUnderline);
   setMatchedBraceForegroundColor(theme.text);
   setMatchedBraceBackgroundColor(tintOf(Tone::Muted, 0.3));
@@ -211,13 +278,8 @@ void CodeEditor::applyTheme() {
   setCaretWidth(theme.scaled(2));
   setExtraAscent(theme.scaled(1));
   setExtraDescent(theme.scaled(1));
-  fitMargins();
+  m_margin.fit();
   writeAnnotations();
-}
-
-void CodeEditor::fitMargins() {
-  setMarginWidth(kNumberMargin, QString::number(std::max(lines(), 10) * 10));
-  setMarginWidth(kSignMargin, QString("00"));
 }
 
 void CodeEditor::restyle() {

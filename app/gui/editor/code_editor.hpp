@@ -2,19 +2,21 @@
 
 #include <Qsci/qsciscintilla.h>
 
+#include <set>
 #include <vector>
 
+#include "app/gui/editor/margin.hpp"
 #include "core/model/finding.hpp"
 
 namespace gridlens::gui {
 
-/// The source, with CUDA highlighting, the compiler's errors under their lines and the findings in the margin.
-/// Lines count from 1 here, unlike QsciScintilla's.
+/// The source, with CUDA highlighting, the compiler's errors under their lines, and findings, breakpoints and
+/// warps in the margin. Lines count from 1 here, unlike QsciScintilla's.
 class CodeEditor : public QsciScintilla {
   Q_OBJECT
 
  public:
-  enum Marker { NoteSign, WarningSign, ErrorSign, ErrorLine, SelectedLine };
+  enum Marker { NoteSign, WarningSign, ErrorSign, ErrorLine, SelectedLine, CurrentLine, Breakpoint };
 
   explicit CodeEditor(QWidget* parent = nullptr);
 
@@ -29,22 +31,40 @@ class CodeEditor : public QsciScintilla {
   void moveCaret(int line, int column);
   int caretLine() const;
 
+  /// They follow their lines through edits, and go when those are deleted.
+  std::set<int> breakpoints() const;
+  void toggleBreakpoint(int line);
+  void clearBreakpoints();
+
+  /// Replaces the marks of the step before, and scrolls to the current one.
+  void showWarps(const std::vector<WarpMark>& warps);
+  Margin& margin() { return m_margin; }
+
  signals:
+  /// Not for a click that toggles a breakpoint, which one on the signs does unless the text is read-only.
   void marginClickedAt(int line);
+  /// Also when an edit has moved one.
+  void breakpointsChanged();
 
  protected:
   void changeEvent(QEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
+  bool viewportEvent(QEvent* event) override;
 
  private:
   void applyTheme();
-  void fitMargins();
+  void dropBreakpointsWithin(int position, int bytes);
+  void removeBreakpoint(int line);
+  void announceBreakpoints();
   void restyle();
   void writeAnnotations();
   void underline(const Diagnostic& diagnostic);
   int annotationColumns() const;
 
   std::vector<Diagnostic> m_diagnostics;
+  Margin m_margin;
+  std::set<int> m_announcedBreakpoints;
 };
 
 }  // namespace gridlens::gui

@@ -7,9 +7,11 @@
 #include <QToolButton>
 
 #include "app/gui/views/controls/fields.hpp"
+#include "app/gui/views/hardware/divergence_chart.hpp"
 #include "app/gui/views/hardware/memory_panel.hpp"
 #include "app/gui/views/hardware/occupancy_chart.hpp"
 #include "app/gui/views/hardware/shapes_chart.hpp"
+#include "core/session/divergence.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -21,13 +23,15 @@ constexpr int kProgressMilliseconds = 200;
 HardwarePage::HardwarePage(Selection& selection)
     : Page(selection, new QStackedWidget),
       m_parts(new QButtonGroup(this)),
+      m_divergence(new DivergenceChart),
       m_occupancy(new OccupancyChart),
       m_shapes(new ShapesChart),
       m_criterion(new QComboBox),
       m_progress(new QLabel) {
   addPartButtons();
   m_memory = new MemoryPanel(selection, controls(), [this] { invalidate(); });
-  for (QWidget* each : std::initializer_list<QWidget*>{m_memory, m_occupancy, m_shapes})  // In the order of Part.
+  // In the order of Part.
+  for (QWidget* each : std::initializer_list<QWidget*>{m_memory, m_divergence, m_occupancy, m_shapes})
     static_cast<QStackedWidget*>(view())->addWidget(each);
 
   m_criterion->addItems({tr("score"), tr("idle threads"), tr("occupancy"), tr("traffic")});  // As in ShapeCriterion.
@@ -39,6 +43,7 @@ HardwarePage::HardwarePage(Selection& selection)
     if (m_ranked.run) showRanking(m_shapes->ranking());
   });
   connect(&m_progressClock, &QTimer::timeout, this, &HardwarePage::showProgress);
+  m_divergence->picked = [&selection](int line) { selection.select(Target::ofLine(line)); };
   m_shapes->picked = [this](const Dim3& block) { emit blockChosen(m_ranked.index, block); };
   showPart();
 }
@@ -50,6 +55,7 @@ void HardwarePage::addPartButtons() {
   row->setSpacing(0);
   for (const auto& [name, tip] :
        {std::pair(tr("Memory"), tr("Sectors and bank conflicts on each line")),
+        std::pair(tr("Divergence"), tr("How many warps go both ways at each branch")),
         std::pair(tr("Occupancy"), tr("How many blocks a multiprocessor holds, and why")),
         std::pair(tr("Block shapes"), tr("How other blocks would do. Click one to launch it."))}) {
     auto* button = new QToolButton;
@@ -71,6 +77,7 @@ HardwarePage::Part HardwarePage::part() const { return static_cast<Part>(m_parts
 
 Chart& HardwarePage::chart() const {
   if (part() == Part::Memory) return m_memory->chart();
+  if (part() == Part::Divergence) return *m_divergence;
   return part() == Part::Occupancy ? static_cast<Chart&>(*m_occupancy) : *m_shapes;
 }
 
@@ -96,15 +103,22 @@ void HardwarePage::exportPicture(const QString& path) {
 }
 
 void HardwarePage::refresh() {
-  const LatestJob::Work work = part() == Part::Memory      ? m_memory->work(subject())
-                               : part() == Part::Occupancy ? occupancyWork()
-                                                           : shapesWork();
+  const LatestJob::Work work = part() == Part::Memory       ? m_memory->work(subject())
+                               : part() == Part::Divergence ? divergenceWork()
+                               : part() == Part::Occupancy  ? occupancyWork()
+                                                            : shapesWork();
   submit([this, work](const std::stop_token& stop) -> LatestJob::Delivery {
     return [this, deliver = work(stop)] {
       deliver();
       emit shown();
     };
   });
+}
+
+LatestJob::Work HardwarePage::divergenceWork() {
+  return [this, subject = subject(), source = m_source](const std::stop_token& stop) -> LatestJob::Delivery {
+    return [this, counts = session::divergenceOf(subject, source, stop)] { m_divergence->setDivergence(counts); };
+  };
 }
 
 LatestJob::Work HardwarePage::occupancyWork() {
@@ -155,6 +169,7 @@ void HardwarePage::showMessage(const QString& message) {
 void HardwarePage::follow(bool isHover) {
   if (isHover) return;
   m_memory->follow();
+  m_divergence->setLitLine(selection().selected().line);
   if (part() == Part::Memory) invalidate();
 }
 

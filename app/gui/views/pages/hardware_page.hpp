@@ -12,11 +12,13 @@ class QLabel;
 namespace gridlens::gui {
 
 class Chart;
+class DivergenceChart;
 class MemoryPanel;
 class OccupancyChart;
 class ShapesChart;
 
-/// What a launch asks of the device: its memory traffic, its occupancy, and how other blocks would do.
+/// What a launch asks of the device: its memory traffic, its divergent warps, its occupancy, and how other blocks would
+/// do.
 class HardwarePage final : public Page {
   Q_OBJECT
 
@@ -34,7 +36,7 @@ class HardwarePage final : public Page {
   void blockChosen(std::size_t launch, const gridlens::Dim3& block);
 
  private:
-  enum class Part { Memory, Occupancy, Shapes };
+  enum class Part { Memory, Divergence, Occupancy, Shapes };
 
   void refresh() override;
   void showMessage(const QString& message) override;
@@ -46,6 +48,7 @@ class HardwarePage final : public Page {
   Part part() const;
   void showPart();
   Chart& chart() const;
+  LatestJob::Work divergenceWork();
   LatestJob::Work occupancyWork();
   LatestJob::Work shapesWork();
   void showRanking(ShapeRanking ranking);
@@ -54,6 +57,7 @@ class HardwarePage final : public Page {
   Source m_source;
   QButtonGroup* m_parts;
   MemoryPanel* m_memory = nullptr;
+  DivergenceChart* m_divergence;
   OccupancyChart* m_occupancy;
   ShapesChart* m_shapes;
   QComboBox* m_criterion;
