@@ -227,8 +227,8 @@ class Device {
 }  // namespace
 
 void playSnippet(const Source& source, const Contents& contents, Requests& requests, std::string& output,
-                 const std::stop_token& stop) {
-  evaluateSnippet(source, Device(source, contents, requests), output, stop);
+                 const std::stop_token& stop, const LineListener& listener) {
+  evaluateSnippet(source, Device(source, contents, requests), output, stop, listener);
 }
 
 std::string sizesText(const std::vector<std::uint64_t>& sizes) {

@@ -29,7 +29,7 @@ using Contents = std::function<std::optional<SharedBytes>(const Requests&, std::
 
 /// Evaluates the snippet with CUDALink's functions. `requests` and `output` keep what came before any exception.
 void playSnippet(const Source& source, const Contents& contents, Requests& requests, std::string& output,
-                 const std::stop_token& stop);
+                 const std::stop_token& stop, const LineListener& listener = {});
 
 /// "8" or "{16, 8}".
 std::string sizesText(const std::vector<std::uint64_t>& sizes);

@@ -46,8 +46,9 @@ struct GrowingList {
 
 class Evaluator {
  public:
-  Evaluator(const Source& source, const Link& link, std::string& output, std::stop_token stop)
-      : m_source(source), m_link(link), m_output(output), m_stop(std::move(stop)) {
+  Evaluator(const Source& source, const Link& link, std::string& output, std::stop_token stop,
+            const LineListener& listener)
+      : m_source(source), m_link(link), m_output(output), m_listener(listener), m_stop(std::move(stop)) {
     m_variables["Pi"] = {{std::numbers::pi}};
     for (const std::string& setting : source.settings) {
       const std::size_t equals = setting.find('=');
@@ -63,7 +64,7 @@ class Evaluator {
       m_line = statement.line;
       const Term value = placed(statement.term);
       m_variables["%"] = {value, m_usesResult};
-      if (m_usesResult && !statement.isSilent && value.name() != "Null") print(toString(value));
+      if (m_usesResult && !statement.isSilent && value.name() != "Null") print({value});
     }
     if (!m_settings.empty())
       throw Error(fmt::format("--set: the snippet assigns nothing to '{}'", m_settings.begin()->first), m_source.file);
@@ -107,9 +108,11 @@ class Evaluator {
     throw Error(error.diagnostics().front().message, m_source.file, m_line);
   }
 
-  void print(const std::string& line) {
+  void print(const Terms& line) {
     if (m_output.size() > limits().hostOutputBytes()) return;
-    m_output += line + "\n";
+    if (m_listener) m_listener(line);
+    for (const Term& term : line) m_output += toString(term);
+    m_output += '\n';
     cutOutput(m_output, limits().hostOutputBytes());
   }
 
@@ -326,11 +329,7 @@ class Evaluator {
       m_usesResult |= answer->isResult;
       return answer->value;
     }
-    if (name == "Print") {
-      std::string line;
-      for (const Term& argument : arguments) line += toString(argument);
-      return print(line), null();
-    }
+    if (name == "Print") return print(arguments), null();
     if (std::ranges::any_of(arguments, isPending)) return pending();
     if (isAmong(name, "Timing AbsoluteTiming RepeatedTiming") && arguments.size() == 1)
       return makeList({{0.0}, arguments[0]});  // A report is the same on every run.
@@ -346,6 +345,7 @@ class Evaluator {
   const Source& m_source;
   const Link& m_link;
   std::string& m_output;
+  const LineListener& m_listener;
   std::stop_token m_stop;
   std::map<std::string, Variable, std::less<>> m_variables;
   std::map<std::string, Term> m_settings;  // Those not yet used.
@@ -360,8 +360,9 @@ class Evaluator {
 
 Term pending() { return symbol("$Pending"); }
 
-void evaluateSnippet(const Source& source, const Link& link, std::string& output, const std::stop_token& stop) {
-  Evaluator(source, link, output, stop).run();
+void evaluateSnippet(const Source& source, const Link& link, std::string& output, const std::stop_token& stop,
+                     const LineListener& listener) {
+  Evaluator(source, link, output, stop, listener).run();
 }
 
 }  // namespace gridlens::cudalink

@@ -23,8 +23,12 @@ struct LinkAnswer {
 /// Answers the calls of CUDALink's own functions, with their arguments evaluated, and no others.
 using Link = std::function<std::optional<LinkAnswer>(const Call&)>;
 
+/// Hears the terms of each line that is printed.
+using LineListener = std::function<void(const Terms&)>;
+
 /// Evaluates the snippet from top to bottom and appends what it prints to `output`. Source::settings replace the
 /// values that it assigns. Throws Error, Cancelled or ResultNeeded.
-void evaluateSnippet(const Source& source, const Link& link, std::string& output, const std::stop_token& stop);
+void evaluateSnippet(const Source& source, const Link& link, std::string& output, const std::stop_token& stop,
+                     const LineListener& listener = {});
 
 }  // namespace gridlens::cudalink

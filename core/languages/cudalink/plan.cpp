@@ -7,6 +7,7 @@
 #include "core/languages/cuda/generated.hpp"
 #include "core/languages/cudalink/device.hpp"
 #include "core/languages/cudalink/kernel_text.hpp"
+#include "core/languages/cudalink/printout.hpp"
 #include "core/languages/cudalink/puzzles.hpp"
 #include "core/languages/frontend.hpp"
 
@@ -160,7 +161,8 @@ Requests requestsOf(const Source& source, const std::stop_token& stop) {
 }
 
 /// Evaluates the snippet once more, now with the run's results.
-HostOutput outputOf(const Source& source, const Run& run) {
+HostOutput outputOf(const Source& source, const Run& run, const std::stop_token& stop = {},
+                    const LineListener& listener = {}) {
   const Contents fromRun = [&](const Requests& soFar, std::size_t array) {
     const std::size_t done = soFar.calls.size();
     const auto& launches = run.plan->launches;
@@ -174,16 +176,17 @@ HostOutput outputOf(const Source& source, const Run& run) {
     if (std::ranges::none_of(std::span(launches).subspan(done), passesIt)) return contentsAfter(run, done, array);
     auto earlier = std::make_shared<LaunchPlan>(*run.plan);
     earlier->launches.resize(done);
-    return contentsAfter(cpu::execute(earlier, run.options, {}), done, array);
+    return contentsAfter(cpu::execute(earlier, run.options, stop), done, array);
   };
   HostOutput output;
   Requests requests;
   try {
-    playSnippet(source, fromRun, requests, output.text, {});
+    playSnippet(source, fromRun, requests, output.text, stop, listener);
   } catch (const NoResult&) {
     output.exitStatus = 1;
   } catch (const Error& error) {
     output = {output.text + error.what() + "\n", 1};
+    if (listener) listener({textTerm({error.what()})});
   }
   return output;
 }
@@ -215,6 +218,13 @@ class CudaLinkFrontend : public Frontend {
 };
 
 }  // namespace
+
+Printout printoutOf(const Source& source, const Run& run, const std::stop_token& stop) {
+  PrintoutWriter writer;
+  outputOf(source, run, stop, [&](const Terms& line) { writer.addLine(line); });
+  return std::move(writer).finish();
+}
+
 }  // namespace gridlens::cudalink
 
 const gridlens::Frontend& gridlens::cudaLinkFrontend() {
