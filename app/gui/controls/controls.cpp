@@ -13,12 +13,28 @@
 #include "core/session/sources.hpp"
 
 namespace gridlens::gui {
+namespace {
+
+/// It takes only the width that the tabs leave, however long a kernel's name is.
+class LaunchPicker final : public QComboBox {
+ public:
+  QSize minimumSizeHint() const override { return {4 * fontMetrics().height(), QComboBox::sizeHint().height()}; }
+  QSize sizeHint() const override {
+    const auto* tabs = qobject_cast<const QTabWidget*>(parentWidget());
+    const QSize whole = QComboBox::sizeHint();
+    if (!tabs) return whole;
+    return whole.boundedTo({tabs->width() - tabs->tabBar()->sizeHint().width(), whole.height()})
+        .expandedTo(minimumSizeHint());
+  }
+};
+
+}  // namespace
 
 Controls::Controls(Document* document, Selection* selection, QWidget* parent)
     : QTabWidget(parent),
       m_document(document),
       m_selection(selection),
-      m_picker(new QComboBox),
+      m_picker(new LaunchPicker),
       m_launch(new LaunchPanel(document, selection)),
       m_buffers(new BuffersPanel(document)),
       m_arguments(new ArgumentsPanel(document, selection)),

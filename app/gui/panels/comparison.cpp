@@ -22,23 +22,12 @@ QString captionOf(const Run& run, std::size_t index) {
 
 }  // namespace
 
-Comparison::Comparison(Selection* selection, QWidget* report, QWidget* parent)
-    : QSplitter(Qt::Vertical, parent), m_selection(selection), m_pictures(new QSplitter), m_inspectors(new QSplitter) {
-  // The report limits its own height, and the inspectors take the rest: no finding ever moves a picture.
-  auto* words = new QWidget;
-  auto* column = new QVBoxLayout(words);
-  column->setContentsMargins({});
-  column->setSpacing(2);
-  for (QWidget* pane : std::initializer_list<QWidget*>{m_inspectors, report}) {
-    pane->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Ignored);
-    column->addWidget(pane, pane == report ? 4 : 3);
-  }
-  addWidget(m_pictures);
-  addWidget(words);
+Comparison::Comparison(Selection* selection, QWidget* parent)
+    : QSplitter(parent), m_selection(selection), m_inspectors(new QSplitter) {
   m_latest = addSide("latest");
-  m_pictures->setChildrenCollapsible(false);
+  setChildrenCollapsible(false);
   connect(selection, &Selection::launchChanged, this, &Comparison::updateCaptions);
-  connect(m_pictures, &QSplitter::splitterMoved, this, [this] { m_inspectors->setSizes(m_pictures->sizes()); });
+  connect(this, &QSplitter::splitterMoved, this, [this] { m_inspectors->setSizes(sizes()); });
 }
 
 Comparison::Side Comparison::addSide(const QString& name) {
@@ -52,7 +41,7 @@ Comparison::Side Comparison::addSide(const QString& name) {
   column->setSpacing(0);
   column->addWidget(side.caption);
   column->addWidget(side.tabs, 1);
-  m_pictures->insertWidget(0, side.pane);
+  insertWidget(0, side.pane);
   m_inspectors->insertWidget(0, side.inspector);
   return side;
 }
@@ -60,6 +49,13 @@ Comparison::Side Comparison::addSide(const QString& name) {
 void Comparison::setResult(const Result& result) {
   m_latest.tabs->setResult(result);
   m_latest.inspector->setResult(result);
+  updateCaptions();
+}
+
+void Comparison::setAge(bool isOvertaken, bool isStale) {
+  m_latest.tabs->setOvertaken(isOvertaken);
+  m_latest.tabs->setStale(isStale);
+  m_isOld = isOvertaken || isStale;
   updateCaptions();
 }
 
@@ -80,7 +76,7 @@ void Comparison::pin() {
   for (const auto& [from, to] : {std::pair{m_latest.tabs, m_pinned.tabs}, {m_pinned.tabs, m_latest.tabs}})
     connect(from, &ResultTabs::tabChanged, to, [from = from, to = to] { to->setTab(from->tab()); });
   connect(m_pinned.tabs, &ResultTabs::reshuffleRequested, m_latest.tabs, &ResultTabs::reshuffleRequested);
-  for (QSplitter* row : {m_pictures, m_inspectors}) row->setSizes({width(), width()});
+  for (QSplitter* row : std::initializer_list<QSplitter*>{this, m_inspectors}) row->setSizes({width(), width()});
   updateCaptions();
 }
 
@@ -97,7 +93,8 @@ void Comparison::updateCaptions() {
     return;
   }
   m_pinned.caption->say(Tone::Note, "Pinned: " + captionOf(*m_pinned.tabs->result().run, m_selection->launch()));
-  m_latest.caption->say(Tone::Plain, "Now: " + captionOf(*m_latest.tabs->result().run, m_selection->launch()));
+  m_latest.caption->say(m_isOld ? Tone::Muted : Tone::Plain,
+                        (m_isOld ? "Old: " : "Now: ") + captionOf(*m_latest.tabs->result().run, m_selection->launch()));
 }
 
 }  // namespace gridlens::gui

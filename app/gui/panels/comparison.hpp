@@ -16,13 +16,16 @@ class Comparison : public QSplitter {
   Q_OBJECT
 
  public:
-  /// `report` goes below the inspectors.
-  Comparison(Selection* selection, QWidget* report, QWidget* parent = nullptr);
+  explicit Comparison(Selection* selection, QWidget* parent = nullptr);
 
   ResultTabs* tabs() const { return m_latest.tabs; }
   Inspector* inspector() const { return m_latest.inspector; }
+  /// The row of inspectors, which the caller must put somewhere.
+  QWidget* inspectors() const { return m_inspectors; }
 
   void setResult(const Result& result);
+  /// Marks the latest run as old, because a newer one is going or the text has moved on.
+  void setAge(bool isOvertaken, bool isStale);
   /// Whether a picture or an inspector waits for a replay.
   bool isBusy() const;
   /// Keeps the latest run as it is now. Does nothing before the first run.
@@ -42,10 +45,10 @@ class Comparison : public QSplitter {
   void updateCaptions();
 
   Selection* m_selection;
-  QSplitter* m_pictures;
   QSplitter* m_inspectors;
   Side m_latest;
   Side m_pinned;
+  bool m_isOld = false;
 };
 
 }  // namespace gridlens::gui

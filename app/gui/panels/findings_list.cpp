@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <QPushButton>
 #include <QScopedValueRollback>
+#include <QScrollBar>
 #include <QStyledItemDelegate>
 #include <QTextDocument>
 #include <algorithm>
@@ -18,42 +19,11 @@
 namespace gridlens::gui {
 namespace {
 
-constexpr int kHtmlRole = Qt::UserRole;
 constexpr int kOfferMargin = 4;
+constexpr double kOldOpacity = 0.45;
+constexpr int kMostRowsMeasured = 40;  // More would not fit on any screen.
 
-class RichTextDelegate : public QStyledItemDelegate {
- public:
-  explicit RichTextDelegate(QAbstractItemView* view) : QStyledItemDelegate(view), m_view(view) {}
-
-  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-    painter->save();
-    if (option.state & (QStyle::State_Selected | QStyle::State_MouseOver))
-      painter->fillRect(option.rect, tintOf(Tone::Note, option.state & QStyle::State_Selected ? 0.18 : 0.07));
-    if (option.state & QStyle::State_HasFocus) {
-      painter->setPen(colorOf(Tone::Note));
-      painter->drawRect(option.rect.adjusted(0, 0, -1, -1));
-    }
-    painter->translate(option.rect.topLeft());
-    layOut(index)->drawContents(painter);
-    painter->restore();
-  }
-
-  QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex& index) const override {
-    return {m_view->viewport()->width(), static_cast<int>(std::ceil(layOut(index)->size().height()))};
-  }
-
- private:
-  std::unique_ptr<QTextDocument> layOut(const QModelIndex& index) const {
-    auto document = std::make_unique<QTextDocument>();
-    document->setDefaultFont(m_view->font());
-    document->setDocumentMargin(m_view->fontMetrics().height() / 4.0);
-    document->setHtml(index.data(kHtmlRole).toString());
-    document->setTextWidth(m_view->viewport()->width());
-    return document;
-  }
-
-  QAbstractItemView* m_view;
-};
+int heightOf(const QTextDocument& document) { return static_cast<int>(std::ceil(document.size().height())); }
 
 QString scopeOf(const Run& run) {
   if (run.plan->launches.empty()) return "Nothing is launched.";
@@ -64,11 +34,37 @@ QString scopeOf(const Run& run) {
 
 }  // namespace
 
+class FindingsList::Delegate : public QStyledItemDelegate {
+ public:
+  explicit Delegate(FindingsList* list) : QStyledItemDelegate(list), m_list(list) {}
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    painter->save();
+    if (option.state & (QStyle::State_Selected | QStyle::State_MouseOver))
+      painter->fillRect(option.rect, tintOf(Tone::Note, option.state & QStyle::State_Selected ? 0.18 : 0.07));
+    if (option.state & QStyle::State_HasFocus) {
+      painter->setPen(colorOf(Tone::Note));
+      painter->drawRect(option.rect.adjusted(0, 0, -1, -1));
+    }
+    painter->translate(option.rect.topLeft());
+    if (m_list->m_isOld) painter->setOpacity(kOldOpacity);
+    m_list->layOut(index.row())->drawContents(painter);
+    painter->restore();
+  }
+
+  QSize sizeHint(const QStyleOptionViewItem&, const QModelIndex& index) const override {
+    return {m_list->viewport()->width(), heightOf(*m_list->layOut(index.row()))};
+  }
+
+ private:
+  FindingsList* m_list;
+};
+
 FindingsList::FindingsList(Selection* selection, QWidget* parent)
     : QListWidget(parent), m_selection(selection), m_offer(new QPushButton(this)) {
   setAccessibleName("Findings");
   setFrameShape(QFrame::NoFrame);
-  setItemDelegate(new RichTextDelegate(this));
+  setItemDelegate(new Delegate(this));
   setResizeMode(QListView::Adjust);
   setWordWrap(true);
   setVerticalScrollMode(ScrollPerPixel);
@@ -83,6 +79,7 @@ FindingsList::FindingsList(Selection* selection, QWidget* parent)
   });
 
   connect(this, &QListWidget::itemSelectionChanged, this, [this] {
+    scheduleDelayedItemsLayout();
     if (!selectedItems().isEmpty()) choose(row(selectedItems().front()));
   });
   connect(this, &QListWidget::clicked, this, [this](const QModelIndex& index) { choose(index.row()); });
@@ -132,7 +129,10 @@ void FindingsList::showRun(const Run& run) {
       if (finding.severity == severity) rows.push_back(rowOf(finding));
   if (run.findingsOmitted > 0) rows.push_back({Tone::Note, "More findings", qs(omissionText(run))});
   if (rows.empty())
-    rows.push_back({run.partial ? Tone::Note : Tone::Success, "No findings", scopeOf(run)});
+    rows.push_back({.tone = run.partial ? Tone::Note : Tone::Success,
+                    .heading = "No findings",
+                    .message = scopeOf(run),
+                    .isRoutine = !run.partial && run.unchecked.empty()});
   else if (!run.unchecked.empty())
     rows.push_back({Tone::Note, "Not checked", qs(joined(run.unchecked, "; ")) + '.'});
   for (const Diagnostic& warning : run.plan->warnings) rows.push_back(rowOf(warning, run.plan->file));
@@ -169,6 +169,16 @@ void FindingsList::setHelpShown(bool shown) {
   showRows(m_rows);
 }
 
+void FindingsList::setBrief(bool isBrief) {
+  m_isBrief = isBrief;
+  m_measuredWidth = 0;
+  showRows(m_rows);
+}
+
+void FindingsList::setOld(bool isOld) {
+  if (std::exchange(m_isOld, isOld) != isOld) showRows(m_rows);
+}
+
 void FindingsList::offer(Offer kind, const QString& text, const QString& tip, std::function<void()> act) {
   m_offerKind = kind;
   m_act = std::move(act);
@@ -201,19 +211,66 @@ void FindingsList::showRows(std::vector<Row> rows) {
     for (int i = 0; i < std::ssize(m_rows); ++i) {
       if (i == count()) addItem(QString());
       const Row& row = m_rows[i];
-      QString html = colored(row.tone, "<b>" + row.heading.toHtmlEscaped() + ":</b> ") + row.message.toHtmlEscaped();
-      // One missing guard gives a finding for each buffer, all with the same hint.
-      const bool isNew = i == 0 || row.hint != m_rows[i - 1].hint;
-      const QString hint = m_showsHelp ? row.hint : QString();
-      if (!hint.isEmpty() && isNew) html += "<br>" + colored(Tone::Note, "Hint: ") + hint.toHtmlEscaped();
-      item(i)->setText((row.heading + ": " + row.message + ' ' + hint).trimmed());
-      item(i)->setToolTip({});
-      item(i)->setData(kHtmlRole, QString("<table><tr><td>&nbsp;%1&nbsp;</td><td>%2</td></tr></table>")
-                                      .arg(colored(row.tone, signOf(row.tone)), colored(Tone::Plain, html)));
+      const QString text = (row.heading + ": " + row.message + ' ' + (m_showsHelp ? row.hint : "")).trimmed();
+      item(i)->setText(m_isOld ? "Old result. " + text : text);
+      item(i)->setToolTip(m_isBrief || row.isRoutine ? "<p>" + text.toHtmlEscaped() + "</p>" : "");
     }
   }
   scheduleDelayedItemsLayout();
   followSelection();
+  measure();
+}
+
+bool FindingsList::isCut(int row) const { return (m_isBrief || m_rows[row].isRoutine) && !item(row)->isSelected(); }
+
+QString FindingsList::hintOf(int row) const {
+  // One missing guard gives a finding for each buffer, all with the same hint.
+  const bool isAbove = !m_isBrief && row > 0 && m_rows[row].hint == m_rows[row - 1].hint;
+  return m_showsHelp && !isAbove ? m_rows[row].hint : QString();
+}
+
+std::unique_ptr<QTextDocument> FindingsList::layOut(int row) const {
+  auto document = std::make_unique<QTextDocument>();
+  if (row >= std::ssize(m_rows)) return document;  // Its item is on its way out.
+  const Row& shown = m_rows[row];
+  const int line = fontMetrics().height();
+  // The scroll bar's room is always left, so that its coming wraps no line and changes no height.
+  const int room = width() - viewportMargins().right() - verticalScrollBar()->sizeHint().width();
+  QString heading = shown.heading + ':';
+  QString message = shown.message;
+  if (isCut(row)) {
+    QFont bold = font();
+    bold.setBold(true);
+    const QFontMetrics headings(bold);
+    const int forWords = room - 3 * line;
+    heading = headings.elidedText(heading, Qt::ElideRight, forWords);
+    message =
+        fontMetrics().elidedText(message.simplified(), Qt::ElideRight, forWords - headings.horizontalAdvance(heading));
+  }
+  QString html = colored(shown.tone, "<b>" + heading.toHtmlEscaped() + "</b> ") + message.toHtmlEscaped();
+  if (!isCut(row) && !hintOf(row).isEmpty())
+    html += "<br>" + colored(Tone::Note, "Hint: ") + hintOf(row).toHtmlEscaped();
+  document->setDefaultFont(font());
+  document->setDocumentMargin(line / 6.0);
+  document->setHtml(QString("<table cellspacing='1'><tr><td>&nbsp;%1&nbsp;</td><td>%2</td></tr></table>")
+                        .arg(colored(shown.tone, signOf(shown.tone)), colored(Tone::Plain, html)));
+  document->setTextWidth(room);
+  return document;
+}
+
+void FindingsList::measure() {
+  const int forOffer = showsOffer() ? m_offer->sizeHint().height() + 2 * kOfferMargin : 0;
+  HeightNeed need{forOffer, 0};
+  for (int row = 0; row < std::min(count(), kMostRowsMeasured); ++row) {
+    const int height = heightOf(*layOut(row));
+    need = {std::max(need.least, height), need.whole + height};
+  }
+  need.whole = std::max(need.whole, need.least);
+  // Hints and the offer arrive after each run, so a list that shrank in between would shake the picture.
+  const bool hasFaults = std::ranges::any_of(m_rows, [](const Row& row) { return row.tone >= Tone::Warning; });
+  if (std::exchange(m_measuredWidth, width()) == width() && hasFaults && !m_isBrief)
+    need = {std::max(need.least, m_need.least), std::max(need.whole, m_need.whole)};
+  if (std::exchange(m_need, need) != need) emit needChanged();
 }
 
 void FindingsList::selectNext() {
@@ -257,12 +314,19 @@ void FindingsList::followSelection() {
 void FindingsList::updateGeometries() {
   QListWidget::updateGeometries();
   placeOffer();
-  emit heightNeeded(std::max(contentsSize().height(), showsOffer() ? m_offer->height() + 2 * kOfferMargin : 0));
+  measure();
 }
 
 void FindingsList::changeEvent(QEvent* event) {
   QListWidget::changeEvent(event);
-  if (changesLook(event)) showRows(m_rows);
+  if (!changesLook(event)) return;
+  m_need = {};
+  showRows(m_rows);
+}
+
+void FindingsList::resizeEvent(QResizeEvent* event) {
+  QListWidget::resizeEvent(event);
+  if (!selectedItems().isEmpty()) scrollToItem(selectedItems().front());
 }
 
 void FindingsList::leaveEvent(QEvent* event) {

@@ -3,11 +3,13 @@
 #include <QListWidget>
 #include <functional>
 
+#include "app/gui/panels/height_need.hpp"
 #include "app/gui/panels/tone.hpp"
 #include "app/gui/views/selection.hpp"
 #include "core/model/run.hpp"
 
 class QPushButton;
+class QTextDocument;
 
 namespace gridlens::gui {
 
@@ -27,6 +29,11 @@ class FindingsList : public QListWidget {
 
   /// Whether hints and the offer of a fix are shown.
   void setHelpShown(bool shown);
+  /// Whether every row but the selected one is cut to a line.
+  void setBrief(bool isBrief);
+  /// Fades the rows, because they are about an earlier text.
+  void setOld(bool isOld);
+  HeightNeed need() const { return m_need; }
 
   enum class Offer { Plain, Help };
   /// Puts a button beside the rows, until others are shown.
@@ -41,15 +48,16 @@ class FindingsList : public QListWidget {
   void placeChosen(int line, int column);
   void editingRequested();
   void findingChosen(const gridlens::Finding& finding);
-  /// What the rows need to be seen without scrolling.
-  void heightNeeded(int pixels);
+  void needChanged();
 
  protected:
   void updateGeometries() override;
   void changeEvent(QEvent* event) override;
   void leaveEvent(QEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
+  class Delegate;
   struct Row {
     Tone tone = Tone::Plain;
     QString heading;
@@ -58,11 +66,16 @@ class FindingsList : public QListWidget {
     Target target;
     int column = 0;
     std::optional<Finding> finding;
+    bool isRoutine = false;  // It is cut to a line until it is selected.
   };
 
   static Row rowOf(const Finding& finding);
   static Row rowOf(const Diagnostic& diagnostic, const std::string& file);
   void showRows(std::vector<Row> rows);
+  bool isCut(int row) const;
+  QString hintOf(int row) const;
+  std::unique_ptr<QTextDocument> layOut(int row) const;
+  void measure();
   void choose(int row);
   void followSelection();
   bool showsOffer() const { return m_act && (m_showsHelp || m_offerKind == Offer::Plain); }
@@ -74,6 +87,10 @@ class FindingsList : public QListWidget {
   std::function<void()> m_act;
   Offer m_offerKind = Offer::Plain;
   bool m_showsHelp = true;
+  bool m_isBrief = false;
+  bool m_isOld = false;
+  HeightNeed m_need;
+  int m_measuredWidth = 0;
   bool m_syncing = false;
 };
 

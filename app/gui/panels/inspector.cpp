@@ -1,6 +1,7 @@
 #include "app/gui/panels/inspector.hpp"
 
 #include <QEvent>
+#include <cmath>
 #include <set>
 
 #include "app/gui/panels/inspection.hpp"
@@ -44,6 +45,12 @@ void Inspector::setResult(Result result) {
   if (m_target.empty()) return;
   m_rest.start(kRerunRestMs);
   showAnswer();
+}
+
+int Inspector::neededHeight(int width) const {
+  const std::unique_ptr<QTextDocument> trial(document()->clone());
+  trial->setTextWidth(width);
+  return static_cast<int>(std::ceil(trial->size().height()));
 }
 
 void Inspector::followSelection() {

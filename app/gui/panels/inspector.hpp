@@ -18,6 +18,8 @@ class Inspector : public QTextBrowser {
   explicit Inspector(Selection* selection, QWidget* parent = nullptr);
 
   void setResult(Result result);
+  /// What its words need at this width.
+  int neededHeight(int width) const;
   bool isBusy() const { return m_rest.isActive() || m_job.isBusy(); }
 
  signals:

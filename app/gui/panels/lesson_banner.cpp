@@ -47,10 +47,7 @@ LessonBanner::LessonBanner(QWidget* parent)
     offerHelp(false);
     emit helpRequested();
   });
-  connect(m_fold, &QToolButton::clicked, this, [this] {
-    m_fold->setArrowType(m_fold->arrowType() == Qt::DownArrow ? Qt::RightArrow : Qt::DownArrow);
-    updateLook();
-  });
+  connect(m_fold, &QToolButton::clicked, this, [this] { setFolded(m_fold->arrowType() == Qt::DownArrow); });
   hide();
 }
 
@@ -59,12 +56,30 @@ void LessonBanner::introduce(const Introduction& introduction, int lesson, int l
   m_title->setText((m_isLesson ? QString("Lesson %1 of %2: ").arg(lesson).arg(lessons) : "") + introduction.title);
   m_explanation->setText(
       introduction.explanation.toHtmlEscaped().replace("\nTask:", "\n<b>Task:</b>").replace('\n', "<br>"));
+  m_next->setText("Next lesson");
   m_next->setVisible(m_isLesson && lesson < lessons);
+  updateLook();
+}
+
+void LessonBanner::inviteToLessons() {
+  m_next->setText("Start the lessons");
+  m_next->show();
+}
+
+void LessonBanner::setFolded(bool isFolded) {
+  m_fold->setArrowType(isFolded ? Qt::RightArrow : Qt::DownArrow);
+  updateLook();
+}
+
+void LessonBanner::markOld() {
+  m_isOld = m_state != State::Unchecked;
+  m_reason->say(Tone::Muted, m_reason->text());
   updateLook();
 }
 
 void LessonBanner::setState(State state, const QString& reason) {
   m_state = state;
+  m_isOld = false;
   m_reason->say(Tone::Warning, reason);
   updateLook();
 }
@@ -77,11 +92,16 @@ void LessonBanner::offerHelp(bool isOffered) {
 void LessonBanner::updateLook() {
   m_explanation->setVisible(m_fold->arrowType() == Qt::DownArrow && !m_explanation->text().isEmpty());
   m_help->setVisible(m_offersHelp && m_state != State::Solved);
-  setTone(m_state == State::Solved ? Tone::Success : Tone::Note);
-  if (m_state == State::Solved)
-    m_verdict->say(Tone::Success, signOf(Tone::Success) + (m_isLesson ? " Solved" : " Result as expected"));
+  const bool isSolved = m_state == State::Solved;
+  const QString verdict =
+      isSolved ? (m_isLesson ? "Solved" : "Result as expected") : (m_isLesson ? "Not solved yet" : "Not right yet");
+  setTone(isSolved && !m_isOld ? Tone::Success : Tone::Note);
+  if (m_isOld)
+    m_verdict->say(Tone::Warning, "Old result: " + verdict);
+  else if (isSolved)
+    m_verdict->say(Tone::Success, signOf(Tone::Success) + ' ' + verdict);
   else
-    m_verdict->say(Tone::Muted, m_state == State::Unchecked ? "" : m_isLesson ? "Not solved yet" : "Not right yet");
+    m_verdict->say(Tone::Muted, m_state == State::Unchecked ? "" : verdict);
 }
 
 }  // namespace gridlens::gui

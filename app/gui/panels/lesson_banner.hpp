@@ -19,8 +19,14 @@ class LessonBanner : public ToneStrip {
 
   /// `lesson` counts from 1 in a course of `lessons`; it is 0 for any other file.
   void introduce(const Introduction& introduction, int lesson, int lessons);
+  /// After introduce: offers the first lesson as the next.
+  void inviteToLessons();
   /// `reason` says why it is not solved, where the findings do not.
   void setState(State state, const QString& reason = {});
+  /// The state is that of an earlier text, until the next one is set.
+  void markOld();
+  /// Leaves only the line with the title and the verdict.
+  void setFolded(bool isFolded);
   /// Shows a button that asks for hints, until it is pressed.
   void offerHelp(bool isOffered);
 
@@ -41,6 +47,7 @@ class LessonBanner : public ToneStrip {
   State m_state = State::Unchecked;
   bool m_isLesson = false;
   bool m_offersHelp = false;
+  bool m_isOld = false;
 };
 
 }  // namespace gridlens::gui

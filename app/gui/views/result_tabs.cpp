@@ -1,11 +1,12 @@
 #include "app/gui/views/result_tabs.hpp"
 
 #include <QBoxLayout>
-#include <QLabel>
 #include <QStackedWidget>
 #include <QTabBar>
 
+#include "app/gui/views/controls/badge.hpp"
 #include "app/gui/views/controls/glyph_button.hpp"
+#include "app/gui/views/controls/tab_strip.hpp"
 #include "app/gui/views/pages/elements_page.hpp"
 #include "app/gui/views/pages/hardware_page.hpp"
 #include "app/gui/views/pages/host_page.hpp"
@@ -20,46 +21,6 @@ namespace gridlens::gui {
 namespace {
 
 constexpr int kPatienceMilliseconds = 300;  // A wait shorter than this is not worth a word.
-
-/// Says beside the tabs why the picture is not that of the text.
-class Notice final : public QLabel {
- public:
-  Notice() {
-    setObjectName("notice");
-    setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  }
-
-  void setStale(bool stale) {
-    m_stale = stale;
-    reword();
-  }
-  void setWaiting(bool waiting) {
-    m_waiting = waiting;
-    reword();
-  }
-
- protected:
-  void paintEvent(QPaintEvent* /*event*/) override {
-    const Theme theme = Theme::current();
-    QPainter painter(this);
-    QFont emphatic = font();
-    emphatic.setBold(m_stale);
-    painter.setFont(emphatic);
-    painter.setPen(m_stale ? theme.warning : theme.mutedText);
-    const QRect room = rect().adjusted(0, 0, -theme.scaled(6), 0);
-    painter.drawText(room, alignment(), QFontMetrics(emphatic).elidedText(text(), Qt::ElideRight, room.width()));
-  }
-
- private:
-  void reword() {
-    setText(m_stale ? tr("Out of date: the last good run") : m_waiting ? tr("Replaying…") : QString());
-    setToolTip(m_stale ? tr("The text has changed and did not run. This is the last run that did.") : QString());
-  }
-
-  bool m_stale = false;
-  bool m_waiting = false;
-};
 
 }  // namespace
 
@@ -84,6 +45,8 @@ struct ResultTabs::Parts {
   void showSubject();
   void showTab();
   void pageShown();
+  /// Says over the picture why it is not that of the text.
+  void explainAge();
 
   Selection& selection;
   ElementsPage* elements;
@@ -96,9 +59,13 @@ struct ResultTabs::Parts {
   HostPage* host;
   bool wasTurnedByFinding = false;  // The user did not choose the current tab.
   PicturePage* lastPicture = elements;
-  QTabBar* bar = new QTabBar;
+  TabStrip* strip = new TabStrip;
+  QTabBar* bar = strip->bar();
   QStackedWidget* stack = new QStackedWidget;
-  Notice* notice = new Notice;
+  Badge* notice = new Badge(stack, Qt::AlignBottom);
+  bool isStale = false;
+  bool isOvertaken = false;
+  bool isWaiting = false;
   QWidget* zoomButtons = new QWidget;
   PlayBar* play = new PlayBar;
   QTimer patience;
@@ -108,9 +75,7 @@ struct ResultTabs::Parts {
 
 void ResultTabs::Parts::layOut(QWidget& whole) {
   bar->setAccessibleName(tr("Views"));
-  bar->setDocumentMode(true);
-  bar->setDrawBase(false);
-  bar->setExpanding(false);
+  notice->setObjectName("notice");
   for (const auto& [name, tip] : {std::pair(tr("Elements"), tr("Which thread reached which element")),
                                   std::pair(tr("Tiling"), tr("How the grid of blocks covers the data")),
                                   std::pair(tr("Threads"), tr("Which threads worked, idled or faulted")),
@@ -119,11 +84,15 @@ void ResultTabs::Parts::layOut(QWidget& whole) {
                                   std::pair(tr("Hardware"), tr("Memory traffic, occupancy and block shapes")),
                                   std::pair(tr("Translate"), tr("This launch in other languages")),
                                   std::pair(tr("Host"), tr("The host code's calls, and what they do to each buffer"))})
-    bar->setTabToolTip(bar->addTab(name), tip);
-  bar->setTabVisible(static_cast<int>(Tab::Host), false);
+    strip->addTab(name, tip);
+  strip->setOffered(static_cast<int>(Tab::Host), false);
   for (Page* page : pages()) stack->addWidget(page);
 
   using Glyph = GlyphButton::Glyph;
+  // The tabs keep their places when the buttons go.
+  QSizePolicy policy = zoomButtons->sizePolicy();
+  policy.setRetainSizeWhenHidden(true);
+  zoomButtons->setSizePolicy(policy);
   auto* zooms = new QHBoxLayout(zoomButtons);
   zooms->setContentsMargins(0, 0, 4, 0);
   zooms->setSpacing(0);
@@ -138,8 +107,8 @@ void ResultTabs::Parts::layOut(QWidget& whole) {
   addZoom(new GlyphButton(Glyph::Fit, "fit", tr("Show everything (0)")), 0);
 
   auto* top = new QHBoxLayout;
-  top->addWidget(bar);
-  top->addWidget(notice, 1);
+  top->setSpacing(0);
+  top->addWidget(strip, 1);
   top->addWidget(zoomButtons);
   auto* column = new QVBoxLayout(&whole);
   column->setContentsMargins({});
@@ -160,7 +129,7 @@ void ResultTabs::Parts::showSubject() {
   const bool hasTiling = ShownLaunch{result.run}.hasPositions();
   const auto tilingTab = static_cast<int>(Tab::Tiling);
   if (!hasTiling && bar->currentIndex() == tilingTab) bar->setCurrentIndex(0);
-  bar->setTabVisible(tilingTab, hasTiling);
+  strip->setOffered(tilingTab, hasTiling);
 }
 
 void ResultTabs::Parts::showTab() {
@@ -168,15 +137,26 @@ void ResultTabs::Parts::showTab() {
   auto* picture = dynamic_cast<PicturePage*>(current());
   if (picture) lastPicture = picture;
   stack->setCurrentWidget(current());
+  notice->raise();
   zoomButtons->setVisible(picture != nullptr);
   play->setVisible(canPlay());
   if (!canPlay()) play->pause();
   for (Page* page : pages()) page->setCurrent(page == current());
 }
 
+void ResultTabs::Parts::explainAge() {
+  if (result.run && isStale)
+    notice->say(tr("Out of date: the last good run"), true);
+  else if (result.run && isOvertaken)
+    notice->say(tr("Old picture: a new run is going"), true);
+  else
+    notice->say(isWaiting ? tr("Replaying…") : QString(), false);
+}
+
 void ResultTabs::Parts::pageShown() {
   patience.stop();
-  notice->setWaiting(false);
+  isWaiting = false;
+  explainAge();
   if (!canPlay()) return;
   const ShownLaunch& shown = lastPicture->shownSubject();
   play->setTimeline(lastPicture->timeline(), shown.run ? shown.launch().grid : Dim3{});
@@ -189,7 +169,10 @@ ResultTabs::ResultTabs(Selection* selection, QWidget* parent)
   Parts& parts = *m_parts;
   parts.layOut(*this);
   parts.patience.setSingleShot(true);
-  connect(&parts.patience, &QTimer::timeout, this, [&parts] { parts.notice->setWaiting(true); });
+  connect(&parts.patience, &QTimer::timeout, this, [&parts] {
+    parts.isWaiting = true;
+    parts.explainAge();
+  });
   for (Page* page : parts.pages()) {
     connect(page, &Page::started, this, [&parts, page] {
       if (page == parts.current() && !parts.patience.isActive()) parts.patience.start(kPatienceMilliseconds);
@@ -232,7 +215,7 @@ void ResultTabs::setResult(Result result) {
 
 void ResultTabs::setHosted(std::shared_ptr<const HostedRun> hosted) {
   if (!hosted && tab() == Tab::Host) setTab(Tab::Elements);
-  m_parts->bar->setTabVisible(static_cast<int>(Tab::Host), hosted != nullptr);
+  m_parts->strip->setOffered(static_cast<int>(Tab::Host), hosted != nullptr);
   const bool hasOnlyHost = hosted && hosted->captures.empty();
   const bool hasLaunchAgain = hosted && !hasOnlyHost && tab() == Tab::Host && m_parts->wasTurnedByFinding;
   m_parts->host->setHosted(std::move(hosted));
@@ -267,7 +250,15 @@ void ResultTabs::resetView() {
   for (Page* page : m_parts->pages()) page->resetView();
 }
 
-void ResultTabs::setStale(bool stale) { m_parts->notice->setStale(stale && m_parts->result.run); }
+void ResultTabs::setStale(bool stale) {
+  m_parts->isStale = stale;
+  m_parts->explainAge();
+}
+
+void ResultTabs::setOvertaken(bool overtaken) {
+  m_parts->isOvertaken = overtaken;
+  m_parts->explainAge();
+}
 
 void ResultTabs::setDragging(bool dragging) {
   for (Page* page : m_parts->pages()) page->setDragging(dragging);

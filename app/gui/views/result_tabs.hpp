@@ -32,6 +32,8 @@ class ResultTabs : public QWidget {
   void resetView();
   /// Says over the picture that the text has moved on and did not run.
   void setStale(bool stale);
+  /// Says over the picture that a newer run is going.
+  void setOvertaken(bool overtaken);
   /// While a slider is held, the diagnostic kernel runs on the CPU.
   void setDragging(bool dragging);
 

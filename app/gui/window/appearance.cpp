@@ -20,6 +20,32 @@ namespace {
 constexpr int kSmallestZoom = 70;
 constexpr int kLargestZoom = 400;
 
+/// A check box or a radio button. Fusion's outline is darker than the window, so dark colours leave none to see.
+void drawIndicator(const QStyleOption& option, QPainter& painter, bool isRound) {
+  const Theme theme = Theme::current();
+  const bool isOn = option.state & (QStyle::State_On | QStyle::State_NoChange);
+  const double side = std::min(option.rect.width(), option.rect.height());
+  painter.save();
+  painter.setRenderHint(QPainter::Antialiasing);
+  if (!(option.state & QStyle::State_Enabled)) painter.setOpacity(0.5);
+  // Within a square from -7 to 7.
+  painter.translate(QRectF(option.rect).center());
+  painter.scale(side / 14, side / 14);
+  const bool hasFocus = option.state & QStyle::State_HasFocus && option.state & QStyle::State_KeyboardFocusChange;
+  painter.setPen(QPen(hasFocus ? theme.text : isOn ? theme.accent : theme.mutedText, hasFocus ? 2 : 1.4));
+  painter.setBrush(isOn ? theme.accent : theme.background);
+  const double radius = isRound ? 6.2 : 1.5;
+  painter.drawRoundedRect(QRectF(-6.2, -6.2, 12.4, 12.4), radius, radius);
+  painter.setPen(QPen(theme.background, isRound ? 5 : 2, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+  if (option.state & QStyle::State_NoChange)
+    painter.drawLine(QPointF(-3, 0), QPointF(3, 0));
+  else if (isOn && isRound)
+    painter.drawPoint(QPointF());
+  else if (isOn)
+    painter.drawPolyline(QPolygonF({{-3.5, 0.3}, {-1, 3}, {3.5, -3}}));
+  painter.restore();
+}
+
 /// Fusion, whose check boxes, sliders and scroll bars grow with the font.
 class ZoomingStyle : public QProxyStyle {
  public:
@@ -30,6 +56,8 @@ class ZoomingStyle : public QProxyStyle {
     switch (metric) {
       case PM_IndicatorWidth:
       case PM_IndicatorHeight:
+      case PM_ExclusiveIndicatorWidth:
+      case PM_ExclusiveIndicatorHeight:
       case PM_CheckBoxLabelSpacing:
       case PM_SliderThickness:
       case PM_SliderLength:
@@ -42,9 +70,10 @@ class ZoomingStyle : public QProxyStyle {
       case PM_MenuBarItemSpacing:
       case PM_ToolBarItemSpacing:
       case PM_ToolBarSeparatorExtent:
-      case PM_TabBarTabHSpace:
       case PM_LayoutHorizontalSpacing:
       case PM_LayoutVerticalSpacing: return size > 0 ? size * zoom / 100 : size;
+      // Zoomed in, a row of tabs needs its width for the words.
+      case PM_TabBarTabHSpace: return zoom <= 100 ? 20 * zoom / 100 : std::max(14, 8 * zoom / 100);
       default: return size;
     }
   }
@@ -53,6 +82,9 @@ class ZoomingStyle : public QProxyStyle {
                 QStyleHintReturn* answer) const override {
     // A click on the groove goes there, and can be dragged on.
     if (hint == SH_Slider_AbsoluteSetButtons) return Qt::LeftButton;
+    // Tabs that lack room shorten their words, so that none is scrolled out of sight.
+    if (hint == SH_TabBar_PreferNoArrows) return 1;
+    if (hint == SH_TabBar_ElideMode) return Qt::ElideRight;
     return QProxyStyle::styleHint(hint, option, widget, answer);
   }
 
@@ -79,6 +111,10 @@ class ZoomingStyle : public QProxyStyle {
 
   void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                      const QWidget* widget) const override {
+    if (element == PE_IndicatorCheckBox || element == PE_IndicatorRadioButton) {
+      drawIndicator(*option, *painter, element == PE_IndicatorRadioButton);
+      return;
+    }
     if (element != PE_PanelMenu) {
       QProxyStyle::drawPrimitive(element, option, painter, widget);
       return;

@@ -13,6 +13,7 @@
 #include <QSettings>
 #include <QToolBar>
 
+#include "app/gui/document/topics.hpp"
 #include "app/gui/editor/code_editor.hpp"
 #include "app/gui/editor/find_bar.hpp"
 #include "app/gui/panels/comparison.hpp"
@@ -53,6 +54,15 @@ QAction* addSwitch(QMenu* menu, const QString& text, const QString& keys, bool o
 
 QString asMenuText(QString text) { return text.replace('&', "&&"); }
 
+/// "Indexing (lessons 1–9)".
+QString menuTitleOf(const ExampleGroup& group) {
+  const auto first = std::ranges::find_if(group.entries, [](const Example* each) { return each->lesson > 0; });
+  if (first == group.entries.end()) return group.topic;
+  const int last = group.entries.back()->lesson;
+  return (*first)->lesson == last ? QString("%1 (lesson %2)").arg(group.topic).arg(last)
+                                  : QString("%1 (lessons %2–%3)").arg(group.topic).arg((*first)->lesson).arg(last);
+}
+
 QString droppedFile(const QDropEvent* event) { return event->mimeData()->urls().value(0).toLocalFile(); }
 
 }  // namespace
@@ -66,7 +76,7 @@ MainWindow::MainWindow(const StartUp& startUp)
   document.setFlags(startUp.source);
 
   setCentralWidget(m_workspace);
-  setStatusBar(new RunStatus(m_workspace));
+  setStatusBar(new RunStatus(m_workspace, this));
   setContextMenuPolicy(Qt::NoContextMenu);
   setAcceptDrops(true);
   addFileMenu();
@@ -81,7 +91,7 @@ MainWindow::MainWindow(const StartUp& startUp)
 
   connect(&document, &Document::stateChanged, this, &MainWindow::updateTitle);
   if (!startUp.source.file.empty()) m_files->open(qs(startUp.source.file));
-  if (document.name().isEmpty()) m_files->openExample(examples().front());
+  if (document.name().isEmpty()) m_files->openExample(firstScreen());
   m_files->offerRecovery();
   m_workspace->editor()->setFocus();
 }
@@ -140,22 +150,32 @@ void MainWindow::addEditMenu() {
   add(menu, "Select What This &Line Touches", "Ctrl+L",
       [this, editor] { m_workspace->selection().select(Target::ofLine(editor->caretLine())); });
   add(menu, "Select Next F&inding", "F8", [this] { m_workspace->report()->findings()->selectNext(); });
-  add(menu, "Select N&othing", "Esc", [this] { m_workspace->selection().select({}); });
+  add(menu, "Select N&othing", "Esc", [this] {
+    m_workspace->selection().select({});
+    m_workspace->report()->findings()->clearSelection();
+  });
 }
 
 void MainWindow::addViewMenu() {
   QMenu* menu = m_menus->addMenu("&View");
-  for (int tab = 0;
-       const char* name : {"&Elements", "&Tiling", "T&hreads", "Ta&ble", "Sweep", "Hard&ware", "Tr&anslate", "Host"}) {
-    add(menu, name, QString("Ctrl+%1").arg(tab + 1),
-        [this, tab] { m_workspace->comparison()->tabs()->setTab(static_cast<ResultTabs::Tab>(tab)); });
-    ++tab;
-  }
+  const auto addTab = [&](ResultTabs::Tab tab, const QString& name, const QString& keys) {
+    add(menu, name, keys, [this, tab] { m_workspace->comparison()->tabs()->setTab(tab); });
+  };
+  addTab(ResultTabs::Tab::Elements, "&Elements", "Ctrl+1");
+  addTab(ResultTabs::Tab::Tiling, "&Tiling", "Ctrl+2");
+  addTab(ResultTabs::Tab::Threads, "T&hreads", "Ctrl+3");
+  addTab(ResultTabs::Tab::Table, "Ta&ble", "Ctrl+4");
+  addTab(ResultTabs::Tab::Sweep, "Sweep", "Ctrl+5");
+  addTab(ResultTabs::Tab::Hardware, "Hard&ware", "Ctrl+6");
+  addTab(ResultTabs::Tab::Translate, "Tr&anslate", "Ctrl+7");
+  addTab(ResultTabs::Tab::Host, "Host", "Ctrl+8");
   add(menu, "Next &Pane", "F6", [this] { m_workspace->focusNextPane(); });
   menu->addSeparator();
   add(menu, "Zoom &In", "Ctrl++; Ctrl+=", [] { setZoomPercent((zoomPercent() / kZoomStep + 1) * kZoomStep); });
   add(menu, "Zoom &Out", "Ctrl+-", [] { setZoomPercent((zoomPercent() - 1) / kZoomStep * kZoomStep); });
   add(menu, "&Normal Size", "Ctrl+0", [] { setZoomPercent(naturalZoomPercent()); });
+  addSwitch(menu, "Presentation La&yout", "F12", m_workspace->isPresenting(),
+            [this](bool on) { m_workspace->setPresenting(on); });
   addSwitch(menu, "&Code and Controls", "F9", true, [this](bool on) { m_workspace->showCode(on); });
   add(menu, "&Full Screen", "F11", [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
   add(menu, "&Reset Layout", {}, [this] { m_workspace->resetLayout(); });
@@ -194,10 +214,19 @@ void MainWindow::addRunMenu() {
 
 void MainWindow::addExamplesMenu() {
   QMenu* menu = m_menus->addMenu("E&xamples");
-  for (const Example& example : examples()) {
-    if (example.lesson == 1) menu->addSeparator();
+  const auto addEntry = [this](QMenu* to, const Example& example) {
     const QString number = example.lesson > 0 ? QString("Lesson %1: ").arg(example.lesson) : "";
-    add(menu, number + asMenuText(example.title), {}, [this, &example] { m_files->openExample(example); });
+    add(to, number + asMenuText(example.title), {}, [this, &example] { m_files->openExample(example); });
+  };
+  addEntry(menu, firstScreen());
+  menu->addSeparator();
+  for (const ExampleGroup& group : groupedByTopic(examples())) {
+    QMenu* topic = menu->addMenu(menuTitleOf(group));
+    for (const Example* before = nullptr; const Example* example : group.entries) {
+      if (before && before->lesson == 0 && example->lesson > 0) topic->addSeparator();
+      addEntry(topic, *example);
+      before = example;
+    }
   }
   connect(m_workspace, &Workspace::lessonRequested, this, [this](int lesson) {
     for (const Example& example : examples())

@@ -12,7 +12,7 @@ class Workspace;
 
 /// What the command line asks of the window.
 struct StartUp {
-  Source source;  // Without a `file`, the window opens on the first example.
+  Source source;  // Without a `file`, the window opens on the first screen.
   RunOptions options;
 };
 

@@ -9,8 +9,9 @@
 namespace gridlens::gui {
 namespace {
 
-// A run that is over sooner shows no progress, which would only flicker.
 constexpr int kTickMs = 250;
+// In a presentation the bar takes room from the picture, so it comes only for a run that one may want to stop.
+constexpr int kTicksBeforeIntruding = 8;
 
 }  // namespace
 
@@ -36,28 +37,36 @@ RunStatus::RunStatus(Workspace* workspace, QWidget* parent)
   addPermanentWidget(m_stop);
 
   connect(m_stop, &QToolButton::clicked, workspace, &Workspace::stop);
-  connect(workspace, &Workspace::statusChanged, this,
-          [this](const QString& status) { m_text->setText(m_status = status); });
-  connect(&m_tick, &QTimer::timeout, this, &RunStatus::refresh);
-  connect(&workspace->runner(), &Runner::runningChanged, this, [this] {
-    if (m_workspace->runner().isRunning())
-      m_tick.start(kTickMs);
-    else
-      refresh();
+  connect(workspace, &Workspace::statusChanged, this, [this](const QString& status) {
+    m_status = status;
+    refresh();
+  });
+  connect(workspace, &Workspace::presentingChanged, this, &RunStatus::refresh);
+  connect(&workspace->runner(), &Runner::runningChanged, this, &RunStatus::refresh);
+  connect(&m_tick, &QTimer::timeout, this, [this] {
+    ++m_ticks;
+    refresh();
   });
   refresh();
 }
 
 void RunStatus::refresh() {
-  const bool running = m_workspace->runner().isRunning();
+  // A run that is over sooner shows no progress, which would only flicker.
+  const bool running = m_workspace->isOverdue() && m_workspace->runner().isRunning();
   const std::optional<double> share = m_workspace->runner().progress();
   m_progress->setVisible(running);
   m_stop->setVisible(running);
-  m_text->setText(!running ? m_status : share ? "Running…" : "Compiling…");
+  m_text->setText((!running ? "" : share ? "Running…  " : "Compiling…  ") + m_status);
   const int percent = qRound(share.value_or(0) * 100);
   m_progress->setRange(0, percent > 0 ? 100 : 0);
   m_progress->setValue(percent);
-  if (!running) m_tick.stop();
+  if (!running) {
+    m_tick.stop();
+    m_ticks = 0;
+  } else if (!m_tick.isActive()) {
+    m_tick.start(kTickMs);
+  }
+  setHidden(m_workspace->isPresenting() && m_ticks < kTicksBeforeIntruding);
 }
 
 }  // namespace gridlens::gui

@@ -27,6 +27,7 @@ class RunStatus : public QStatusBar {
   QToolButton* m_stop;
   QString m_status;
   QTimer m_tick;
+  int m_ticks = 0;  // Since the progress appeared.
 };
 
 }  // namespace gridlens::gui

@@ -21,6 +21,11 @@ Tutor::Tutor(LessonBanner* banner, FindingsList* findings)
       m_findings(findings),
       m_job([this](const QString& why) { show(false, "It cannot be graded: " + why); }) {
   connect(banner, &LessonBanner::helpRequested, this, [this] { m_findings->setHelpShown(true); });
+  // Grading can take long after a quick run.
+  m_patience.setSingleShot(true);
+  connect(&m_patience, &QTimer::timeout, this, [this] {
+    if (m_job.isBusy()) m_banner->markOld();
+  });
 }
 
 void Tutor::begin(const Example* lesson, std::string_view text) {
@@ -53,6 +58,7 @@ void Tutor::judge(const Source& source, const Run& run) {
                             .text = isLesson ? std::string(m_lesson->text) : source.text,
                             .includeFolders = source.includeFolders,
                             .defines = source.defines};
+    m_patience.start(kVerdictPatienceMs);
     m_job.submit([=, this, device = run.options.device](const std::stop_token& stop) -> LatestJob::Delivery {
       const auto failed = session::firstFailedCase(assignment, source, {.device = device}, stop);
       return [this, text = source.text, failure = failed ? failureText(*failed, isLesson) : QString()] {
@@ -68,6 +74,11 @@ void Tutor::suspend(bool hasTask) {
   m_job.cancel();
   m_banner->setState(hasTask || m_lesson != nullptr || m_isAssignment ? LessonBanner::State::Open
                                                                       : LessonBanner::State::Unchecked);
+}
+
+void Tutor::markOld() {
+  m_job.cancel();
+  m_banner->markOld();
 }
 
 void Tutor::show(bool isSolved, const QString& reason) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QObject>
+#include <QTimer>
 #include <optional>
 
 #include "app/gui/document/lesson.hpp"
@@ -11,6 +12,9 @@ namespace gridlens::gui {
 
 class FindingsList;
 class LessonBanner;
+
+/// A verdict that is replaced sooner is not marked as old, which would only flicker.
+inline constexpr int kVerdictPatienceMs = 300;
 
 /// Keeps the banner to the verdict of `gridlens grade`, and keeps hints and fixes back until a student asks.
 class Tutor : public QObject {
@@ -25,6 +29,8 @@ class Tutor : public QObject {
   void judge(const Source& source, const Run& run);
   /// There is no such run. `hasTask` says whether anything is expected of the text.
   void suspend(bool hasTask);
+  /// A newer text is being run.
+  void markOld();
 
   bool isBusy() const { return m_job.isBusy(); }
 
@@ -37,6 +43,7 @@ class Tutor : public QObject {
   bool m_isAssignment = false;
   std::optional<std::string> m_gradedText;
   QString m_failure;  // Of that text; empty if it passed.
+  QTimer m_patience;
   LatestJob m_job;
 };
 

@@ -1,10 +1,11 @@
 #include "app/gui/window/workspace.hpp"
 
-#include <QSplitter>
 #include <algorithm>
+#include <utility>
 
 #include "app/gui/controls/capture_controls.hpp"
 #include "app/gui/controls/controls.hpp"
+#include "app/gui/document/topics.hpp"
 #include "app/gui/editor/code_editor.hpp"
 #include "app/gui/editor/find_bar.hpp"
 #include "app/gui/panels/comparison.hpp"
@@ -16,6 +17,7 @@
 #include "app/gui/views/result_tabs.hpp"
 #include "app/gui/views/wording.hpp"
 #include "app/gui/window/adviser.hpp"
+#include "app/gui/window/panes.hpp"
 #include "app/gui/window/tutor.hpp"
 #include "core/session/editing.hpp"
 #include "core/session/grading.hpp"
@@ -62,18 +64,18 @@ Workspace::Workspace(QWidget* parent)
       m_banner(new LessonBanner),
       m_notices(new Notices),
       m_report(new ReportTabs(&m_selection)),
-      m_comparison(new Comparison(&m_selection, m_report)),
-      m_left(new QSplitter(Qt::Vertical)),
-      m_sides(new QSplitter) {
+      m_comparison(new Comparison(&m_selection)) {
   layOut();
   connectSelection();
   connectHosting();
+  connectAging();
 
   connect(&m_document, &Document::opened, this, &Workspace::begin);
   connect(&m_document, &Document::edited, this, &Workspace::onEdited);
   connect(&m_document, &Document::stateChanged, this, &Workspace::noteFlags);
   connect(&m_document, &Document::draggingChanged, this, [this] {
     m_runner.setDragging(m_document.isDragging());
+    m_panes->setDragging(m_document.isDragging());
     m_comparison->tabs()->setDragging(m_document.isDragging());
   });
 
@@ -118,23 +120,35 @@ Workspace::~Workspace() {
   m_runner.disconnect(this);
   m_adviser.reset();
   m_tutor.reset();
-  delete m_sides;
+  delete m_panes;
 }
 
 void Workspace::connectSelection() {
   connect(m_editor, &CodeEditor::marginClickedAt, this, [this](int line) {
     m_selection.select(m_selection.selected() == Target::ofLine(line) ? Target{} : Target::ofLine(line));
   });
-  connect(&m_selection, &Selection::selectedChanged, m_editor,
-          [this] { m_editor->reveal(m_selection.selected().line); });
-  connect(m_comparison->inspector(), &Inspector::linesChanged, m_editor, &CodeEditor::lightLines);
+  connect(&m_selection, &Selection::selectedChanged, m_editor, [this] {
+    m_editor->reveal(m_selection.selected().line);
+    m_owesReveal = true;
+  });
+  connect(m_comparison->inspector(), &Inspector::linesChanged, this, &Workspace::followInspector);
+  connect(m_panes, &Panes::arranged, m_editor, [this] { m_editor->reveal(std::exchange(m_lineToReveal, 0)); });
   connect(m_report->findings(), &FindingsList::placeChosen, m_editor, &CodeEditor::moveCaret);
   connect(m_report->findings(), &FindingsList::findingChosen, m_comparison->tabs(), &ResultTabs::showFinding);
   connect(m_report->findings(), &FindingsList::editingRequested, m_editor, qOverload<>(&QWidget::setFocus));
 }
 
+void Workspace::followInspector(const std::vector<int>& lines) {
+  m_editor->lightLines(lines);
+  // Neither pointing nor a rerun scrolls the code.
+  if (!m_owesReveal || m_selection.shown() != m_selection.selected() || lines.back() < 1) return;
+  m_lineToReveal = m_selection.selected().line > 0 ? m_selection.selected().line : lines.back();
+  m_owesReveal = m_comparison->inspector()->isBusy();
+}
+
 void Workspace::begin() {
   m_run.reset();
+  m_verdict.clear();
   m_wasAsked = false;
   forgetHostCode();
   m_sinceTyping.invalidate();
@@ -146,7 +160,7 @@ void Workspace::begin() {
   m_editor->showDiagnostics({});
   m_editor->showFindings({});
   m_report->findings()->showNothing();
-  m_report->showOutput(nullptr);
+  m_report->showOutput({});
   for (const Topic topic : {Topic::Disk, Topic::Size, Topic::Proposal}) m_notices->withdraw(topic);
 
   introduce();
@@ -167,11 +181,13 @@ void Workspace::introduce() {
   Introduction introduction = introductionOf(m_document.text());
   if (introduction.title.isEmpty()) introduction.title = m_document.name();
   m_banner->introduce(introduction, m_lesson, examples().back().lesson);
+  if (m_document.name() == firstScreen().name) m_banner->inviteToLessons();
   const bool hasTask = introduction.setsTask() || session::isAssignment(m_document.text());
   if (experiment || !m_run) m_banner->setVisible(isShipped || hasTask || (experiment && experiment->hasExpectations));
 }
 
 void Workspace::onEdited(Document::Origin origin) {
+  m_owesReveal = false;
   if (origin == Document::Origin::Typing)
     m_sinceTyping.start();
   else
@@ -211,11 +227,12 @@ void Workspace::setUnoptimised(bool unoptimised) {
 }
 
 bool Workspace::isSettled() const {
-  return m_runner.isSettled() && !m_typingPause.isActive() && !m_comparison->isBusy() && !m_tutor->isBusy();
+  return m_runner.isSettled() && !m_typingPause.isActive() && !m_comparison->isBusy() && !m_tutor->isBusy() &&
+         !m_report->isBusy();
 }
 
 void Workspace::showResult(const Result& result) {
-  if (!m_run) fitControls();
+  if (!m_run) m_panes->fitControls();
   const auto lacksKernel = [](const auto& run) { return run && !session::notationOf(*run->plan, 0).empty(); };
   if (lacksKernel(result.run) && !lacksKernel(m_run)) m_comparison->tabs()->setTab(ResultTabs::Tab::Tiling);
   m_run = result.run;
@@ -229,11 +246,10 @@ void Workspace::showResult(const Result& result) {
   else
     forgetHostCode();
   m_controls->setRun(m_run);
-  m_comparison->tabs()->setStale(false);
   m_comparison->setResult(result);
   const Run listed = listing();
   m_report->findings()->showRun(listed);
-  m_report->showOutput(&listed);
+  m_report->showOutput({result.source, std::make_shared<const Run>(listed)});
   m_editor->showDiagnostics(within(plan.warnings, plan.file));
   m_editor->showFindings(listed.findings);
 
@@ -246,7 +262,7 @@ void Workspace::showResult(const Result& result) {
     m_tutor->suspend(false);
   noteSize(*m_run);
   noteProposal(plan);
-  emit statusChanged(statusOf(result, listed));
+  markCurrent(statusOf(result, listed));
 }
 
 void Workspace::showFailure() {
@@ -260,12 +276,7 @@ void Workspace::showFailure() {
   m_report->setCurrentIndex(0);
   m_notices->withdraw(Topic::Size);
   markStale("It could not run.");
-}
-
-void Workspace::markStale(const QString& status) {
-  m_comparison->tabs()->setStale(true);
-  m_tutor->suspend(m_run && hasExpectations(*m_run->plan));
-  emit statusChanged(status);
+  m_report->setOld(false);
 }
 
 }  // namespace gridlens::gui

@@ -8,8 +8,6 @@
 #include "app/gui/document/runner.hpp"
 #include "app/gui/views/selection.hpp"
 
-class QSplitter;
-
 namespace gridlens::gui {
 
 class Adviser;
@@ -20,6 +18,7 @@ class Controls;
 class FindBar;
 class LessonBanner;
 class Notices;
+class Panes;
 class ReportTabs;
 class Tutor;
 
@@ -51,9 +50,14 @@ class Workspace : public QWidget {
   void setUnoptimised(bool unoptimised);
   /// No run, error message or replay is still to come.
   bool isSettled() const;
+  /// A run has been going for so long that the last one's verdict is marked as old.
+  bool isOverdue() const { return m_isOverdue; }
 
   void setPinned(bool pinned);
   void showCode(bool shown);
+  bool isPresenting() const;
+  /// Leaves the code and the pictures, with the verdict and the findings in brief. It is remembered.
+  void setPresenting(bool isPresenting);
   void focusNextPane();
   void resetLayout();
   void saveLayout() const;
@@ -62,22 +66,27 @@ class Workspace : public QWidget {
   /// One line about the last run.
   void statusChanged(const QString& status);
   void lessonRequested(int lesson);
-
- protected:
-  void changeEvent(QEvent* event) override;
+  void presentingChanged();
 
  private:
   void connectSelection();
+  void followInspector(const std::vector<int>& lines);
   void begin();
   void onEdited(Document::Origin origin);
   void introduce();
   void showResult(const Result& result);
   void showFailure();
+
+  // In workspace_age.cpp.
+  void connectAging();
+  /// The panes show the run of the present text.
+  void markCurrent(const QString& status);
+  void markOverdue();
+  /// The present text did not run, and will not by itself.
   void markStale(const QString& status);
 
   // In workspace_layout.cpp.
   void layOut();
-  void fitControls();
 
   // In workspace_notices.cpp.
   void offerPart(const TooLarge& refusal);
@@ -107,8 +116,7 @@ class Workspace : public QWidget {
   Notices* m_notices;
   ReportTabs* m_report;
   Comparison* m_comparison;
-  QSplitter* m_left;
-  QSplitter* m_sides;
+  Panes* m_panes = nullptr;
   std::unique_ptr<Adviser> m_adviser;
   std::unique_ptr<Tutor> m_tutor;
 
@@ -118,8 +126,12 @@ class Workspace : public QWidget {
   bool m_wasAsked = false;                              // To run this document.
   QElapsedTimer m_sinceTyping;
   QTimer m_typingPause;
-  QList<int> m_unpinnedSizes;
-  bool m_userSizedControls = false;
+  QTimer m_patience;          // Runs from the start of a run until it is overdue.
+  QString m_verdict;          // The status of the last run of this document.
+  bool m_owesReveal = false;  // The selection's lines are not known yet.
+  int m_lineToReveal = 0;     // Once the inspector has taken its room from the editor.
+  bool m_isOverdue = false;
+  bool m_isStale = false;
   bool m_live = true;
   int m_lesson = 0;
 };

@@ -8,6 +8,7 @@
 #include "app/gui/panels/report_tabs.hpp"
 #include "app/gui/views/result_tabs.hpp"
 #include "app/gui/views/wording.hpp"
+#include "app/gui/window/panes.hpp"
 #include "app/gui/window/tutor.hpp"
 #include "app/gui/window/workspace.hpp"
 
@@ -23,6 +24,7 @@ void Workspace::connectHosting() {
   connect(m_captures, &CaptureControls::adjusted, this, &Workspace::run);
   connect(m_captures, &CaptureControls::draggingChanged, this, [this](bool dragging) {
     m_runner.setDragging(dragging);
+    m_panes->setDragging(dragging);
     m_comparison->tabs()->setDragging(dragging);
   });
   const auto followFinding = [this](const QModelIndex& index) {
@@ -66,7 +68,7 @@ void Workspace::askToRun(HostCode hostCode) {
   m_editor->showFindings({});
   m_comparison->setResult({});
   m_report->findings()->showNothing();
-  m_report->showOutput(nullptr);
+  m_report->showOutput({});
   m_notices->withdraw(Notices::Topic::Proposal);
   m_notices->post(Notices::Topic::Host, Tone::Note,
                   "This file has host code, which can do anything that you can. It runs only when you ask.",
@@ -87,15 +89,14 @@ void Workspace::showHosted(const HostedResult& result) {
   m_run = std::shared_ptr<const Run>(result.hosted, &summary);
   m_elsewhere.clear();
   m_comparison->setResult({});
-  m_comparison->tabs()->setStale(false);
   Run listing = summary;
   for (Finding& finding : listing.findings) finding.launch.reset();
   m_report->findings()->showRun(listing);
-  m_report->showOutput(&listing);
+  m_report->showOutput({result.source, m_run});
   m_editor->showDiagnostics(summary.plan->warnings);
   m_editor->showFindings(summary.findings);
   m_tutor->suspend(false);
-  emit statusChanged(QString("The host code ended with status %1.").arg(summary.host->exitStatus));
+  markCurrent(QString("The host code ended with status %1.").arg(summary.host->exitStatus));
 }
 
 void Workspace::showCapture() {

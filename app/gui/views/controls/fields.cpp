@@ -1,5 +1,7 @@
 #include "app/gui/views/controls/fields.hpp"
 
+#include <QCoreApplication>
+
 #include "app/gui/views/wording.hpp"
 
 namespace gridlens::gui {
@@ -50,6 +52,9 @@ void setChoices(QComboBox& box, const std::vector<std::pair<QString, QString>>& 
   if (held != choices) {
     box.clear();
     for (const auto& choice : choices) box.addItem(choice.first, choice.second);
+    // Otherwise it stays as wide as entries that it once had, and pushes its row onto a second line.
+    QEvent restyled(QEvent::StyleChange);
+    QCoreApplication::sendEvent(&box, &restyled);
   }
   box.setCurrentIndex(std::max(box.findData(data), 0));
 }

@@ -3,7 +3,6 @@
 
 #include <QDialog>
 
-#include "app/gui/panels/comparison.hpp"
 #include "tests/app/gui/fixture/window_fixture.hpp"
 
 namespace gridlens::gui {
@@ -20,9 +19,9 @@ class Screenshot : public WindowTest {
 
 TEST_F(Screenshot, Window) {
   start();
+  choose("Examples/Vector addition");
   typeOver("if (i < n) ", "");
   settle();
-  workspace().comparison()->setSizes({5800, 4200});
   press(QKeySequence("F8"));
   EXPECT_TRUE(holds(inspectorText(), "3 * 256 + 232 = 1000"));
   take("window");
@@ -39,6 +38,7 @@ TEST_F(Screenshot, Tiling) {
 
 TEST_F(Screenshot, Threads) {
   start();
+  choose("Examples/Vector addition");
   press(QKeySequence("Ctrl+3"));
   clickOn(Target::ofThread({3, 240}));
   EXPECT_TRUE(holds(inspectorText(), "1008 < 1000"));
@@ -121,7 +121,8 @@ TEST_F(Screenshot, Projector) {
   choose("Examples/Inverting an image");
   choose("View/Dark");
   press(QKeySequence("Ctrl+="));
-  press(QKeySequence("F9"));
+  press(QKeySequence("Ctrl+="));
+  press(QKeySequence("F12"));
   clickOn(Target::ofElement("negative", 9 * 70 + 45));
   EXPECT_TRUE(holds(inspectorText(), "negative[9][45]"));
   take("projector");

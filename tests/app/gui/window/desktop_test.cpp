@@ -10,15 +10,14 @@
 #include <QPushButton>
 #include <QSaveFile>
 #include <QScrollArea>
-#include <QSplitter>
 #include <QStandardPaths>
 #include <QTabWidget>
 #include <QTextBrowser>
 #include <csignal>
 
 #include "app/gui/document/recovery.hpp"
-#include "app/gui/panels/comparison.hpp"
 #include "app/gui/panels/report_tabs.hpp"
+#include "app/gui/window/panes.hpp"
 #include "core/platform/files.hpp"
 #include "core/platform/worker/worker.hpp"
 #include "tests/app/gui/fixture/window_fixture.hpp"
@@ -287,6 +286,8 @@ TEST_F(Desktop, ExportsPicturesAndTheTable) {
 
 TEST_F(Desktop, TheKeyboardReachesEveryPane) {
   open(kAdd);
+  clickOn(Target::ofElement("c", 5));
+  editor().setFocus();
   QSet<QWidget*> visited;
   do {
     visited << QApplication::focusWidget();
@@ -326,7 +327,7 @@ TEST_F(Desktop, NoTwoMenuEntriesShareAShortcut) {
 TEST_F(Desktop, TheLayoutIsRemembered) {
   start();
   const int ordinary = editor().width();
-  qobject_cast<QSplitter*>(workspace().comparison()->parent())->setSizes({640, 640});
+  m_window->findChild<Panes*>()->setSizes({640, 640});
   const int chosen = editor().width();
   ASSERT_NE(chosen, ordinary);
   m_window->close();

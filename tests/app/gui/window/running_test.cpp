@@ -24,17 +24,16 @@ class Running : public WindowTest {
 
 TEST_F(Running, OpensOnAnExampleThatHasRun) {
   start();
-  EXPECT_EQ(launch().grid, Dim3{4});
+  EXPECT_EQ(launch().grid, Dim3{3});
   EXPECT_TRUE(holds(findingsText(), "No findings"));
-  EXPECT_TRUE(holds(labels(), "1024 threads ran on the CPU"));
-  EXPECT_NO_THROW(placeOf(Target::ofElement("c", 999)));
+  EXPECT_TRUE(holds(labels(), "24 threads ran on the CPU"));
+  EXPECT_NO_THROW(placeOf(Target::ofElement("c", 19)));
   EXPECT_FALSE(m_window->isWindowModified());
 }
 
 TEST_F(Running, TypingRerunsAndMarksTheFaultyLine) {
   open(kAdd);
   const int listHeight = findings().height();
-  const QSize pictureSize = tabs().size();
   typeOver("if (i < n)", "");
   settle();
   EXPECT_TRUE(holds(findingsText(), "out-of-bounds, line 9"));
@@ -42,7 +41,6 @@ TEST_F(Running, TypingRerunsAndMarksTheFaultyLine) {
   EXPECT_TRUE(isMarked(9, CodeEditor::ErrorSign));
   EXPECT_TRUE(holds(labels(), "3 findings"));
   EXPECT_GT(findings().height(), listHeight);
-  EXPECT_EQ(tabs().size(), pictureSize);
 
   press(QKeySequence("Ctrl+Z"));
   EXPECT_TRUE(holds(findingsText(), "No findings"));

@@ -1,6 +1,5 @@
 #include <QAbstractButton>
 #include <QDir>
-#include <QMenu>
 #include <QTextBlock>
 
 #include "app/gui/panels/inspector.hpp"
@@ -243,18 +242,14 @@ TEST_F(Lessons, ATeachersOwnFileGetsTheBanner) {
 
 TEST_F(Lessons, EveryKernelExampleInTheMenuRunsClean) {
   start();
-  const QList<QAction*> entries = action("Examples").menu()->actions();
-  const auto lessons = std::ranges::find_if(entries, &QAction::isSeparator);
-  EXPECT_GE(lessons - entries.begin(), 8);
-  for (QAction* entry : std::ranges::subrange(entries.begin(), lessons)) {
-    const Example& example = examples().at(entries.indexOf(entry));
+  for (const Example& example : examples()) {
+    if (example.lesson > 0) continue;
     // Scripts and programs wait for F5, and the CUDALink examples are puzzles.
     const bool isKernel = example.name.endsWith(".cu") || example.name.endsWith(".asr");
     if (!isKernel || isHosted({example.name.toStdString(), std::string(example.text)})) continue;
-    entry->trigger();
-    settle();
+    choose("Examples/" + example.title);
     if (button("Run it")) continue;  // It has host code, and the cases run it.
-    EXPECT_TRUE(holds(findingsText(), "No findings")) << entry->text();
+    EXPECT_TRUE(holds(findingsText(), "No findings")) << example.title;
   }
 }
 

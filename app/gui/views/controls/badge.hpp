@@ -1,0 +1,27 @@
+#pragma once
+
+#include <QLabel>
+
+namespace gridlens::gui {
+
+/// A few words that lie over a corner of a widget, so that they take no room and move nothing.
+class Badge final : public QLabel {
+ public:
+  /// `corner` is Qt::AlignTop or Qt::AlignBottom, on the right.
+  Badge(QWidget* over, Qt::AlignmentFlag corner);
+
+  /// With no text there is nothing to see.
+  void say(const QString& text, bool isWarning);
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  void place();
+
+  Qt::AlignmentFlag m_corner;
+  bool m_isWarning = false;
+};
+
+}  // namespace gridlens::gui
