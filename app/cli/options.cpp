@@ -345,16 +345,16 @@ void addPlot(CLI::App& app, Options& options) {
       addCommand(app, options, Command::Plot, "plot", "Draw any picture of the window to a PNG, PDF or SVG file");
   Options::Plot& plot = options.plot;
   addFile(command, options, "An experiment file", true);
-  addValue(command, "-o,--out", "FILE", "The picture: .png, .pdf or .svg", [&](Text text) {
+  addValue(command, "-o,--out", "FILE", "The picture: .png, .pdf or .svg; an animation: .gif", [&](Text text) {
     plot.out = text;
   })->required();
-  addValue(command, "--view", "VIEW", "elements, tiling, threads, host, sweep, traffic, occupancy or shapes (elements)",
-           [&](Text text) {
-             if (!isAmong(text, "elements tiling threads host sweep traffic occupancy shapes") ||
-                 text.find(' ') != std::string::npos)
-               throw Wanted("elements, tiling, threads, host, sweep, traffic, occupancy or shapes");
-             plot.view = text;
-           });
+  static constexpr auto kViews = "elements, tiling, threads, memory, phases, lanes, host, sweep, traffic, occupancy or shapes";
+  addValue(command, "--view", "VIEW", std::string(kViews) + " (elements)", [&](Text text) {
+    if (!isAmong(text, "elements tiling threads memory phases lanes host sweep traffic occupancy shapes") ||
+        text.find(' ') != std::string::npos)
+      throw Wanted(kViews);
+    plot.view = text;
+  });
   addList(command, "--buffer", "NAME", "The array to draw; repeat it for several side by side", plot.buffers);
   addValue(command, "--color-by", "WHAT",
            "block, thread, warp, lane, reads, writes, pass, value, image, or threadIdx.x and its kin",
@@ -367,14 +367,13 @@ void addPlot(CLI::App& app, Options& options) {
            [&](Text text) { options.block = tuple(text, 0); });
   addValue(command, "--in-launch", "N", "The launch, counting from 0 (the most telling)",
            [&](Text text) { options.launch = number(text); });
-  CLI::Option* step = addValue(command, "--step", "N", "Only what the first N steps of Play have done",
+  CLI::Option* step = addValue(command, "--step", "N", "Only what the first N steps have done",
                                [&](Text text) { plot.step = number(text); });
-  addValue(command, "--step-by", "WHAT", "block, barrier or warp (block)", [&](Text text) {
-    if (text != "block" && text != "barrier" && text != "warp") throw Wanted("block, barrier or warp");
-    plot.stepBy = text == "block"  ? Timeline::Unit::Block
-                  : text == "warp" ? Timeline::Unit::Warp
-                                   : Timeline::Unit::Barrier;
-  })->needs(step);
+  addValue(command, "--step-by", "WHAT", "block, barrier or warp (block); in memory, phases and lanes, line or barrier (line)", [&](Text text) {
+    if (text != "block" && text != "barrier" && text != "warp" && text != "line") throw Wanted("block, barrier, warp or line");
+    plot.stepBy = text;
+  });
+  command.add_flag("--animate", plot.animates, "Every step of memory, phases or lanes, as a .gif or the pages of a .pdf")->excludes(step);
   addVary(command, options);
   addRequestOptions(command, options.hardware);
   addRankBy(command, options.hardware);

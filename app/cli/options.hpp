@@ -6,7 +6,6 @@
 
 #include "core/base/limits.hpp"
 #include "core/model/run.hpp"
-#include "core/model/timeline.hpp"
 #include "core/session/grading.hpp"
 #include "core/session/hardware_reports.hpp"
 #include "core/session/runs.hpp"
@@ -90,7 +89,8 @@ struct Options {
     std::optional<std::uint64_t> slice;
     Dim3 size{1000, 620};
     std::optional<std::size_t> step;
-    Timeline::Unit stepBy = Timeline::Unit::Block;
+    std::string stepBy;
+    bool animates = false;
   } plot;
 
   // table; it also reads `launch`, `block` and `csv`.

@@ -1,19 +1,20 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets PrintSupport Svg)
 find_package(QCustomPlotQt6 REQUIRED)
 find_library(QSCINTILLA_LIBRARY qscintilla2_qt6 REQUIRED)
+find_package(GIF 5.1 REQUIRED)
 set(CMAKE_AUTOMOC ON)
 
 # The result tabs: everything that draws a run.
 file(GLOB_RECURSE view_sources CONFIGURE_DEPENDS views/*.[ch]pp)
 add_library(gridlens_views STATIC ${view_sources})
 target_link_libraries(gridlens_views PUBLIC gridlens_core Qt6::Widgets Qt6::PrintSupport Qt6::Svg
-                                            QCustomPlotQt6::QCustomPlotQt6)
+                                            QCustomPlotQt6::QCustomPlotQt6 PRIVATE GIF::GIF)
 target_precompile_headers(
   gridlens_views PRIVATE <QAbstractItemView> <QBoxLayout> <QComboBox> <QKeyEvent> <QLabel> <QPainter> <QSpinBox> <QTimer>
   <QToolButton> <condition_variable> <thread> ${GRIDLENS_COMMON_HEADERS})
 gridlens_unity(gridlens_views)
 
-add_library(gridlens_plot STATIC plot/plot_command.cpp)
+add_library(gridlens_plot STATIC plot/plot_command.cpp plot/plot_steps.cpp)
 target_link_libraries(gridlens_plot PUBLIC gridlens_views gridlens_options)
 target_compile_options(gridlens_plot PRIVATE -O0)
 

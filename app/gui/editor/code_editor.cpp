@@ -80,6 +80,19 @@ CodeEditor::CodeEditor(QWidget* parent) : QsciScintilla(parent), m_margin(*this)
   applyTheme();
 }
 
+void CodeEditor::showListing(const std::vector<ListedLine>& rows) {
+  QStringList texts;
+  for (const ListedLine& row : rows) texts << QString::fromStdString(row.text).replace('\n', ' ').replace('\r', ' ');
+  if (const QString whole = texts.join('\n'); whole != text()) setText(whole);
+  setMarginType(Margin::Numbers, TextMarginRightJustified);
+  int highest = 10;
+  for (int at = 0; at < std::ssize(rows); ++at) {
+    setMarginText(at, rows[at].line == 0 ? "" : QString::number(rows[at].line), STYLE_LINENUMBER);
+    highest = std::max(highest, rows[at].line);
+  }
+  setMarginWidth(Margin::Numbers, QString::number(highest) + '0');
+}
+
 void CodeEditor::showDiagnostics(const std::vector<Diagnostic>& diagnostics) {
   if (m_diagnostics.empty() && diagnostics.empty()) return;
   m_diagnostics = diagnostics;

@@ -7,6 +7,7 @@
 
 #include "app/gui/editor/margin.hpp"
 #include "core/model/finding.hpp"
+#include "core/model/language.hpp"
 
 namespace gridlens::gui {
 
@@ -20,6 +21,8 @@ class CodeEditor : public QsciScintilla {
 
   explicit CodeEditor(QWidget* parent = nullptr);
 
+  /// For a read-only editor: the margin has each row's own line, and nothing for 0.
+  void showListing(const std::vector<ListedLine>& rows);
   /// Both replace what they showed before.
   void showDiagnostics(const std::vector<Diagnostic>& diagnostics);
   void showFindings(const std::vector<Finding>& findings);

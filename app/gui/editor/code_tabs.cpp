@@ -7,15 +7,9 @@
 #include "app/gui/document/runner.hpp"
 #include "app/gui/editor/code_editor.hpp"
 #include "app/gui/views/selection.hpp"
-#include "app/gui/views/wording.hpp"
 #include "core/session/sources.hpp"
 
 namespace gridlens::gui {
-namespace {
-
-constexpr int kListingNumberMargin = 0;
-
-}  // namespace
 
 CodeTabs::CodeTabs(QWidget* code, Document* document, Runner* runner, Selection* selection)
     : m_listing(new CodeEditor(this)) {
@@ -26,7 +20,6 @@ CodeTabs::CodeTabs(QWidget* code, Document* document, Runner* runner, Selection*
   addTab(code, "ASR");
   m_listing->setAccessibleName("Fortran listing");
   m_listing->setReadOnly(true);
-  m_listing->setMarginType(kListingNumberMargin, QsciScintilla::TextMarginRightJustified);
   m_listing->hide();
 
   connect(document, &Document::opened, this, [this] {
@@ -61,18 +54,11 @@ void CodeTabs::list(const Result& result) {
 
 void CodeTabs::showListing(std::vector<ListedLine> lines, std::vector<Finding> findings) {
   m_lines = std::move(lines);
-  QStringList texts;
-  for (const ListedLine& line : m_lines) texts << qs(line.text).replace('\n', ' ').replace('\r', ' ');
-  if (const QString text = texts.join('\n'); text != m_listing->text()) m_listing->setText(text);
-  int highest = 0;
-  for (int at = 0; at < std::ssize(m_lines); ++at) {
-    const int line = m_lines[at].line;
-    // An `end if` has the line of its `if`.
-    m_listing->setMarginText(at, listedAt(line) == at + 1 ? QString::number(line) : "",
-                             QsciScintilla::STYLE_LINENUMBER);
-    highest = std::max(highest, line);
-  }
-  m_listing->setMarginWidth(kListingNumberMargin, QString::number(std::max(highest, 10)) + '0');
+  std::vector<ListedLine> rows = m_lines;
+  // An `end if` has the line of its `if`.
+  for (int at = 0; at < std::ssize(rows); ++at)
+    if (listedAt(rows[at].line) != at + 1) rows[at].line = 0;
+  m_listing->showListing(rows);
   for (Finding& finding : findings) finding.line = listedAt(finding.line);
   m_listing->showFindings(findings);
 

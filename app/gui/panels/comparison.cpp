@@ -6,6 +6,7 @@
 #include "app/gui/panels/inspector.hpp"
 #include "app/gui/panels/tone.hpp"
 #include "app/gui/views/result_tabs.hpp"
+#include "app/gui/views/steps/steps_page.hpp"
 #include "app/gui/views/wording.hpp"
 #include "core/model/wording.hpp"
 
@@ -73,8 +74,10 @@ void Comparison::pin() {
   m_pinned.tabs->setResult(result);
   m_pinned.tabs->showSameAs(*m_latest.tabs);
   m_pinned.inspector->setResult(result);
-  for (const auto& [from, to] : {std::pair{m_latest.tabs, m_pinned.tabs}, {m_pinned.tabs, m_latest.tabs}})
+  for (const auto& [from, to] : {std::pair{m_latest.tabs, m_pinned.tabs}, {m_pinned.tabs, m_latest.tabs}}) {
     connect(from, &ResultTabs::tabChanged, to, [from = from, to = to] { to->setTab(from->tab()); });
+    connect(from->steps(), &StepsPage::pictureChanged, to->steps(), &StepsPage::setPicture);
+  }
   connect(m_pinned.tabs, &ResultTabs::reshuffleRequested, m_latest.tabs, &ResultTabs::reshuffleRequested);
   for (QSplitter* row : std::initializer_list<QSplitter*>{this, m_inspectors}) row->setSizes({width(), width()});
   updateCaptions();

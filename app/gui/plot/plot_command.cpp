@@ -4,6 +4,7 @@
 #include <QLoggingCategory>
 
 #include "app/cli/terminal.hpp"
+#include "app/gui/plot/plot_steps.hpp"
 #include "app/gui/views/drawing/board.hpp"
 #include "app/gui/views/hardware/occupancy_chart.hpp"
 #include "app/gui/views/hardware/shapes_chart.hpp"
@@ -33,7 +34,7 @@ std::optional<Colouring> colouringOf(const cli::Options::Plot& wanted) {
 /// How many turns Play has done after the wanted step.
 std::uint32_t turnsOf(const Sheet& sheet, const cli::Options::Plot& wanted) {
   if (!wanted.step) return kAllTurns;
-  const std::vector<std::uint32_t> stops = sheet.timeline->stops(wanted.stepBy);
+  const std::vector<std::uint32_t> stops = sheet.timeline->stops(wanted.stepBy == "warp" ? Timeline::Unit::Warp : wanted.stepBy == "barrier" ? Timeline::Unit::Barrier : Timeline::Unit::Block);
   if (*wanted.step >= stops.size())
     throw Error("there is no step " + std::to_string(*wanted.step) + "; the last is " +
                 std::to_string(stops.size() - 1));
@@ -125,11 +126,18 @@ std::unique_ptr<Chart> chartOf(const ShownLaunch& shown, const Source& source, c
 
 void plot(const Source& source, const cli::Options& options) {
   const cli::Options::Plot& wanted = options.plot;
+  if (isAmong(wanted.view, "memory phases lanes")) {
+    plotSteps(source, options);
+    return;
+  }
   // Wrong usage is told before a long run.
+  if (wanted.animates || wanted.stepBy == "line" || wanted.out.ends_with(".gif"))
+    throw Error("an animation and --step-by line work with --view memory, phases or lanes");
+  if (!wanted.stepBy.empty() && !wanted.step) throw Error("--step-by requires --step");
   Plot::formatOf(qs(wanted.out));
   const auto colouring = colouringOf(wanted);
   if (wanted.step && !isAmong(wanted.view, "elements threads"))
-    throw Error("--step works with --view elements or threads");
+    throw Error("--step works with --view elements, threads, memory, phases or lanes");
   const QSize size(static_cast<int>(wanted.size.x), static_cast<int>(wanted.size.y));
   if (wanted.view == "sweep") {
     plotSweep(source, options, size);

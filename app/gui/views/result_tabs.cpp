@@ -14,6 +14,7 @@
 #include "app/gui/views/pages/threads_page.hpp"
 #include "app/gui/views/pages/tiling_page.hpp"
 #include "app/gui/views/pages/translate_page.hpp"
+#include "app/gui/views/steps/steps_page.hpp"
 #include "app/gui/views/sweep/sweep_page.hpp"
 #include "app/gui/views/wording.hpp"
 
@@ -30,6 +31,7 @@ struct ResultTabs::Parts {
         elements(new ElementsPage(selection)),
         tiling(new TilingPage(selection)),
         threads(new ThreadsPage(selection)),
+        steps(new StepsPage(selection)),
         table(new TablePage(selection)),
         sweep(new SweepPage(selection)),
         hardware(new HardwarePage(selection)),
@@ -37,7 +39,7 @@ struct ResultTabs::Parts {
         host(new HostPage(selection)) {}
 
   /// In the order of Tab.
-  std::array<Page*, 8> pages() const { return {elements, tiling, threads, table, sweep, hardware, translate, host}; }
+  std::array<Page*, 9> pages() const { return {elements, tiling, threads, steps, table, sweep, hardware, translate, host}; }
   Page* current() const { return pages().at(static_cast<std::size_t>(bar->currentIndex())); }
   bool canPlay() const { return current() == elements || current() == threads; }
 
@@ -52,6 +54,7 @@ struct ResultTabs::Parts {
   ElementsPage* elements;
   TilingPage* tiling;
   ThreadsPage* threads;
+  StepsPage* steps;
   TablePage* table;
   SweepPage* sweep;
   HardwarePage* hardware;
@@ -79,7 +82,8 @@ void ResultTabs::Parts::layOut(QWidget& whole) {
   for (const auto& [name, tip] : {std::pair(tr("Elements"), tr("Which thread reached which element")),
                                   std::pair(tr("Tiling"), tr("How the grid of blocks covers the data")),
                                   std::pair(tr("Threads"), tr("Which threads worked, idled or faulted")),
-                                  std::pair(tr("Table"), tr("The built-in values for each element")),
+                                  std::pair(tr("Steps"), tr("Step through one block, forwards and back")),
+std::pair(tr("Table"), tr("The built-in values for each element")),
                                   std::pair(tr("Sweep"), tr("At which sizes or blocks it passes and fails")),
                                   std::pair(tr("Hardware"), tr("Memory traffic, occupancy and block shapes")),
                                   std::pair(tr("Translate"), tr("This launch in other languages")),
@@ -99,6 +103,10 @@ void ResultTabs::Parts::layOut(QWidget& whole) {
   const auto addZoom = [&](GlyphButton* button, double factor) {
     zooms->addWidget(button);
     connect(button, &QToolButton::clicked, &whole, [this, factor] {
+      if (current() == steps) {
+ steps->zoom(factor);
+ return;
+}
       for (Canvas* canvas : lastPicture->board().canvases()) factor > 0 ? canvas->zoom(factor) : canvas->fit();
     });
   };
@@ -138,7 +146,7 @@ void ResultTabs::Parts::showTab() {
   if (picture) lastPicture = picture;
   stack->setCurrentWidget(current());
   notice->raise();
-  zoomButtons->setVisible(picture != nullptr);
+  zoomButtons->setVisible(picture != nullptr || current() == steps);
   play->setVisible(canPlay());
   if (!canPlay()) play->pause();
   for (Page* page : pages()) page->setCurrent(page == current());
@@ -208,6 +216,7 @@ const Result& ResultTabs::result() const { return m_parts->result; }
 
 void ResultTabs::setResult(Result result) {
   m_parts->hardware->setSource(result.source);
+  m_parts->steps->setSource(result.source);
   m_parts->result = std::move(result);
   m_parts->sweep->setResult(m_parts->result);
   m_parts->showSubject();
@@ -228,6 +237,10 @@ void ResultTabs::showFinding(const Finding& finding) {
     return !each.launch && each.kind == finding.kind && each.line == finding.line &&
            each.kind != FindingKind::Unwritten;
   };
+  if (tab() == Tab::Steps && finding.launch) {
+    m_parts->steps->showFinding(finding);
+    return;
+  }
   const auto& hosted = m_parts->host->hosted();
   if (finding.array && finding.elements) {
     if (tab() == Tab::Host || m_parts->wasTurnedByFinding) setTab(Tab::Elements);
@@ -264,6 +277,8 @@ void ResultTabs::setDragging(bool dragging) {
   for (Page* page : m_parts->pages()) page->setDragging(dragging);
 }
 
+StepsPage* ResultTabs::steps() const { return m_parts->steps; }
+
 ResultTabs::Tab ResultTabs::tab() const { return static_cast<Tab>(m_parts->bar->currentIndex()); }
 
 void ResultTabs::setTab(Tab tab) {
@@ -274,6 +289,7 @@ void ResultTabs::showSameAs(const ResultTabs& other) {
   m_parts->hardware->showSameAs(*other.m_parts->hardware);
   m_parts->elements->showSameAs(*other.m_parts->elements);
   m_parts->tiling->showSameAs(*other.m_parts->tiling);
+  m_parts->steps->showSameAs(*other.m_parts->steps);
   m_parts->table->showSameAs(*other.m_parts->table);
   m_parts->sweep->showSameAs(*other.m_parts->sweep);
   setTab(other.tab());
@@ -284,6 +300,10 @@ bool ResultTabs::isBusy() const { return m_parts->current()->isBusy(); }
 void ResultTabs::exportPicture(const QString& path) {
   if (m_parts->current() == m_parts->hardware) {
     m_parts->hardware->exportPicture(path);
+    return;
+  }
+  if (m_parts->current() == m_parts->steps) {
+    m_parts->steps->exportPicture(path);
     return;
   }
   if (m_parts->current() == m_parts->sweep) {

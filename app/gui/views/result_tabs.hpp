@@ -10,12 +10,14 @@
 
 namespace gridlens::gui {
 
+class StepsPage;
+
 /// Every picture and table of a run, in tabs, with the Play bar. Zoom, buffer and colouring outlive a rerun.
 class ResultTabs : public QWidget {
   Q_OBJECT
 
  public:
-  enum class Tab { Elements, Tiling, Threads, Table, Sweep, Hardware, Translate, Host };
+  enum class Tab { Elements, Tiling, Threads, Steps, Table, Sweep, Hardware, Translate, Host };
 
   /// Shows the launch that `selection` names. Several of these may share one selection, which must outlive them.
   explicit ResultTabs(Selection* selection, QWidget* parent = nullptr);
@@ -37,6 +39,7 @@ class ResultTabs : public QWidget {
   /// While a slider is held, the diagnostic kernel runs on the CPU.
   void setDragging(bool dragging);
 
+  StepsPage* steps() const;
   Tab tab() const;
   void setTab(Tab tab);
   /// Takes over the tab, buffer and colouring of `other`, for a comparison side by side.

@@ -21,7 +21,9 @@
 #include "app/gui/panels/notices.hpp"
 #include "app/gui/panels/report_tabs.hpp"
 #include "app/gui/views/result_tabs.hpp"
+#include "app/gui/views/steps/steps_page.hpp"
 #include "app/gui/views/wording.hpp"
+#include "app/gui/window/animation_export.hpp"
 #include "app/gui/window/appearance.hpp"
 #include "app/gui/window/device_box.hpp"
 #include "app/gui/window/files.hpp"
@@ -125,6 +127,12 @@ void MainWindow::addFileMenu() {
   add(m_export, "&Picture…", "Ctrl+E",
       exporter("Export Picture", {"PNG image (*.png)", "PDF document (*.pdf)", "SVG drawing (*.svg)"},
                &ResultTabs::exportPicture));
+  add(m_export, "Steps as &Animation…", {}, [this] {
+    ResultTabs* tabs = m_workspace->comparison()->tabs();
+    tabs->setTab(ResultTabs::Tab::Steps);
+    const QString path = m_files->chooseExport("Export Animation", {"Animated GIF (*.gif)", "PDF with a page for each step (*.pdf)"});
+    if (!path.isEmpty()) m_workspace->notices()->attempt([&] { exportAnimation(tabs->steps()->slides(), path, this); });
+  });
   add(m_export, "&Table as CSV…", "Ctrl+Shift+E",
       exporter("Export Table", {"CSV table (*.csv)"}, &ResultTabs::exportTable));
   menu->addSeparator();
@@ -164,6 +172,7 @@ void MainWindow::addViewMenu() {
   addTab(ResultTabs::Tab::Elements, "&Elements", "Ctrl+1");
   addTab(ResultTabs::Tab::Tiling, "&Tiling", "Ctrl+2");
   addTab(ResultTabs::Tab::Threads, "T&hreads", "Ctrl+3");
+  addTab(ResultTabs::Tab::Steps, "Steps", "Ctrl+9");
   addTab(ResultTabs::Tab::Table, "Ta&ble", "Ctrl+4");
   addTab(ResultTabs::Tab::Sweep, "Sweep", "Ctrl+5");
   addTab(ResultTabs::Tab::Hardware, "Hard&ware", "Ctrl+6");
@@ -177,6 +186,7 @@ void MainWindow::addViewMenu() {
   addSwitch(menu, "Presentation La&yout", "F12", m_workspace->isPresenting(),
             [this](bool on) { m_workspace->setPresenting(on); });
   addSwitch(menu, "&Code and Controls", "F9", true, [this](bool on) { m_workspace->showCode(on); });
+  addSwitch(menu, "PT&X Beside the Source", "F7", false, [this](bool on) { m_workspace->showPtx(on); });
   add(menu, "&Full Screen", "F11", [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
   add(menu, "&Reset Layout", {}, [this] { m_workspace->resetLayout(); });
   menu->addSeparator();
@@ -196,6 +206,15 @@ void MainWindow::addRunMenu() {
   };
   add(menu, "Compare CPU and &GPU…", {}, [askGpu] { askGpu(GpuDialog::Question::Compare); });
   add(menu, "Ti&me on the GPU…", {}, [askGpu] { askGpu(GpuDialog::Question::Time); });
+  menu->addSeparator();
+  const auto step = [this](bool isForward) {
+    ResultTabs* tabs = m_workspace->comparison()->tabs();
+    tabs->setTab(ResultTabs::Tab::Steps);
+    tabs->steps()->step(isForward);
+  };
+  add(menu, "Step &Forward", "F10", [step] { step(true); });
+  add(menu, "Step &Back", "Shift+F10", [step] { step(false); });
+  add(menu, "&Toggle Breakpoint", "Ctrl+B", [editor = m_workspace->editor()] { editor->toggleBreakpoint(editor->caretLine()); });
   menu->addSeparator();
   m_pin = addSwitch(menu, "&Pin to Compare", "Ctrl+P", false, [this](bool on) {
     m_workspace->setPinned(on);

@@ -6,6 +6,7 @@
 #include "app/gui/controls/capture_controls.hpp"
 #include "app/gui/controls/controls.hpp"
 #include "app/gui/document/topics.hpp"
+#include "app/gui/editor/branch_counts.hpp"
 #include "app/gui/editor/code_editor.hpp"
 #include "app/gui/editor/find_bar.hpp"
 #include "app/gui/panels/comparison.hpp"
@@ -17,6 +18,7 @@
 #include "app/gui/views/result_tabs.hpp"
 #include "app/gui/views/wording.hpp"
 #include "app/gui/window/adviser.hpp"
+#include "app/gui/window/code_follower.hpp"
 #include "app/gui/window/panes.hpp"
 #include "app/gui/window/tutor.hpp"
 #include "core/session/editing.hpp"
@@ -120,6 +122,8 @@ Workspace::~Workspace() {
   m_runner.disconnect(this);
   m_adviser.reset();
   m_tutor.reset();
+  m_follower.reset();
+  m_branchCounts.reset();
   delete m_panes;
 }
 
@@ -157,6 +161,9 @@ void Workspace::begin() {
   m_selection.select({});
   m_selection.hover({});
   m_comparison->tabs()->resetView();
+  m_editor->clearBreakpoints();
+  m_follower->setResult({});
+  m_branchCounts->clear();
   m_editor->showDiagnostics({});
   m_editor->showFindings({});
   m_report->findings()->showNothing();
@@ -188,6 +195,7 @@ void Workspace::introduce() {
 
 void Workspace::onEdited(Document::Origin origin) {
   m_owesReveal = false;
+  m_follower->markStale();
   if (origin == Document::Origin::Typing)
     m_sinceTyping.start();
   else
@@ -228,7 +236,7 @@ void Workspace::setUnoptimised(bool unoptimised) {
 
 bool Workspace::isSettled() const {
   return m_runner.isSettled() && !m_typingPause.isActive() && !m_comparison->isBusy() && !m_tutor->isBusy() &&
-         !m_report->isBusy();
+         !m_report->isBusy() && !m_branchCounts->isBusy();
 }
 
 void Workspace::showResult(const Result& result) {
@@ -247,6 +255,8 @@ void Workspace::showResult(const Result& result) {
     forgetHostCode();
   m_controls->setRun(m_run);
   m_comparison->setResult(result);
+  m_follower->setResult(result);
+  m_branchCounts->setResult(result);
   const Run listed = listing();
   m_report->findings()->showRun(listed);
   m_report->showOutput({result.source, std::make_shared<const Run>(listed)});

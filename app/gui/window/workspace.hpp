@@ -11,8 +11,10 @@
 namespace gridlens::gui {
 
 class Adviser;
+class BranchCounts;
 class CaptureControls;
 class CodeEditor;
+class CodeFollower;
 class Comparison;
 class Controls;
 class FindBar;
@@ -55,6 +57,7 @@ class Workspace : public QWidget {
 
   void setPinned(bool pinned);
   void showCode(bool shown);
+  void showPtx(bool shown);
   bool isPresenting() const;
   /// Leaves the code and the pictures, with the verdict and the findings in brief. It is remembered.
   void setPresenting(bool isPresenting);
@@ -117,6 +120,8 @@ class Workspace : public QWidget {
   ReportTabs* m_report;
   Comparison* m_comparison;
   Panes* m_panes = nullptr;
+  std::unique_ptr<BranchCounts> m_branchCounts;
+  std::unique_ptr<CodeFollower> m_follower;
   std::unique_ptr<Adviser> m_adviser;
   std::unique_ptr<Tutor> m_tutor;
 

@@ -6,9 +6,11 @@
 
 #include "app/gui/controls/capture_controls.hpp"
 #include "app/gui/controls/controls.hpp"
+#include "app/gui/editor/branch_counts.hpp"
 #include "app/gui/editor/code_editor.hpp"
 #include "app/gui/editor/code_tabs.hpp"
 #include "app/gui/editor/find_bar.hpp"
+#include "app/gui/editor/ptx_pane.hpp"
 #include "app/gui/panels/comparison.hpp"
 #include "app/gui/panels/findings_list.hpp"
 #include "app/gui/panels/inspector.hpp"
@@ -16,6 +18,7 @@
 #include "app/gui/panels/notices.hpp"
 #include "app/gui/panels/report_tabs.hpp"
 #include "app/gui/views/result_tabs.hpp"
+#include "app/gui/window/code_follower.hpp"
 #include "app/gui/window/panes.hpp"
 #include "app/gui/window/workspace.hpp"
 
@@ -32,7 +35,10 @@ void Workspace::layOut() {
   connect(m_comparison->inspector(), &Inspector::linesChanged, codeTabs, &CodeTabs::lightLines);
   connect(m_report->findings(), &FindingsList::editingRequested, codeTabs,
           [codeTabs] { codeTabs->setCurrentIndex(0); });
-  m_panes = new Panes({codeTabs, m_controls, m_captures, m_comparison, m_report}, &m_selection);
+  auto* ptx = new PtxPane;
+  m_follower = std::make_unique<CodeFollower>(m_editor, ptx, m_comparison->tabs()->steps(), &m_selection);
+  m_branchCounts = std::make_unique<BranchCounts>(m_editor, &m_selection);
+  m_panes = new Panes({new CodeAndPtx(codeTabs, ptx), m_controls, m_captures, m_comparison, m_report}, &m_selection);
 
   auto* column = new QVBoxLayout(this);
   column->setContentsMargins({});
@@ -51,6 +57,8 @@ void Workspace::saveLayout() const { m_panes->saveLayout(); }
 void Workspace::setPinned(bool pinned) { m_panes->setPinned(pinned); }
 
 void Workspace::showCode(bool shown) { m_panes->showCode(shown); }
+
+void Workspace::showPtx(bool shown) { m_follower->showPtx(shown); }
 
 bool Workspace::isPresenting() const { return m_panes->isPresenting(); }
 

@@ -1,5 +1,7 @@
 #include "app/gui/views/controls/fields.hpp"
 
+#include <QBoxLayout>
+#include <QToolButton>
 #include <QCoreApplication>
 
 #include "app/gui/views/wording.hpp"
@@ -42,6 +44,24 @@ void SliceBox::reset() { setValue(minimum()); }
 
 void SliceBox::reveal(std::uint64_t z) {
   if (slice()) setValue(spinValue(z));
+}
+
+void addChoiceButtons(FlowLayout& row, QButtonGroup& group, const std::vector<std::pair<QString, QString>>& choices) {
+  auto* buttons = new QWidget;
+  auto* line = new QHBoxLayout(buttons);
+  line->setContentsMargins({});
+  line->setSpacing(0);
+  for (const auto& [name, tip] : choices) {
+    auto* button = new QToolButton;
+    button->setText(name);
+    button->setObjectName(name);
+    button->setToolTip(tip);
+    button->setCheckable(true);
+    button->setChecked(line->count() == 0);
+    group.addButton(button, line->count());
+    line->addWidget(button);
+  }
+  row.addWidget(buttons);
 }
 
 void setChoices(QComboBox& box, const std::vector<std::pair<QString, QString>>& choices, const QString& data) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QButtonGroup>
 #include <QComboBox>
 #include <QSpinBox>
 #include <optional>
@@ -35,6 +36,9 @@ class SliceBox final : public QSpinBox {
  private:
   QWidget* m_field;
 };
+
+/// A button for each name and tip, of which one is down. Their ids in `group` count from 0.
+void addChoiceButtons(FlowLayout& row, QButtonGroup& group, const std::vector<std::pair<QString, QString>>& choices);
 
 /// Replaces a combo box's entries (text and data) without a signal, and chooses the one with `data`, else the first.
 void setChoices(QComboBox& box, const std::vector<std::pair<QString, QString>>& choices, const QString& data);

@@ -1,10 +1,8 @@
 #include "app/gui/views/pages/hardware_page.hpp"
 
-#include <QBoxLayout>
 #include <QButtonGroup>
 #include <QLabel>
 #include <QStackedWidget>
-#include <QToolButton>
 
 #include "app/gui/views/controls/fields.hpp"
 #include "app/gui/views/hardware/divergence_chart.hpp"
@@ -49,25 +47,11 @@ HardwarePage::HardwarePage(Selection& selection)
 }
 
 void HardwarePage::addPartButtons() {
-  auto* buttons = new QWidget;
-  auto* row = new QHBoxLayout(buttons);
-  row->setContentsMargins({});
-  row->setSpacing(0);
-  for (const auto& [name, tip] :
-       {std::pair(tr("Memory"), tr("Sectors and bank conflicts on each line")),
-        std::pair(tr("Divergence"), tr("How many warps go both ways at each branch")),
-        std::pair(tr("Occupancy"), tr("How many blocks a multiprocessor holds, and why")),
-        std::pair(tr("Block shapes"), tr("How other blocks would do. Click one to launch it."))}) {
-    auto* button = new QToolButton;
-    button->setText(name);
-    button->setObjectName(name);
-    button->setToolTip(tip);
-    button->setCheckable(true);
-    button->setChecked(row->count() == 0);
-    m_parts->addButton(button, row->count());
-    row->addWidget(button);
-  }
-  controls().addWidget(buttons);
+  addChoiceButtons(controls(), *m_parts,
+                   {{tr("Memory"), tr("Sectors and bank conflicts on each line")},
+                    {tr("Divergence"), tr("How many warps go both ways at each branch")},
+                    {tr("Occupancy"), tr("How many blocks a multiprocessor holds, and why")},
+                    {tr("Block shapes"), tr("How other blocks would do. Click one to launch it.")}});
   connect(m_parts, &QButtonGroup::idToggled, this, [this](int, bool checked) {
     if (checked) showPart();
   });
