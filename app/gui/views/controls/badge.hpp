@@ -13,8 +13,9 @@ class Badge final : public QLabel {
   /// With no text there is nothing to see.
   void say(const QString& text, bool isWarning);
 
- protected:
   bool eventFilter(QObject* watched, QEvent* event) override;
+
+ protected:
   void paintEvent(QPaintEvent* event) override;
 
  private:
