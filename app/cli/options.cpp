@@ -348,7 +348,8 @@ void addPlot(CLI::App& app, Options& options) {
   addValue(command, "-o,--out", "FILE", "The picture: .png, .pdf or .svg; an animation: .gif", [&](Text text) {
     plot.out = text;
   })->required();
-  static constexpr auto kViews = "elements, tiling, threads, memory, phases, lanes, host, sweep, traffic, occupancy or shapes";
+  static constexpr auto kViews =
+      "elements, tiling, threads, memory, phases, lanes, host, sweep, traffic, occupancy or shapes";
   addValue(command, "--view", "VIEW", std::string(kViews) + " (elements)", [&](Text text) {
     if (!isAmong(text, "elements tiling threads memory phases lanes host sweep traffic occupancy shapes") ||
         text.find(' ') != std::string::npos)
@@ -369,11 +370,15 @@ void addPlot(CLI::App& app, Options& options) {
            [&](Text text) { options.launch = number(text); });
   CLI::Option* step = addValue(command, "--step", "N", "Only what the first N steps have done",
                                [&](Text text) { plot.step = number(text); });
-  addValue(command, "--step-by", "WHAT", "block, barrier or warp (block); in memory, phases and lanes, line or barrier (line)", [&](Text text) {
-    if (text != "block" && text != "barrier" && text != "warp" && text != "line") throw Wanted("block, barrier, warp or line");
-    plot.stepBy = text;
-  });
-  command.add_flag("--animate", plot.animates, "Every step of memory, phases or lanes, as a .gif or the pages of a .pdf")->excludes(step);
+  addValue(command, "--step-by", "WHAT",
+           "block, barrier or warp (block); in memory, phases and lanes, line or barrier (line)", [&](Text text) {
+             if (text != "block" && text != "barrier" && text != "warp" && text != "line")
+               throw Wanted("block, barrier, warp or line");
+             plot.stepBy = text;
+           });
+  command
+      .add_flag("--animate", plot.animates, "Every step of memory, phases or lanes, as a .gif or the pages of a .pdf")
+      ->excludes(step);
   addVary(command, options);
   addRequestOptions(command, options.hardware);
   addRankBy(command, options.hardware);

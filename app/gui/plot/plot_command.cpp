@@ -34,7 +34,9 @@ std::optional<Colouring> colouringOf(const cli::Options::Plot& wanted) {
 /// How many turns Play has done after the wanted step.
 std::uint32_t turnsOf(const Sheet& sheet, const cli::Options::Plot& wanted) {
   if (!wanted.step) return kAllTurns;
-  const std::vector<std::uint32_t> stops = sheet.timeline->stops(wanted.stepBy == "warp" ? Timeline::Unit::Warp : wanted.stepBy == "barrier" ? Timeline::Unit::Barrier : Timeline::Unit::Block);
+  const std::vector<std::uint32_t> stops = sheet.timeline->stops(wanted.stepBy == "warp"      ? Timeline::Unit::Warp
+                                                                 : wanted.stepBy == "barrier" ? Timeline::Unit::Barrier
+                                                                                              : Timeline::Unit::Block);
   if (*wanted.step >= stops.size())
     throw Error("there is no step " + std::to_string(*wanted.step) + "; the last is " +
                 std::to_string(stops.size() - 1));

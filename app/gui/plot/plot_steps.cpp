@@ -24,14 +24,17 @@ void plotSteps(const Source& source, const cli::Options& options) {
   if (wanted.stepBy == "block" || wanted.stepBy == "warp")
     throw Error("for the " + wanted.view + " view --step-by takes line or barrier; --warp follows one warp");
   const ShownLaunch shown = runToShow(source, options.run, options.launch, "", cli::ProgressLine().listener());
-  const Slides slides{
-      .block = session::stepThrough(shown, source, shown.blockNumber(options.block).value_or(session::blockToStep(shown))),
-      .picture = wanted.view == "memory" ? StepPicture::Memory : wanted.view == "phases" ? StepPicture::Phases : StepPicture::Lanes,
-      .stops = {wanted.stepBy == "barrier" ? Stride::Barrier : Stride::Line, options.hardware.warp},
-      .size = {static_cast<int>(wanted.size.x), static_cast<int>(wanted.size.y)}};
+  const Slides slides{.block = session::stepThrough(
+                          shown, source, shown.blockNumber(options.block).value_or(session::blockToStep(shown))),
+                      .picture = wanted.view == "memory"   ? StepPicture::Memory
+                                 : wanted.view == "phases" ? StepPicture::Phases
+                                                           : StepPicture::Lanes,
+                      .stops = {wanted.stepBy == "barrier" ? Stride::Barrier : Stride::Line, options.hardware.warp},
+                      .size = {static_cast<int>(wanted.size.x), static_cast<int>(wanted.size.y)}};
   const std::size_t warps = slides.block->trace().warps.size();
   if (slides.stops.warp >= warps)
-    throw Error("there is no warp " + std::to_string(*slides.stops.warp) + "; the last is " + std::to_string(warps - 1));
+    throw Error("there is no warp " + std::to_string(*slides.stops.warp) + "; the last is " +
+                std::to_string(warps - 1));
   if (animates)
     slides.writeAll(path);
   else

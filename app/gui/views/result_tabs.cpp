@@ -39,7 +39,9 @@ struct ResultTabs::Parts {
         host(new HostPage(selection)) {}
 
   /// In the order of Tab.
-  std::array<Page*, 9> pages() const { return {elements, tiling, threads, steps, table, sweep, hardware, translate, host}; }
+  std::array<Page*, 9> pages() const {
+    return {elements, tiling, threads, steps, table, sweep, hardware, translate, host};
+  }
   Page* current() const { return pages().at(static_cast<std::size_t>(bar->currentIndex())); }
   bool canPlay() const { return current() == elements || current() == threads; }
 
@@ -83,7 +85,7 @@ void ResultTabs::Parts::layOut(QWidget& whole) {
                                   std::pair(tr("Tiling"), tr("How the grid of blocks covers the data")),
                                   std::pair(tr("Threads"), tr("Which threads worked, idled or faulted")),
                                   std::pair(tr("Steps"), tr("Step through one block, forwards and back")),
-std::pair(tr("Table"), tr("The built-in values for each element")),
+                                  std::pair(tr("Table"), tr("The built-in values for each element")),
                                   std::pair(tr("Sweep"), tr("At which sizes or blocks it passes and fails")),
                                   std::pair(tr("Hardware"), tr("Memory traffic, occupancy and block shapes")),
                                   std::pair(tr("Translate"), tr("This launch in other languages")),
@@ -104,9 +106,9 @@ std::pair(tr("Table"), tr("The built-in values for each element")),
     zooms->addWidget(button);
     connect(button, &QToolButton::clicked, &whole, [this, factor] {
       if (current() == steps) {
- steps->zoom(factor);
- return;
-}
+        steps->zoom(factor);
+        return;
+      }
       for (Canvas* canvas : lastPicture->board().canvases()) factor > 0 ? canvas->zoom(factor) : canvas->fit();
     });
   };

@@ -130,7 +130,8 @@ void MainWindow::addFileMenu() {
   add(m_export, "Steps as &Animation…", {}, [this] {
     ResultTabs* tabs = m_workspace->comparison()->tabs();
     tabs->setTab(ResultTabs::Tab::Steps);
-    const QString path = m_files->chooseExport("Export Animation", {"Animated GIF (*.gif)", "PDF with a page for each step (*.pdf)"});
+    const QString path =
+        m_files->chooseExport("Export Animation", {"Animated GIF (*.gif)", "PDF with a page for each step (*.pdf)"});
     if (!path.isEmpty()) m_workspace->notices()->attempt([&] { exportAnimation(tabs->steps()->slides(), path, this); });
   });
   add(m_export, "&Table as CSV…", "Ctrl+Shift+E",
@@ -214,7 +215,8 @@ void MainWindow::addRunMenu() {
   };
   add(menu, "Step &Forward", "F10", [step] { step(true); });
   add(menu, "Step &Back", "Shift+F10", [step] { step(false); });
-  add(menu, "&Toggle Breakpoint", "Ctrl+B", [editor = m_workspace->editor()] { editor->toggleBreakpoint(editor->caretLine()); });
+  add(menu, "&Toggle Breakpoint", "Ctrl+B",
+      [editor = m_workspace->editor()] { editor->toggleBreakpoint(editor->caretLine()); });
   menu->addSeparator();
   m_pin = addSwitch(menu, "&Pin to Compare", "Ctrl+P", false, [this](bool on) {
     m_workspace->setPinned(on);

@@ -1,8 +1,8 @@
 #include "app/gui/views/controls/fields.hpp"
 
 #include <QBoxLayout>
-#include <QToolButton>
 #include <QCoreApplication>
+#include <QToolButton>
 
 #include "app/gui/views/wording.hpp"
 

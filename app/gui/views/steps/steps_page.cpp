@@ -130,8 +130,9 @@ void StepsPage::showFinding(const Finding& finding) {
   move([this, key = keyOf(finding)] {
     if (!m_block) return;
     const Trace& trace = m_block->trace();
-    const auto first = std::ranges::find_if(
-        trace.steps, [&](const Trace::Step& step) { return step.finding && keyOf(trace.findings[*step.finding]) == key; });
+    const auto first = std::ranges::find_if(trace.steps, [&](const Trace::Step& step) {
+      return step.finding && keyOf(trace.findings[*step.finding]) == key;
+    });
     if (first != trace.steps.end()) m_bar->goTo({static_cast<std::size_t>(first - trace.steps.begin()) + 1});
   });
 }

@@ -185,7 +185,7 @@ TEST_F(Steps, TwoReductionsStandSideBySide) {
   settle();
   pressIn("stepsLast");
   click("Pin");
-  typeOver("sequential = 0\n", "sequential = 1\n");
+  typeOver("@ sequential = 0", "@ sequential = 1");
   settle();
   page().setPicture(StepPicture::Phases);
   settle();
