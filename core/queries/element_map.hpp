@@ -49,7 +49,7 @@ class ElementMap {
   std::uint32_t endTurn() const { return m_endTurn; }
   /// A moment that was made with no replay lacks the counts and values of elements that are touched again later.
   bool knowsCounts(Side side) const { return !column(side).isAhead; }
-  bool knowsValues() const { return !m_writes.isAhead && !(m_before && m_writes.used && m_age == Age::LaterLaunch); }
+  bool knowsValues() const { return !m_writes.isAhead && (!m_before || !m_writes.used || m_age != Age::LaterLaunch); }
   bool isExact() const { return knowsCounts(Side::Read) && knowsValues(); }
 
   /// Whether the launch has an access from this side, inside the array or outside it.

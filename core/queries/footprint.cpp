@@ -27,7 +27,6 @@ class FootprintTracer final : public LaunchWatcher {
     if (moment.turn >= m_query.endTurn) finish();
     if (moment.turn < m_query.firstTurn) return;
     if (m_query.block.value_or(access.warp.block) != access.warp.block) return;
-    if (m_query.line != 0 && m_query.line != access.line) return;
     const auto found = std::ranges::find(m_query.arrays, access.array);
     if (found == m_query.arrays.end()) return;
     const Array& array = m_plan.arrays[access.array];

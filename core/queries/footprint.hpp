@@ -18,14 +18,13 @@ struct FootprintQuery {
   std::uint64_t sharedBlock = 0;  // Whose copy of a shared array.
   std::optional<std::uint64_t> block;
   std::optional<std::uint32_t> thread;
-  int line = 0;
   std::uint32_t firstTurn = 0;  // These two are indices into Timeline::turns.
   std::uint32_t endTurn = std::numeric_limits<std::uint32_t>::max();
 
   bool operator==(const FootprintQuery&) const = default;
 };
 
-/// The elements of one array that a thread, a block, a line or a stretch of the schedule touched.
+/// The elements of one array that a thread, a block or a stretch of the schedule touched.
 class Footprint {
  public:
   explicit Footprint(std::int64_t size) : m_size(size), m_inside(static_cast<std::size_t>((size + 63) / 64)) {}

@@ -59,13 +59,6 @@ class LineReachTracer final : public Observer {
       m_instructions.push_back(instructionsOfLine(traced, function, query.line));
   }
 
- private:
-  /// The lanes of a warp that are in a function which the line called, and how deep each was at the call.
-  struct Calls {
-    LaneMask lanes = 0;
-    std::array<unsigned, kWarpSize> depths{};
-  };
-
   bool tracesSteps() const override { return true; }
   LaneMask tracedLanes(WarpId /*warp*/) const override { return m_listening ? kAllLanes : 0; }
   void launchStarted(std::size_t launch) override { m_listening = launch == m_query.launch; }
@@ -94,8 +87,32 @@ class LineReachTracer final : public Observer {
       calls.lanes |= lanes;
     }
     m_lanesOnLine |= lanes;
-    noteLanes(step.warp, lanes);
+    m_reach.running.add(step.warp, lanes);
   }
+
+  void accessed(const WarpAccess& access) override {
+    if (!m_listening || access.array >= m_twins.size() || !m_twins[access.array]) return;
+    const LaneMask lanes = (access.inside | access.outside) & (access.line == m_query.line ? kAllLanes : m_lanesOnLine);
+    if (lanes == 0) return;
+    const std::size_t array = *m_twins[access.array];
+    m_reach.touching.add(access.warp, lanes);
+    m_reach.arrays.try_emplace(array, access.warp.block);
+    const auto asked = std::ranges::find(m_query.arrays, array);
+    if (asked == m_query.arrays.end() || (access.isShared && access.warp.block != m_query.sharedBlock)) return;
+    const ElementDivider elementsOf(m_traced.arrays[access.array].type.bytes);
+    Footprint& footprint = m_reach.footprints[asked - m_query.arrays.begin()];
+    for (const unsigned lane : EachLane{lanes}) {
+      const auto [first, last] = elementsOf(access, lane);
+      for (std::int64_t element = first; element <= last; ++element) footprint.add(element);
+    }
+  }
+
+ private:
+  /// The lanes of a warp that are in a function which the line called, and how deep each was at the call.
+  struct Calls {
+    LaneMask lanes = 0;
+    std::array<unsigned, kWarpSize> depths{};
+  };
 
   /// A short `if` becomes guarded instructions, which all lanes pass and only some execute.
   static LaneMask lanesPastGuard(const TracedStep& step, const ptx::Instruction& instruction) {
@@ -106,31 +123,6 @@ class LineReachTracer final : public Observer {
           bits && (*bits != 0) == instruction.guard->negated)
         lanes &= ~laneBit(lane);
     return lanes;
-  }
-
-  void noteLanes(WarpId warp, LaneMask lanes) {
-    if (lanes == 0) return;
-    std::vector<LaneMask>& warps = m_reach.lanes.try_emplace(m_reach.lanes.end(), warp.block)->second;
-    const std::size_t number = warp.firstThread / kWarpSize;
-    if (number >= warps.size()) warps.resize(number + 1);
-    m_reach.threads += std::popcount(lanes & ~warps[number]);
-    warps[number] |= lanes;
-  }
-
-  void accessed(const WarpAccess& access) override {
-    if (!m_listening || access.array >= m_twins.size() || !m_twins[access.array]) return;
-    const LaneMask lanes = (access.inside | access.outside) & (access.line == m_query.line ? kAllLanes : m_lanesOnLine);
-    if (lanes == 0) return;
-    const std::size_t array = *m_twins[access.array];
-    m_reach.arrays.try_emplace(array, access.warp.block);
-    const auto asked = std::ranges::find(m_query.arrays, array);
-    if (asked == m_query.arrays.end() || (access.isShared && access.warp.block != m_query.sharedBlock)) return;
-    const ElementDivider elementsOf(m_traced.arrays[access.array].type.bytes);
-    Footprint& footprint = m_reach.footprints[asked - m_query.arrays.begin()];
-    for (const unsigned lane : EachLane{lanes}) {
-      const auto [first, last] = elementsOf(access, lane);
-      for (std::int64_t element = first; element <= last; ++element) footprint.add(element);
-    }
   }
 
   const LaunchPlan& m_traced;
@@ -155,6 +147,15 @@ bool isQuickAsWritten(const Run& run, std::size_t launch) {
 
 }  // namespace
 
+void LineReach::Threads::add(WarpId warp, LaneMask added) {
+  if (added == 0) return;
+  std::vector<LaneMask>& warps = lanes.try_emplace(lanes.end(), warp.block)->second;
+  const std::size_t number = warp.firstThread / kWarpSize;
+  if (number >= warps.size()) warps.resize(number + 1);
+  count += std::popcount(added & ~warps[number]);
+  warps[number] |= added;
+}
+
 LineReach traceLine(const Run& run, const LineQuery& query, const std::stop_token& stop) {
   LineReach reach;
   for (const std::size_t array : query.arrays)
@@ -164,7 +165,7 @@ LineReach traceLine(const Run& run, const LineQuery& query, const std::stop_toke
   traced.launches.resize(query.launch + 1);
   LineReachTracer tracer(*run.plan, traced, query, reach);
   replay(traced, run.options, tracer, stop);
-  if (reach.threads == 0) reach.otherLaunch = otherLaunchWithLine(run, query);
+  if (reach.running.count == 0) reach.otherLaunch = otherLaunchWithLine(run, query);
   return reach;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/base/lanes.hpp"
+#include "core/model/warp_id.hpp"
 #include "core/queries/footprint.hpp"
 
 namespace gridlens {
@@ -16,8 +17,15 @@ struct LineQuery {
 
 /// Who ran one line of the source, and what it touched, in the functions that it calls too.
 struct LineReach {
-  std::map<std::uint64_t, std::vector<LaneMask>> lanes;  // For each warp of each block that ran it.
-  std::uint64_t threads = 0;
+  struct Threads {
+    std::map<std::uint64_t, std::vector<LaneMask>> lanes;  // For each warp of each block that has any.
+    std::uint64_t count = 0;
+
+    void add(WarpId warp, LaneMask added);
+  };
+
+  Threads running;
+  Threads touching;                             // Fewer, if the line holds both a guard and an access.
   std::map<std::size_t, std::uint64_t> arrays;  // Each that it touched, and the first block to do so.
   std::vector<Footprint> footprints;            // For each array asked about.
   std::optional<std::size_t> otherLaunch;       // One whose kernel has the line, if this one's lacks it.

@@ -62,10 +62,16 @@ LitLine summaryOfLine(const ShownLaunch& shown, int line, const LineReach& reach
     lit.arrays.push_back(array);
     appendListed(names, shown.plan().arrays[array].name);
   }
-  lit.caption = reach.threads == 0
-                    ? fmt::format("No thread of this launch runs line {}.", line)
-                    : fmt::format("Line {} is run by {}, and touches {}.", line,
-                                  scenes::quantityText(reach.threads, "thread"), names.empty() ? "no array" : names);
+  const std::string start =
+      fmt::format("Line {} is run by {}", line, scenes::quantityText(reach.running.count, "thread"));
+  const std::uint64_t touching = reach.touching.count;
+  if (reach.running.count == 0)
+    lit.caption = fmt::format("No thread of this launch runs line {}.", line);
+  else if (touching == 0 || touching >= reach.running.count)
+    lit.caption = fmt::format("{}, and touches {}.", start, names.empty() ? "no array" : names);
+  else
+    lit.caption = fmt::format("{}, of which {} touch{} {}.", start, scenes::countText(touching),
+                              touching == 1 ? "es" : "", names);
   return lit;
 }
 
@@ -249,12 +255,18 @@ LitLine ShownLaunch::threadsOfLine(int line, std::uint64_t block, const scenes::
   const scenes::CellLayout& grid = sheet.pictures.at(0)->layout;
   const auto blocks = std::make_shared<scenes::CellMask>(grid.bounds());
   const auto lanes = std::make_shared<scenes::CellMask>(sheet.pictures.at(1)->layout.bounds());
-  for (const auto& [number, warps] : reach.lanes) {
-    if (!lit.block) lit.block = number;
-    if (const auto cell = grid.cellOf(launch().grid.indexOf(number))) blocks->set(*cell, scenes::Mark::Lit);
-    for (std::int64_t warp = 0; number == block && warp < std::ssize(warps); ++warp)
-      for (const unsigned lane : EachLane{warps[warp]}) lanes->set({lane, warp}, scenes::Mark::Lit);
+  const auto& busy = (reach.touching.count > 0 ? reach.touching : reach.running).lanes;
+  for (const auto& [number, warps] : reach.running.lanes) {
+    const auto own = busy.find(number);
+    const auto markIf = [](bool isBusy) { return isBusy ? scenes::Mark::Lit : scenes::Mark::Idle; };
+    if (const auto cell = grid.cellOf(launch().grid.indexOf(number))) blocks->set(*cell, markIf(own != busy.end()));
+    for (std::int64_t warp = 0; number == block && warp < std::ssize(warps); ++warp) {
+      const LaneMask busyLanes = own != busy.end() && warp < std::ssize(own->second) ? own->second[warp] : 0;
+      for (const unsigned lane : EachLane{warps[warp]})
+        lanes->set({lane, warp}, markIf((busyLanes & laneBit(lane)) != 0));
+    }
   }
+  if (!busy.empty() && !busy.contains(block)) lit.block = busy.begin()->first;
   lit.cells = {blocks, lanes};
   return lit;
 }

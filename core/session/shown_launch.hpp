@@ -27,7 +27,8 @@ struct LitLine {
   LitCells cells;
   std::string caption;
   std::vector<std::size_t> arrays;  // All that it touches.
-  /// The first block that ran it, or for an element sheet the first in which it touched a shared array.
+  /// For an element sheet, the first block in which it touched a shared array. For a thread sheet, a block that shows
+  /// more of it than the sheet's.
   std::optional<std::uint64_t> block;
   std::optional<std::size_t> otherLaunch;  // One whose kernel has the line, if this one's lacks it.
 };
@@ -103,7 +104,8 @@ struct ShownLaunch {
   /// The elements that a line touched, in the functions that it calls too.
   LitLine elementsOfLine(int line, const ArrayChoice& choice, const scenes::Sheet& sheet,
                          const std::stop_token& stop) const;
-  /// The blocks and threads that ran a line, in the thread sheet of `block`.
+  /// The blocks and threads that ran a line, in the thread sheet of `block`. Where only some touch an array there, the
+  /// others are marked Idle.
   LitLine threadsOfLine(int line, std::uint64_t block, const scenes::Sheet& sheet, const std::stop_token& stop) const;
 };
 

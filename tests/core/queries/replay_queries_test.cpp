@@ -5,6 +5,7 @@
 #include "core/queries/element_map.hpp"
 #include "core/queries/footprint.hpp"
 #include "core/queries/judge/judge.hpp"
+#include "core/queries/line_reach.hpp"
 #include "core/queries/thread_activity.hpp"
 
 namespace gridlens {
@@ -134,7 +135,7 @@ TEST(Footprint, FollowsAThreadABlockALineAndAStretchOfTheSchedule) {
   const Elements block = elementsOf(traceFootprints(run, {.arrays = {1}, .block = 1}).front());
   EXPECT_EQ((Elements{block.front(), block.back(), std::ssize(block)}), (Elements{40, 79, 40}));
 
-  const auto line = traceFootprints(run, {.arrays = {0, 1}, .line = 8});
+  const auto line = traceLine(run, {.line = 8, .arrays = {0, 1}}).footprints;
   EXPECT_EQ(elementsOf(line[0]), Elements{});
   EXPECT_EQ(elementsOf(line[1]).size(), 110U);
 

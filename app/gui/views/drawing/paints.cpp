@@ -35,7 +35,7 @@ Paints::Paints(Theme theme, bool isVector)
   m_colours[shades::kUntouched] = m_colours[shades::kNotYet] = mix(paper, m_theme.text, 0.1);
   m_colours[shades::kOtherSide] = mix(paper, m_theme.text, 0.25);
   m_colours[shades::kStray] = mix(paper, m_theme.error, 0.22);
-  m_colours[shades::kBesideRow] = mix(paper, ink(Mark::BesideRow), 0.14);
+  m_colours[shades::kBesideRow] = mix(paper, ink(Mark::BesideRow), 0.3);
   m_colours[shades::kUndefined] = mix(paper, ink(Mark::Undefined), 0.2);
   m_colours[shades::kNotRun] = mix(paper, m_theme.text, 0.5);
   m_colours[shades::kNeverWritten] = mix(paper, QColor(0xf0b849), 0.2);

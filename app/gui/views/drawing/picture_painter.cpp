@@ -433,7 +433,8 @@ void paintHighlight(QPainter& painter, const Highlight& highlight, const Viewpor
   if (highlight.touched && !highlight.touched->empty()) {
     const Patchwork<Mark> touched = sampleMask(*highlight.touched, viewport, 0.7 * theme.scale);
     touched.forEachRect([&](const QRectF& rect, Mark mark) {
-      if (highlight.dimsTheRest && mark == Mark::None) painter.fillRect(rect, withAlpha(theme.background, 150));
+      if (highlight.dimsTheRest && mark != Mark::Lit)
+        painter.fillRect(rect, withAlpha(theme.background, mark == Mark::None ? 150 : 90));
     });
     touched.forEachBorder([&](const QLineF& line, Mark,
                               Mark) { fillLine(painter, line, highlight.isPreview ? width : 0.75 * width, colour); },

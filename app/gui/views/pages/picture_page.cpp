@@ -52,7 +52,7 @@ void PicturePage::showMessage(const QString& message) {
 
 bool PicturePage::replaysQuickly() const { return m_shown.run && m_shown.run->executeSeconds < kQuickRunSeconds; }
 
-PicturePage::Lighter PicturePage::lighterFor(const Target& target) const {
+PicturePage::Lighter PicturePage::lighterOfOwner(const Target& target) const {
   if (!target.element || target.thread) return nullptr;
   return [subject = m_shown, target](const std::stop_token& stop) { return Lighting{subject.withOwner(target, stop)}; };
 }

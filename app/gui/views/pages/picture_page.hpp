@@ -36,10 +36,12 @@ class PicturePage : public Page {
   /// Whether replays are quick enough to follow the pointer and Play.
   bool replaysQuickly() const;
 
-  /// The replay that lights `target` in the pictures shown, or Play's step if the target is empty. Null for none.
-  virtual Lighter lighterFor(const Target& target) const;
+  /// Finds the thread of a target that has only an element. Null for any other.
+  Lighter lighterOfOwner(const Target& target) const;
 
  private:
+  /// The replay that lights `target` in the pictures shown, or Play's step if the target is empty. Null for none.
+  virtual Lighter lighterFor(const Target& target) const { return lighterOfOwner(target); }
   /// Turns the controls to where the selection is, if it is not in the pictures shown.
   virtual void turnTo(const Target& /*target*/) {}
   /// The same for a line, once its replay has said where it is.

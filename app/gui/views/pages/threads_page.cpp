@@ -46,7 +46,7 @@ void ThreadsPage::refresh() {
 }
 
 PicturePage::Lighter ThreadsPage::lighterFor(const Target& target) const {
-  if (!target.isOnlyLine()) return PicturePage::lighterFor(target);
+  if (!target.isOnlyLine()) return lighterOfOwner(target);
   return
       [subject = shownSubject(), sheet = board().sheet(), block = m_shownBlock, target](const std::stop_token& stop) {
         const LitLine line = subject.threadsOfLine(target.line, block, sheet, stop);
@@ -55,7 +55,7 @@ PicturePage::Lighter ThreadsPage::lighterFor(const Target& target) const {
 }
 
 void ThreadsPage::turnToLine(const LitLine& line) {
-  if (line.block && line.cells.back()->empty()) turnTo(Target::ofBlock(*line.block));
+  if (line.block) turnTo(Target::ofBlock(*line.block));
 }
 
 void ThreadsPage::turnTo(const Target& target) {

@@ -10,11 +10,10 @@ namespace {
 const char* const kManyFaults = R"(//@ in  int a[64] = 1
 //@ out int b[64]
 //@ out int c[64]
-//@ int d[8][8]
 //@ int e[64]
-//@ bad<<<2, 40>>>(a, b, c, d, e, 8)
+//@ bad<<<2, 40>>>(a, b, c, e)
 //@ expect e = 3
-__global__ void bad(int* a, int* b, int* c, int* d, int* e, int w) {
+__global__ void bad(int* a, int* b, int* c, int* e) {
   int t = threadIdx.x, unset;
   if (t == 39) return;
   if (t < 4) b[0] = t;
@@ -24,9 +23,15 @@ __global__ void bad(int* a, int* b, int* c, int* d, int* e, int w) {
   if (t == 5) a[3] = 2;
   if (t == 6) e[0] = c[9] + a[0], c[9] = 1;
   if (t == 7) e[1] = *(int*)((char*)a + 42);
-  int row = threadIdx.y, column = threadIdx.x;
-  if (t <= w) d[row * w + column] = 1;
   if (t == 9) e[2] = unset;
+})";
+
+const char* const kPastTheRow = R"(//@ in  int a[8][8] = i
+//@ out int b[8][8]
+//@ right<<<1, dim3(8, 8)>>>(a, b, 8)
+__global__ void right(const int* a, int* b, int w) {
+  int x = threadIdx.x, y = threadIdx.y;
+  b[y * w + x] = a[y * w + x + 1];
 })";
 
 int distanceBetween(QRgb a, QRgb b) {
@@ -72,13 +77,14 @@ class Legends : public ViewsTest {
 };
 
 TEST_F(Legends, NoTwoEntriesShareAColour) {
-  for (const char* source : {kManyFaults, kAdd, kImage, kReverse}) {
+  for (const char* source : {kManyFaults, kPastTheRow, kAdd, kImage, kReverse}) {
     open(ResultTabs::Tab::Elements);
     show(source);
     choose("buffer", "all");
     if (source == kManyFaults) {
-      EXPECT_GE(board().sheet().legend().back().entries.size(), 11U);
+      EXPECT_GE(board().sheet().legend().back().entries.size(), 10U);
     }
+    EXPECT_EQ(board().legendTexts().contains("reached from another row"), source == kPastTheRow);
     checkEveryColouring();
     find<QSlider>("scrubber").setValue(1);
     checkEveryColouring();

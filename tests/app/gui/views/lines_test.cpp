@@ -96,6 +96,16 @@ TEST_F(Lines, LightsTheThreadsOfALineWithNoAccess) {
   EXPECT_EQ(board().caption(), "No thread of this launch runs line 1.");
 }
 
+TEST_F(Lines, ThoseThatAGuardOnTheLineTurnsAwayAreHalfLit) {
+  open(ResultTabs::Tab::Threads);
+  show(kImage);
+  select(7);
+  EXPECT_EQ(board().caption(), "Line 7 is run by 3840 threads, of which 3080 touch image, negative.");
+  ASSERT_EQ(picture(1).title, "block (4, 0)");
+  EXPECT_TRUE(isCellLit({5, 0}, 1));
+  EXPECT_EQ(canvas(1).highlight(false).touched->at({6, 0}), Mark::Idle);
+}
+
 TEST_F(Lines, ALineOfAnotherKernelTurnsToItsLaunch) {
   show(kLines);
   select(22);
