@@ -12,7 +12,7 @@
 namespace gridlens {
 namespace {
 
-class ConditionWatcher final : public Observer {
+class ConditionWatcher final : private Observer {
  public:
   struct Heard {
     std::vector<Branch> branches;  // One for each tap.

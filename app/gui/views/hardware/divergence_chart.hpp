@@ -20,6 +20,9 @@ class DivergenceChart final : public Chart {
 
   std::function<void(int line)> picked;
 
+ protected:
+  void mousePressEvent(QMouseEvent* event) override;
+
  private:
   struct Row {
     const Branch* branch = nullptr;
@@ -28,7 +31,6 @@ class DivergenceChart final : public Chart {
 
   void draw(QPainter& painter, const QRectF& body, const Paints& paints) const override;
   QString tipAt(QPointF point) const override;
-  void mousePressEvent(QMouseEvent* event) override;
 
   /// Where not all fit, the branches with the most splits stay.
   std::vector<Row> rowsIn(const QRectF& body, const Paints& paints) const;

@@ -128,6 +128,11 @@ __global__ void k(int* a, int n) {
   count(kAdd, {.maxBlocks = 2});
   EXPECT_EQ(tags(9), "~0%");
   EXPECT_TRUE(holds(tip(9), "only of 2 blocks"));
+
+  // A sample of the second launch would lack what the first one writes.
+  m_selection.setLaunch(1);
+  count(large + "\n//@ k<<<1, 64>>>(a, 1)\n");
+  EXPECT_EQ(tags(6), "");
 }
 
 TEST_F(EditorMargin, AClickOnTheSignsTogglesABreakpointAndOneOnTheNumberSelects) {
