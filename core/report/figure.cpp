@@ -19,10 +19,12 @@ constexpr Rgb kErrorInk = 0xc4261d;
 Rgb colourOf(Shade shade) {
   if (shade >= shades::kFirstCategory)
     return kCategoryColours.at((shade - shades::kFirstCategory) % shades::kCategories);
-  return shade == shades::kNothing     ? kPaper
-         : shade == shades::kStray     ? 0xf2cfcd
-         : shade == shades::kOtherSide ? 0xbfbfbf
-                                       : 0xe6e6e6;
+  return shade == shades::kNothing        ? kPaper
+         : shade == shades::kStray        ? 0xf2cfcd
+         : shade == shades::kOtherSide    ? 0xbfbfbf
+         : shade == shades::kNeverWritten ? 0xfcf1db
+         : shade == shades::kPlain        ? 0xb7c7d8
+                                          : 0xe6e6e6;
 }
 
 Rgb colourAt(Shade shade, Mark mark, std::int64_t x, std::int64_t y) {
@@ -34,7 +36,9 @@ Rgb colourAt(Shade shade, Mark mark, std::int64_t x, std::int64_t y) {
   const bool isInked = crosses(kRising, x + y) || crosses(kFalling, x - y) || crosses(kAcross, y + 3) ||
                        crosses(kDown, x + 3) ||
                        ((strokes & kDots) != 0 && (x + 3) % kPeriod < 2 && (y + 3) % kPeriod < 2);
-  return isInked ? ownInkOf(mark, false).value_or(kErrorInk) : colourOf(shade);
+  const Rgb ink = ownInkOf(mark, false).value_or(kErrorInk);
+  if (isInked) return ink;
+  return shade == shades::kOfMark ? (ink >> 1 & 0x7f7f7f) + 0x808080 : colourOf(shade);  // Half ink, half paper.
 }
 
 std::string pngOf(std::int64_t width, std::int64_t height, const auto& colourOfPixel) {

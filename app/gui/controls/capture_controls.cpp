@@ -152,7 +152,7 @@ void CaptureControls::restore() {
 
 void CaptureControls::refresh() {
   m_restore->setEnabled(isAdjusted());
-  if (const session::ExperimentForm* tuples = m_tuples.experiment()) m_panel->refresh(*tuples, m_run.get());
+  if (const session::ExperimentForm* tuples = m_tuples.experiment()) m_panel->refresh(*tuples, m_run);
 }
 
 void CaptureControls::setRun(std::shared_ptr<const Run> run) {

@@ -119,7 +119,7 @@ void Controls::refresh() {
     return;
   }
   showLaunches(current->launches);
-  m_launch->refresh(*current, m_run.get());
+  m_launch->refresh(*current, m_run);
   m_buffers->refresh(current->buffers);
   m_arguments->refresh(*current, m_run.get());
 }

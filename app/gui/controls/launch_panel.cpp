@@ -13,7 +13,7 @@
 #include "app/gui/views/wording.hpp"
 #include "core/base/lanes.hpp"
 #include "core/base/notation.hpp"
-#include "core/base/tiling.hpp"
+#include "core/session/shown_launch.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -46,12 +46,14 @@ void showAxes(ControlRow* row, const QStringList& axes, const Dim3& size) {
   row->showText(axes.join(", "), std::ranges::all_of(axes, isNumber) ? "" : qs(sizeText(size)));
 }
 
-QString arithmeticOf(const Tiling& tiling) {
+QString arithmeticOf(const BlockCover& cover) {
+  const Tiling& tiling = cover.tiles;
   QStringList lines;
-  for (const std::string& axis : describeAxes(tiling)) lines << qs(axis);
-  if (lines.size() > 1 && tiling.threads() > 0)
-    lines << counted(tiling.threads(), "thread") + ", " + countText(tiling.outside()) + " outside (" +
-                 shareText(tiling.outside(), tiling.threads()) + ')';
+  for (const std::string& line : describeCover(cover)) lines << qs(line);
+  if (cover.hasOwnTiles()) lines.removeFirst();  // The Tiling tab has the room for what a tile is.
+  if (std::max(rankOf(tiling.span()), rankOf(tiling.block)) > 1 && tiling.threads() > 0)
+    lines << counted(tiling.threads(), cover.hasOwnTiles() ? "place" : "thread") + ", " + countText(tiling.outside()) +
+                 " outside (" + shareText(tiling.outside(), tiling.threads()) + ')';
   return lines.join('\n');
 }
 
@@ -144,15 +146,32 @@ void LaunchPanel::switchCeiling(bool on) {
   }
 }
 
-void LaunchPanel::refresh(const session::ExperimentForm& experiment, const Run* run) {
+void LaunchPanel::refresh(const session::ExperimentForm& experiment, const std::shared_ptr<const Run>& run) {
   showConstants(experiment);
   const bool hasLaunch = m_selection->launch() < experiment.launches.size();
   m_launchRows->setVisible(hasLaunch);
-  if (hasLaunch) showLaunch(experiment, run);
+  if (hasLaunch) showLaunch(experiment, run.get());
+  showCover(run);
   align();
 }
 
+void LaunchPanel::showCover(const std::shared_ptr<const Run>& run) {
+  const ShownLaunch shown{run, m_selection->launch()};
+  m_coverJob.cancel();
+  if (!shown.exists() || !shown.hasPositions()) return;
+  // Host code's launch has a text of its own here, which is never the run's.
+  if (run->plan->resumed ? shown.launch().grid != m_shownGrid : run->plan->source != m_document->text()) return;
+  m_coverJob.submit([this, shown](const std::stop_token& stop) -> LatestJob::Delivery {
+    return [this, shown, cover = shown.cover(stop)] {
+      m_showsCover = cover.kind != BlockCover::Kind::ByPosition || cover.tiles != shown.tiling();
+      m_arithmetic->say(Tone::Muted, arithmeticOf(cover));
+    };
+  });
+}
+
 void LaunchPanel::reset() {
+  m_coverJob.cancel();
+  m_showsCover = false;
   for (ControlRow* row : findChildren<ControlRow*>()) row->reset();
   for (const TupleRow* tuple : {&m_block, &m_grid})
     for (ValueSlider* slider : tuple->sliders) slider->hide();
@@ -234,7 +253,8 @@ void LaunchPanel::showLaunch(const session::ExperimentForm& experiment, const Ru
   const bool hasShared = !launch.sharedText.empty();
   m_shared->setVisible(hasShared || (run && std::ranges::any_of(run->plan->arrays, isDynamic)));
   m_shared->showText(qs(launch.sharedText), hasShared ? QString::number(launch.sharedBytes) : "");
-  m_arithmetic->say(Tone::Muted, arithmeticOf({m_shownExtent, launch.block, launch.grid}));
+  if (!m_showsCover)
+    m_arithmetic->say(Tone::Muted, arithmeticOf(BlockCover{.tiles = {m_shownExtent, launch.block, launch.grid}}));
   showProblems(launch, run);
 }
 

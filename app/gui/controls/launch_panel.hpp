@@ -4,6 +4,7 @@
 #include <array>
 
 #include "app/gui/document/document.hpp"
+#include "app/gui/views/latest_job.hpp"
 #include "app/gui/views/result.hpp"
 #include "core/session/editing.hpp"
 
@@ -26,7 +27,7 @@ class LaunchPanel : public QWidget {
   LaunchPanel(Document* document, const Selection* selection, QWidget* parent = nullptr);
 
   /// `run` is the last one, or null. It knows the extent where the launch does not say it.
-  void refresh(const session::ExperimentForm& experiment, const Run* run);
+  void refresh(const session::ExperimentForm& experiment, const std::shared_ptr<const Run>& run);
   void reset();
 
  protected:
@@ -50,6 +51,8 @@ class LaunchPanel : public QWidget {
   void showConstants(const session::ExperimentForm& experiment);
   void showLaunch(const session::ExperimentForm& experiment, const Run* run);
   void showPrograms(const session::ExperimentForm& experiment, const Run* run);
+  /// Replaces the arithmetic of the threads with that of the tiles which the run shows.
+  void showCover(const std::shared_ptr<const Run>& run);
   void showProblems(const Launch& launch, const Run* run);
   void align();
 
@@ -68,6 +71,9 @@ class LaunchPanel : public QWidget {
   ToneLabel* m_arithmetic;
   Dim3 m_shownExtent;
   Dim3 m_shownGrid;
+  bool m_showsCover =
+      false;  // The threads' own arithmetic is wrong for this kernel, and must not flash up between runs.
+  LatestJob m_coverJob;
 };
 
 }  // namespace gridlens::gui

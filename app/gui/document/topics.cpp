@@ -30,7 +30,8 @@ constexpr std::array kTopicRules{
     TopicRule{"Hardware", 19, 22},
     TopicRule{"Silent mistakes", 23, 26},
     TopicRule{"Host code", 27, 30, "09-whole-program.cu"},
-    TopicRule{"Parallel patterns", 31, 35, "06-matrix-product.cu 07-reduction.cu"},
+    TopicRule{"Parallel patterns", 31, 35,
+              "06-matrix-product.cu 07-reduction.cu 10-two-reductions.cu 11-two-scans.cu 12-convolution.cu"},
     TopicRule{"Numba and Triton", 0, 0, "py"},
     TopicRule{"Mathematica and Fortran", 0, 0, "wl asr"},
 };

@@ -81,15 +81,16 @@ struct ResultTabs::Parts {
 void ResultTabs::Parts::layOut(QWidget& whole) {
   bar->setAccessibleName(tr("Views"));
   notice->setObjectName("notice");
-  for (const auto& [name, tip] : {std::pair(tr("Elements"), tr("Which thread reached which element")),
-                                  std::pair(tr("Tiling"), tr("How the grid of blocks covers the data")),
-                                  std::pair(tr("Threads"), tr("Which threads worked, idled or faulted")),
-                                  std::pair(tr("Steps"), tr("Step through one block, forwards and back")),
-                                  std::pair(tr("Table"), tr("The built-in values for each element")),
-                                  std::pair(tr("Sweep"), tr("At which sizes or blocks it passes and fails")),
-                                  std::pair(tr("Hardware"), tr("Memory traffic, occupancy and block shapes")),
-                                  std::pair(tr("Translate"), tr("This launch in other languages")),
-                                  std::pair(tr("Host"), tr("The host code's calls, and what they do to each buffer"))})
+  for (const auto& [name, tip] :
+       {std::pair(tr("Elements"), tr("Which thread reached which element")),
+        std::pair(tr("Tiling"), tr("How the grid of blocks covers the data")),
+        std::pair(tr("Threads"), tr("Which threads worked, idled or faulted")),
+        std::pair(tr("Steps"), tr("Step through one block, forwards and back")),
+        std::pair(tr("Table"), tr("The built-in values for each element")),
+        std::pair(tr("Sweep"), tr("At which sizes or blocks it passes and fails")),
+        std::pair(tr("Hardware"), tr("Memory traffic, divergence, occupancy and block shapes")),
+        std::pair(tr("Translate"), tr("This launch in other languages")),
+        std::pair(tr("Host"), tr("The host code's calls, and what they do to each buffer"))})
     strip->addTab(name, tip);
   strip->setOffered(static_cast<int>(Tab::Host), false);
   for (Page* page : pages()) stack->addWidget(page);

@@ -1,25 +1,22 @@
 #include "app/gui/window/animation_export.hpp"
 
-#include <QProgressDialog>
-
-#include "app/gui/views/latest_job.hpp"
+#include "app/gui/panels/notices.hpp"
 
 namespace gridlens::gui {
 
-void exportAnimation(const Slides& slides, const QString& path, QWidget* window) {
-  QProgressDialog dialog(QObject::tr("Writing the animation…"), QObject::tr("Cancel"), 0, 0, window);
-  QString failure;
-  LatestJob job([&](const QString& message) {
-    failure = message;
-    dialog.accept();
-  });
-  job.submit([&](const std::stop_token& stop) -> LatestJob::Delivery {
+AnimationExport::AnimationExport(const Slides& slides, const QString& path, Notices* notices)
+    : QProgressDialog(tr("Writing the animation…"), tr("Cancel"), 0, 0, notices),
+      m_job([this, notices](const QString& message) {
+        notices->attempt([&] { throw Error(message.toStdString()); });
+        deleteLater();
+      }) {
+  constexpr int kUnnoticedMilliseconds = 500;
+  setMinimumDuration(kUnnoticedMilliseconds);
+  connect(this, &QProgressDialog::canceled, this, &QObject::deleteLater);
+  m_job.submit([this, slides, path](const std::stop_token& stop) -> LatestJob::Delivery {
     slides.writeAll(path, stop);
-    return [&] { dialog.accept(); };
+    return [this] { deleteLater(); };
   });
-  dialog.exec();
-  job.cancel();
-  if (!failure.isEmpty()) throw Error(failure.toStdString());
 }
 
 }  // namespace gridlens::gui

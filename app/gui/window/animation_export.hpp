@@ -1,12 +1,22 @@
 #pragma once
 
-#include "app/gui/views/steps/slides.hpp"
+#include <QProgressDialog>
 
-class QWidget;
+#include "app/gui/views/latest_job.hpp"
+#include "app/gui/views/steps/slides.hpp"
 
 namespace gridlens::gui {
 
-/// Writes the animation in the background, under a dialog that can cancel it. Throws Error.
-void exportAnimation(const Slides& slides, const QString& path, QWidget* window);
+class Notices;
+
+/// Writes an animation in the background, with a button to cancel that. It deletes itself afterwards.
+class AnimationExport final : public QProgressDialog {
+ public:
+  /// A failure is told in `notices`.
+  AnimationExport(const Slides& slides, const QString& path, Notices* notices);
+
+ private:
+  LatestJob m_job;
+};
 
 }  // namespace gridlens::gui

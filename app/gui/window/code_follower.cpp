@@ -9,7 +9,7 @@
 namespace gridlens::gui {
 
 CodeFollower::CodeFollower(CodeEditor* editor, PtxPane* ptx, StepsPage* steps, Selection* selection)
-    : m_editor(editor), m_ptx(ptx), m_steps(steps), m_selection(selection) {
+    : m_editor(editor), m_ptx(ptx), m_steps(steps), m_selection(selection), m_branchCounts(editor, selection) {
   connect(editor, &CodeEditor::breakpointsChanged, this, [this] { m_steps->setBreakpoints(m_editor->breakpoints()); });
   connect(steps, &StepsPage::moved, this, &CodeFollower::follow);
   connect(selection, &Selection::launchChanged, this, &CodeFollower::listRun);
@@ -27,11 +27,13 @@ CodeFollower::CodeFollower(CodeEditor* editor, PtxPane* ptx, StepsPage* steps, S
 void CodeFollower::setResult(const Result& result) {
   m_result = result;
   m_isStale = false;
+  m_branchCounts.setResult(result);
   listRun();
 }
 
 void CodeFollower::markStale() {
   m_isStale = true;
+  m_branchCounts.clear();
   follow();
 }
 

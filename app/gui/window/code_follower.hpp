@@ -2,6 +2,7 @@
 
 #include <QObject>
 
+#include "app/gui/editor/branch_counts.hpp"
 #include "app/gui/views/result.hpp"
 #include "core/model/ptx_listing.hpp"
 
@@ -12,7 +13,7 @@ class PtxPane;
 class Selection;
 class StepsPage;
 
-/// Keeps the source and its PTX in step with each other and with the Steps tab.
+/// Keeps the source's margin and its PTX up to date with the run and with the Steps tab.
 class CodeFollower final : public QObject {
  public:
   CodeFollower(CodeEditor* editor, PtxPane* ptx, StepsPage* steps, Selection* selection);
@@ -22,6 +23,7 @@ class CodeFollower final : public QObject {
   /// The text has changed, so that the run's lines may no longer be its own.
   void markStale();
   void showPtx(bool shown);
+  bool isBusy() const { return m_branchCounts.isBusy(); }
 
  private:
   void listRun();
@@ -31,6 +33,7 @@ class CodeFollower final : public QObject {
   PtxPane* m_ptx;
   StepsPage* m_steps;
   Selection* m_selection;
+  BranchCounts m_branchCounts;
   Result m_result;
   PtxListing m_listing;  // Of the run's own code. It is made only while the pane shows.
   bool m_isStale = false;

@@ -130,9 +130,10 @@ void MainWindow::addFileMenu() {
   add(m_export, "Steps as &Animation…", {}, [this] {
     ResultTabs* tabs = m_workspace->comparison()->tabs();
     tabs->setTab(ResultTabs::Tab::Steps);
+    Notices* notices = m_workspace->notices();
     const QString path =
         m_files->chooseExport("Export Animation", {"Animated GIF (*.gif)", "PDF with a page for each step (*.pdf)"});
-    if (!path.isEmpty()) m_workspace->notices()->attempt([&] { exportAnimation(tabs->steps()->slides(), path, this); });
+    if (!path.isEmpty()) notices->attempt([&] { new AnimationExport(tabs->steps()->slides(), path, notices); });
   });
   add(m_export, "&Table as CSV…", "Ctrl+Shift+E",
       exporter("Export Table", {"CSV table (*.csv)"}, &ResultTabs::exportTable));

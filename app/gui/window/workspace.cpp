@@ -6,7 +6,6 @@
 #include "app/gui/controls/capture_controls.hpp"
 #include "app/gui/controls/controls.hpp"
 #include "app/gui/document/topics.hpp"
-#include "app/gui/editor/branch_counts.hpp"
 #include "app/gui/editor/code_editor.hpp"
 #include "app/gui/editor/find_bar.hpp"
 #include "app/gui/panels/comparison.hpp"
@@ -123,7 +122,6 @@ Workspace::~Workspace() {
   m_adviser.reset();
   m_tutor.reset();
   m_follower.reset();
-  m_branchCounts.reset();
   delete m_panes;
 }
 
@@ -163,7 +161,6 @@ void Workspace::begin() {
   m_comparison->tabs()->resetView();
   m_editor->clearBreakpoints();
   m_follower->setResult({});
-  m_branchCounts->clear();
   m_editor->showDiagnostics({});
   m_editor->showFindings({});
   m_report->findings()->showNothing();
@@ -236,7 +233,7 @@ void Workspace::setUnoptimised(bool unoptimised) {
 
 bool Workspace::isSettled() const {
   return m_runner.isSettled() && !m_typingPause.isActive() && !m_comparison->isBusy() && !m_tutor->isBusy() &&
-         !m_report->isBusy() && !m_branchCounts->isBusy();
+         !m_report->isBusy() && !m_follower->isBusy();
 }
 
 void Workspace::showResult(const Result& result) {
@@ -256,7 +253,6 @@ void Workspace::showResult(const Result& result) {
   m_controls->setRun(m_run);
   m_comparison->setResult(result);
   m_follower->setResult(result);
-  m_branchCounts->setResult(result);
   const Run listed = listing();
   m_report->findings()->showRun(listed);
   m_report->showOutput({result.source, std::make_shared<const Run>(listed)});

@@ -11,7 +11,6 @@
 namespace gridlens::gui {
 
 class Adviser;
-class BranchCounts;
 class CaptureControls;
 class CodeEditor;
 class CodeFollower;
@@ -120,7 +119,6 @@ class Workspace : public QWidget {
   ReportTabs* m_report;
   Comparison* m_comparison;
   Panes* m_panes = nullptr;
-  std::unique_ptr<BranchCounts> m_branchCounts;
   std::unique_ptr<CodeFollower> m_follower;
   std::unique_ptr<Adviser> m_adviser;
   std::unique_ptr<Tutor> m_tutor;

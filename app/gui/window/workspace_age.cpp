@@ -1,6 +1,7 @@
 // The part of Workspace that says when what the panes show is not the run of the present text.
 #include "app/gui/panels/comparison.hpp"
 #include "app/gui/panels/report_tabs.hpp"
+#include "app/gui/window/code_follower.hpp"
 #include "app/gui/window/tutor.hpp"
 #include "app/gui/window/workspace.hpp"
 
@@ -36,6 +37,7 @@ void Workspace::markStale(const QString& status) {
   m_patience.stop();
   m_isOverdue = false;
   m_isStale = true;
+  m_follower->markStale();
   m_verdict.clear();
   m_comparison->setAge(m_isOverdue, m_isStale);
   m_report->setOld(true);

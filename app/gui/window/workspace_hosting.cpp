@@ -8,6 +8,7 @@
 #include "app/gui/panels/report_tabs.hpp"
 #include "app/gui/views/result_tabs.hpp"
 #include "app/gui/views/wording.hpp"
+#include "app/gui/window/code_follower.hpp"
 #include "app/gui/window/panes.hpp"
 #include "app/gui/window/tutor.hpp"
 #include "app/gui/window/workspace.hpp"
@@ -89,6 +90,7 @@ void Workspace::showHosted(const HostedResult& result) {
   m_run = std::shared_ptr<const Run>(result.hosted, &summary);
   m_elsewhere.clear();
   m_comparison->setResult({});
+  m_follower->setResult({});
   Run listing = summary;
   for (Finding& finding : listing.findings) finding.launch.reset();
   m_report->findings()->showRun(listing);

@@ -6,7 +6,6 @@
 
 #include "app/gui/controls/capture_controls.hpp"
 #include "app/gui/controls/controls.hpp"
-#include "app/gui/editor/branch_counts.hpp"
 #include "app/gui/editor/code_editor.hpp"
 #include "app/gui/editor/code_tabs.hpp"
 #include "app/gui/editor/find_bar.hpp"
@@ -37,7 +36,6 @@ void Workspace::layOut() {
           [codeTabs] { codeTabs->setCurrentIndex(0); });
   auto* ptx = new PtxPane;
   m_follower = std::make_unique<CodeFollower>(m_editor, ptx, m_comparison->tabs()->steps(), &m_selection);
-  m_branchCounts = std::make_unique<BranchCounts>(m_editor, &m_selection);
   m_panes = new Panes({new CodeAndPtx(codeTabs, ptx), m_controls, m_captures, m_comparison, m_report}, &m_selection);
 
   auto* column = new QVBoxLayout(this);

@@ -13,6 +13,7 @@
 #include "core/engine/gpu/occupancy.hpp"
 #include "core/languages/make_plan.hpp"
 #include "core/platform/parallel.hpp"
+#include "core/queries/block_cover.hpp"
 #include "core/queries/gpu/timing.hpp"
 #include "core/queries/hardware/launch_occupancy.hpp"
 #include "core/queries/hardware/traffic.hpp"
@@ -115,7 +116,9 @@ class Ranker {
     shape.sectors = std::llround(traffic.total(false).units * scale);
     shape.wavefronts = std::llround(traffic.total(true).units * scale);
     // The first blocks say little about the edges.
-    shape.idleShare = scale > 1 ? static_cast<double>(tiling.outside()) / threads : traffic.idleShare();
+    const Tiling tiles = scale > 1 ? findBlockCover(run, m_launch, m_stop).tiles : tiling;
+    shape.idleShare =
+        scale > 1 ? static_cast<double>(tiles.outside()) / static_cast<double>(tiles.threads()) : traffic.idleShare();
   }
 
   const Source& m_source;

@@ -236,14 +236,17 @@ void StepsPage::say(const QString& caption) {
   m_picture->setAccessibleDescription(caption);
 }
 
-/// The variables get what they need at their most, so that no step moves the picture. Phases and Lanes are tall, and
-/// leave them less.
+/// The variables get what they need at their most, so that no step moves the picture. Phases and Lanes cannot shrink
+/// as far as Memory, and take that room where they would otherwise have to scroll.
 void StepsPage::shareHeight() {
   if (!m_block || m_userSharedHeight) return;
   const int room = m_split->height() - m_split->handleWidth();
-  const int needed = m_variables->heightFor(m_block->heightOfVariables(m_picture->room().width));
-  const bool isMemory = picture() == StepPicture::Memory;
-  const int given = isMemory ? std::min(needed, room / 2) : needed <= room / 5 ? needed : 0;
+  const double width = m_picture->room().width;
+  int given = std::min(m_variables->heightFor(m_block->heightOfVariables(width)), room / 2);
+  if (picture() != StepPicture::Memory) {
+    const double least = m_block->picture(picture(), {}, {width, 0}).height;
+    if (m_picture->heightFor(least * 1.3) > room - given) given = 0;
+  }
   m_split->setSizes({room - given, given});
 }
 

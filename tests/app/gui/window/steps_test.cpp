@@ -203,6 +203,7 @@ TEST_F(Steps, ThePtxFollowsTheCaretAndTheCurrentInstruction) {
   open(kHalving);
   press(QKeySequence("F7"));
   editor().moveCaret(9, 1);
+  EXPECT_TRUE(eventually([&] { return !ptxWith(CodeEditor::SelectedLine).isEmpty(); }));
   EXPECT_TRUE(holds(labels(), "PTX, optimised"));
   EXPECT_THAT(ptxWith(CodeEditor::SelectedLine), testing::Contains("bar.sync 0;"));
 
@@ -235,7 +236,8 @@ TEST_F(Steps, ABrokenEditTakesTheMarksOutOfTheMargin) {
 TEST_F(Steps, ExportAsAnAnimation) {
   openSteps(kHalving);
   stride("to a barrier");
-  chooseFile("File/Export/Steps as Animation…", m_folder.filePath("fold.gif"));
+  chooseFile("File/Export/Steps as Animation…", "fold.gif");
+  ASSERT_TRUE(eventually([&] { return QFile::exists(m_folder.filePath("fold.gif")); }));
   QImageReader gif(m_folder.filePath("fold.gif"));
   EXPECT_EQ(gif.imageCount(), 8);  // The start, six barriers and the end.
   const QImage first = gif.read();
