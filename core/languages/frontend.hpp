@@ -31,6 +31,8 @@ class Frontend {
   virtual void compileAhead(const Source& /*source*/, const std::stop_token& /*stop*/) const {}
   /// Adds to a finished run what only the front end knows: printed results, or findings in its language's terms.
   virtual void conclude(Run& /*run*/, const Source& /*source*/) const {}
+  /// What the user calls a variable of the compiled code; empty for one that the front end added.
+  virtual std::string writtenNameOf(const std::string& variable) const { return variable; }
   /// The kernels as readable text, where the source is not that. Throws Error.
   virtual std::vector<ListedLine> listing(const Source& /*source*/) const { return {}; }
 

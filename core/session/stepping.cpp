@@ -35,6 +35,7 @@ void checkWatched(const Trace& trace, const std::string& name, const std::string
     throw Error(fmt::format("'{}' is not a thread's own variable; each step lists its writes to it", name), file);
   std::set<std::string> known;
   for (const Trace::Field& field : trace.fields) known.insert(field.variable);
+  known.erase("");
   const std::string message = fmt::format("no thread of this block declares a variable '{}'{}{}", name,
                                           known.empty() ? "" : "; there are ", joined({known.begin(), known.end()}));
   // It may be declared in a branch that this block does not take.

@@ -6,14 +6,15 @@
 // Task: Steps > Phases shows the same two tiles in every round. Move one along the rows of a, and the other down the
 // columns of b.
 
-//@ n = 4
+//@ tiles = 2
+//@ n = tiles * TILE
 //@ in  int a[n][n] = i + 1
 //@ in  int b[n][n] = (row + 2 * col) % 5
 //@ out int c[n][n]
 //@ product<<<cover(n, n), dim3(TILE, TILE)>>>(a, b, c, n)
 //@ expect c = sum(k, n, a[row][k] * b[k][col])
 
-#define TILE 2  // n must be a multiple of it.
+#define TILE 2
 
 __global__ void product(const int* a,
                         const int* b,
@@ -37,5 +38,5 @@ __global__ void product(const int* a,
 
 //@ begin hidden
 //@ case "as shown" 1
-//@ case "n = 6" 1: n = 6
+//@ case "3 tiles" 1: tiles = 3
 //@ end hidden

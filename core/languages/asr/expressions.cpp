@@ -111,7 +111,7 @@ Phrase shielded(const Phrase& phrase, int least) {
 
 std::string Expressions::identifier(const Node& symbol) {
   std::string name = nameOf(symbol);
-  std::erase_if(name, [](unsigned char c) { return c > 127 || std::isalnum(c) == 0; });
+  std::erase_if(name, [](unsigned char c) { return c > 127 || (std::isalnum(c) == 0 && c != '_'); });
   return fmt::format("v{}_{}", m_numbers.try_emplace(&symbol, m_numbers.size()).first->second, name);
 }
 
@@ -394,8 +394,9 @@ std::string Expressions::support() const {
         registers.at(part) += fmt::format("{}%{}", axis == 0 ? "" : ", ", 2 + 3 * axis + part);
       inputs += fmt::format(R"(, "l"(i{0}), "l"(lower{0}), "l"(lower{0} + length{0} - 1))", axis);
     }
+    // It has no line of the user's, and as it is constexpr, stepping passes over it.
     text += fmt::format(
-        "template <int Tap, class T> __device__ __forceinline__ T& f_element(T* array{}) {{\n"
+        "template <int Tap, class T> __device__ __forceinline__ constexpr T& f_element(T* array{}) {{\n"
         "  T* held;\n"
         R"(  asm("gridlens.subscript %0, %1, {{{}}}, {{{}}}, {{{}}};" : "=l"(held) : "l"(array + {}({})){});)"
         "\n  return *held;\n}}\n",

@@ -76,8 +76,11 @@ class Planner {
                                        !taps                            ? Tapping::None
                                        : cuda::tapsConditions(m_source) ? Tapping::Conditions
                                                                         : Tapping::Values);
-    const Source generated{
-        .file = m_source.file, .text = code.cuda, .debug = m_source.debug, .architecture = m_source.architecture};
+    const Source generated{.file = m_source.file,
+                           .text = code.cuda,
+                           .debug = m_source.debug,
+                           .marksSteps = m_source.marksSteps,
+                           .architecture = m_source.architecture};
     LaunchPlan plan = cuda::planOfGenerated(m_source, generated, *compile(generated, stop));
     if (taps) *taps = std::move(code.taps);
 
@@ -263,6 +266,15 @@ class AsrFrontend : public Frontend {
 
   void conclude(Run& run, const Source& source) const override {
     if (!run.findings.empty()) addHints(run, listKernels(source));
+  }
+
+  /// Undoes Expressions::identifier. An array's bounds and a loop's counters are the translation's own.
+  std::string writtenNameOf(const std::string& variable) const override {
+    const std::size_t gap = variable.find_first_not_of("0123456789", 1);
+    const std::string_view stem = std::string_view(variable).substr(0, variable.find_last_not_of("0123456789") + 1);
+    const bool isBound = stem.size() < variable.size() && (stem.ends_with("_lower") || stem.ends_with("_length"));
+    const bool isUsers = variable.starts_with('v') && gap > 1 && gap != std::string::npos && variable[gap] == '_';
+    return isUsers && !isBound ? variable.substr(gap + 1) : "";
   }
 
   std::vector<ListedLine> listing(const Source& source) const override { return listKernels(source); }

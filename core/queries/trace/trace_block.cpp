@@ -6,7 +6,7 @@
 
 #include "core/base/text_edit.hpp"
 #include "core/engine/replay.hpp"
-#include "core/queries/element_map.hpp"
+#include "core/languages/frontend.hpp"
 #include "core/queries/judge/literal_plans.hpp"
 #include "core/queries/trace/block_start.hpp"
 #include "core/queries/trace/recorder.hpp"
@@ -71,9 +71,18 @@ void placeFindings(Trace& trace, const Run& run, std::size_t launch) {
   }
 }
 
+void nameFieldsAsWritten(Trace& trace, const Frontend& frontend) {
+  for (Trace::Field& field : trace.fields) {
+    const std::string written = frontend.writtenNameOf(field.variable);
+    field.name = written.empty() ? "" : written + field.name.substr(field.variable.size());
+    field.variable = written;
+  }
+  for (Trace::Scope& scope : trace.scopes)
+    std::erase_if(scope.fields, [&](std::uint32_t field) { return trace.fields[field].name.empty(); });
+}
+
 std::string whyNoVariablesIn(const LaunchPlan& plan) {
-  if (!plan.traits().isCpp)
-    return fmt::format("variables are shown for CUDA C++, and not for {}", vocabularyOf(plan.language).name);
+  if (plan.traits().isPython) return fmt::format("variables are not shown for {}", vocabularyOf(plan.language).name);
   return "this kernel could not be compiled with marks on its statements, so its variables are not known";
 }
 
@@ -112,6 +121,7 @@ Trace traceBlock(const Source& source, const Run& run, const TraceQuery& query, 
     trace.whyUnfinished = fmt::format("only the block's first {} steps are kept", trace.steps.size());
   else if (!recorder.hasFinished())
     trace.whyUnfinished = "the launch ends here, before the block has finished";
+  nameFieldsAsWritten(trace, frontendOf(*run.plan));
   placeFindings(trace, run, query.launch);
   return trace;
 }

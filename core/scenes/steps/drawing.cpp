@@ -19,7 +19,7 @@ void Drawing::addLegend(const std::vector<LegendEntry>& entries, double room) {
   double x = 0;
   height += 0.3;
   for (const LegendEntry& entry : entries) {
-    const double words = 0.56 * kSize * static_cast<double>(entry.text.size()) + 1;
+    const double words = 0.56 * kSize * static_cast<double>(entry.text.size()) + 1.3;
     if (x > 0 && x + kSwatch + words > room) {
       x = 0;
       height += kLine;
@@ -42,6 +42,7 @@ void Drawing::addBelow(Drawing other) {
   for (const Arrow& arrow : other.arrows)
     arrows.push_back({{arrow.from.x, arrow.from.y + height}, {arrow.to.x, arrow.to.y + height}, arrow.tone});
   if (other.focus) focus.emplace(*other.focus).y += height;
+  arrowSize = std::min(arrowSize, other.arrowSize);
   width = std::max(width, other.width);
   height += other.height;
 }

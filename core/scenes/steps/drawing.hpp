@@ -59,6 +59,7 @@ struct Drawing {
   std::vector<Box> boxes;
   std::vector<Label> labels;
   std::vector<Arrow> arrows;
+  double arrowSize = 1;       // Against the usual size. Crowded arrows are thin.
   std::optional<Rect> focus;  // What should be in view.
 
   /// The last that holds the point, or null.

@@ -125,6 +125,17 @@ MemoryLayout layOutMemory(const Trace& trace, const std::vector<std::size_t>& di
   return best;
 }
 
+/// The element of each memory that was touched last, as far as recent steps tell.
+std::vector<std::int64_t> latestElements(const Trace& trace, Moment now) {
+  constexpr std::size_t kRecentSteps = 4000;
+  std::vector<std::int64_t> latest(trace.memories.size());
+  const std::size_t end = now.steps + (now.instructions > 0 ? 1 : 0);
+  for (std::size_t step = end - std::min(end, kRecentSteps); step < end; ++step)
+    for (const std::uint32_t access : trace.steps[step].accesses)
+      latest[trace.accesses[access].memory] = trace.accesses[access].element;
+  return latest;
+}
+
 void addIndices(Drawing& drawing, const Panel& panel) {
   using Side = Drawing::Label::Side;
   const Drawing::Rect& cell = panel.cell;
@@ -145,17 +156,15 @@ void addIndices(Drawing& drawing, const Panel& panel) {
 
 Drawing SteppedBlock::memory(const StepView& view, Room room) const {
   std::map<std::pair<std::size_t, std::int64_t>, Shade> fresh;
-  std::vector<std::int64_t> latest(m_trace.memories.size());
   for (std::size_t step = view.since.steps; step <= view.now.steps && step < m_trace.steps.size(); ++step) {
     for (const std::uint32_t number : m_trace.steps[step].accesses) {
       const Trace::Access& access = m_trace.accesses[number];
       if (!view.isNew(access)) continue;
       Shade& shade = fresh.try_emplace({access.memory, access.element}, shades::kJustRead).first->second;
       if (access.writes()) shade = shades::kJustWritten;
-      latest[access.memory] = access.element;
     }
   }
-  const MemoryLayout layout = layOutMemory(m_trace, m_memoryDigits, latest,
+  const MemoryLayout layout = layOutMemory(m_trace, m_memoryDigits, latestElements(m_trace, view.now),
                                            {room.width, room.height - Drawing::kLine * (room.width < 48 ? 2.3 : 1.3)});
   Drawing drawing{layout.taken.width, layout.taken.height};
   if (layout.panels.empty()) {

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kMostPhaseRows = 80;
 constexpr std::size_t kMostPhaseCells = 60'000;
-constexpr std::size_t kMostSources = 64;       // Of one write.
+constexpr std::size_t kMostSources = 256;      // Of one write.
 constexpr std::size_t kLongestCarried = 1024;  // Of a larger array, a row has only the elements that it writes.
 
 struct Write {

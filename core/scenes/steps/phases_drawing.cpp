@@ -39,7 +39,7 @@ struct PhaseLayout {
     size = std::min({across / widthOfDigits(digits), share / 2 / Drawing::kLine, 1.5});
     hasText = size >= Drawing::kSmallestText;
     tall = hasText ? size * Drawing::kLine : 0.9;
-    pitch = std::clamp((room.height - tall) / std::max(rows - 1, 1.0), tall + 1.1, tall + 4);
+    pitch = std::clamp((room.height - tall) / std::max(rows - 1, 1.0), tall + 1.1, tall + 5);
     for (const Phases::Row& row : phases.rows) {
       double x = labels;
       std::vector<double>& own = xs.emplace_back();
@@ -68,9 +68,12 @@ struct PhaseLayout {
 };
 
 /// Where a row's arrows are too many to follow, as for the sums of a product, it shows those of one cell.
-std::optional<std::size_t> onlyCellWithArrows(const Trace& trace, const Phases::Row& row, const Target& selected) {
+std::optional<std::size_t> onlyCellWithArrows(const Trace& trace, const Phases& phases, std::size_t number,
+                                              const Target& selected) {
   constexpr std::size_t kFewArrows = 96;
   constexpr std::size_t kFewForACell = 3;
+  const Phases::Row& row = phases.rows[number];
+  bool crossesRows = false;
   std::size_t arrows = 0;
   std::size_t written = 0;
   std::optional<std::size_t> chosen;
@@ -78,10 +81,12 @@ std::optional<std::size_t> onlyCellWithArrows(const Trace& trace, const Phases::
     const Phases::Cell& cell = row.cells[at];
     if (cell.sources.empty()) continue;
     arrows += cell.sources.size();
+    crossesRows |= cell.sources.front().row + 1 < number;
     ++written;
     if (!chosen || selected.element == ElementId{trace.memories[cell.memory].array.name, cell.element}) chosen = at;
   }
-  return arrows <= kFewArrows || arrows <= kFewForACell * written ? std::nullopt : chosen;
+  const bool areFew = written == 1 || arrows <= kFewForACell * written || (arrows <= kFewArrows && !crossesRows);
+  return areFew ? std::nullopt : chosen;
 }
 
 void addRowLabels(Drawing& drawing, const Trace& trace, const Phases& phases, const PhaseLayout& layout,
@@ -110,7 +115,9 @@ Drawing SteppedBlock::phases(const StepView& view, Room room) const {
     return drawing;
   }
   std::vector<std::optional<std::size_t>> only;
-  for (const Phases::Row& row : m_phases.rows) only.push_back(onlyCellWithArrows(m_trace, row, view.selected));
+  only.reserve(m_phases.rows.size());
+  for (std::size_t row = 0; row < m_phases.rows.size(); ++row)
+    only.push_back(onlyCellWithArrows(m_trace, m_phases, row, view.selected));
   const bool hidesArrows = std::ranges::any_of(only, [](const auto& cell) { return cell.has_value(); });
   const double notes = Drawing::kLine * (1.4 + (hidesArrows ? 1 : 0) + (m_phases.isCut ? 1 : 0));
   const PhaseLayout layout(m_trace, m_phases, m_memoryDigits, {room.width, room.height - notes});
@@ -163,6 +170,7 @@ Drawing SteppedBlock::phases(const StepView& view, Room room) const {
       }
     }
   }
+  drawing.arrowSize = std::clamp(layout.across / 1.1, 0.3, 1.0);
   drawing.width = layout.width;
   drawing.height = layout.pitch * static_cast<double>(m_phases.rows.size() - 1) + layout.tall + 0.1;
   drawing.addLegend({{"just written", shades::kJustWritten},

@@ -1,14 +1,15 @@
 // A product, tile by tile: a solution
 // Each round starts `at` columns further along a, and `at` rows further down b.
 
-//@ n = 4
+//@ tiles = 2
+//@ n = tiles * TILE
 //@ in  int a[n][n] = i + 1
 //@ in  int b[n][n] = (row + 2 * col) % 5
 //@ out int c[n][n]
 //@ product<<<cover(n, n), dim3(TILE, TILE)>>>(a, b, c, n)
 //@ expect c = sum(k, n, a[row][k] * b[k][col])
 
-#define TILE 2  // n must be a multiple of it.
+#define TILE 2
 
 __global__ void product(const int* a,
                         const int* b,

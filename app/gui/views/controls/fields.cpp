@@ -2,11 +2,35 @@
 
 #include <QBoxLayout>
 #include <QCoreApplication>
+#include <QStyleOptionToolButton>
+#include <QStylePainter>
 #include <QToolButton>
 
 #include "app/gui/views/wording.hpp"
 
 namespace gridlens::gui {
+namespace {
+
+/// From the back of a room, and in dark colours, a pressed button looks like the others unless it has a colour.
+class ChoiceButton final : public QToolButton {
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QStyleOptionToolButton option;
+    initStyleOption(&option);
+    QStylePainter painter(this);
+    if (!isChecked()) {
+      painter.drawComplexControl(QStyle::CC_ToolButton, option);
+      return;
+    }
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(palette().highlight());
+    painter.drawRoundedRect(rect().adjusted(0, 1, 0, -1), 3, 3);
+    painter.drawItemText(rect(), Qt::AlignCenter, palette(), true, text(), QPalette::HighlightedText);
+  }
+};
+
+}  // namespace
 namespace {
 
 constexpr int kAllSlices = -1;
@@ -52,7 +76,7 @@ void addChoiceButtons(FlowLayout& row, QButtonGroup& group, const std::vector<st
   line->setContentsMargins({});
   line->setSpacing(0);
   for (const auto& [name, tip] : choices) {
-    auto* button = new QToolButton;
+    auto* button = new ChoiceButton;
     button->setText(name);
     button->setObjectName(name);
     button->setToolTip(tip);

@@ -8,6 +8,8 @@
 namespace gridlens::gui {
 namespace {
 
+constexpr double kSmallestWithHead = 0.45;
+
 class DrawingPainter {
  public:
   DrawingPainter(QPainter& painter, const Paints& paints, const QRectF& visible)
@@ -39,18 +41,19 @@ class DrawingPainter {
                                       : Qt::AlignHCenter);
   }
 
-  void paint(const Drawing::Arrow& arrow, bool isOneOfMany) {
+  void paint(const Drawing::Arrow& arrow, double size) {
     const QLineF line(arrow.from.x * m_em, arrow.from.y * m_em, arrow.to.x * m_em, arrow.to.y * m_em - 1);
     if (line.y2() < m_visible.top() || line.y1() > m_visible.bottom()) return;
     const bool isStrong = arrow.tone == Drawing::Tone::Strong;
+    if (isStrong) size = std::max(size, 0.7);
     const QColor colour =
-        isStrong ? m_theme.accent : withAlpha(m_theme.text, arrow.tone == Drawing::Tone::Muted ? 45 : 200);
-    m_painter.setPen(QPen(colour, m_em * (isStrong ? 0.17 : isOneOfMany ? 0.05 : 0.09)));
-    if (isOneOfMany && !isStrong) {
+        isStrong ? m_theme.accent : withAlpha(m_theme.text, arrow.tone == Drawing::Tone::Muted ? 50 : 200);
+    m_painter.setPen(QPen(colour, m_em * size * (isStrong ? 0.17 : 0.08)));
+    if (size < kSmallestWithHead) {
       m_painter.drawLine(line);
       return;
     }
-    const QPointF along = (line.p2() - line.p1()) / line.length() * m_em * 0.45;
+    const QPointF along = (line.p2() - line.p1()) / line.length() * m_em * size * 0.45;
     const QPointF aside(along.y() * 0.45, -along.x() * 0.45);
     m_painter.drawLine(line.p1(), line.p2() - along);
     m_painter.setPen(Qt::NoPen);
@@ -104,12 +107,11 @@ class DrawingPainter {
 }  // namespace
 
 void paintDrawing(QPainter& painter, const Drawing& drawing, const Paints& paints, const QRectF& visible) {
-  constexpr std::size_t kMostArrowsWithHeads = 400;
   painter.save();
   DrawingPainter parts(painter, paints, visible);
   // Below the cells, so that an arrow that crosses a row hides no number.
   painter.setRenderHint(QPainter::Antialiasing);
-  for (const Drawing::Arrow& arrow : drawing.arrows) parts.paint(arrow, drawing.arrows.size() > kMostArrowsWithHeads);
+  for (const Drawing::Arrow& arrow : drawing.arrows) parts.paint(arrow, drawing.arrowSize);
   painter.setRenderHint(QPainter::Antialiasing, false);
   for (const Drawing::Box& box : drawing.boxes) parts.paint(box);
   for (const Drawing::Label& label : drawing.labels) parts.paint(label);

@@ -13,9 +13,11 @@
 #include "app/gui/panels/comparison.hpp"
 #include "app/gui/views/drawing/canvas.hpp"
 #include "app/gui/views/result_tabs.hpp"
+#include "app/gui/views/steps/steps_page.hpp"
 #include "app/gui/window/appearance.hpp"
 #include "app/gui/window/main_window.hpp"
 #include "app/gui/window/workspace.hpp"
+#include "core/base/embedded.hpp"
 #include "core/platform/worker/worker.hpp"
 
 namespace gridlens::gui {
@@ -92,6 +94,23 @@ class Bench : public QObject {
     report("NVRTC alone on the same source", compiles);
   }
 
+  /// The example is a tiled product in blocks of 256 threads.
+  void step(const char* name, StepPicture picture) {
+    const auto files = embeddedFiles();
+    const auto example = std::ranges::find(files, "kernels/examples/06-matrix-product.cu", &EmbeddedFile::path);
+    open(std::string(example->text), ResultTabs::Tab::Steps);
+    StepsPage& steps = *m_window.workspace().comparison()->tabs()->steps();
+    steps.setPicture(picture);
+    std::vector<double> samples(10 * kSamples);
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      samples[i] = millisecondsOf([&] {
+        steps.step(i % 3 != 2);
+        QCoreApplication::processEvents();
+      });
+    }
+    report(name, samples);
+  }
+
   bool eventFilter(QObject* watched, QEvent* event) override {
     // The loop ends only after this paint has.
     if (m_isShown && event->type() == QEvent::Paint && qobject_cast<Canvas*>(watched->parent())) m_loop.exit(0);
@@ -144,6 +163,10 @@ int main(int argc, char** argv) try {
   bench.changeTuples("tuple changed to Elements repainted, 65,536 threads", ResultTabs::Tab::Elements);
   bench.changeTuples("tuple changed to Tiling repainted, 65,536 threads", ResultTabs::Tab::Tiling);
   bench.editSource();
+  using gridlens::scenes::StepPicture;
+  bench.step("a step to Memory repainted, 256 threads", StepPicture::Memory);
+  bench.step("a step to Phases repainted, 256 threads", StepPicture::Phases);
+  bench.step("a step to Lanes repainted, 256 threads", StepPicture::Lanes);
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "bench-window: %s\n", error.what());

@@ -56,6 +56,40 @@ TEST_F(Screenshot, Lesson) {
   take("lesson");
 }
 
+TEST_F(Screenshot, Steps) {
+  start();
+  choose("Examples/Lesson 32:");
+  typeOver("n + x]", "n + at + x]");
+  typeOver("b[y *", "b[(at + y) *");
+  settle();
+  editor().toggleBreakpoint(33);
+  for (const char* keys : {"F12", "F7", "F10", "F10", "F10"}) press(QKeySequence(keys));
+  EXPECT_TRUE(holds(labels(), "Warp 0 ran line 33"));
+  take("steps");
+}
+
+TEST_F(Screenshot, Phases) {
+  start();
+  choose("Examples/Two ways to scan");
+  press(QKeySequence("F10"));
+  click("Phases");
+  QTest::mouseClick(&named<QWidget>("To the end (End)"), Qt::LeftButton);
+  click("Pin");
+  typeOver("@ brentKung = 0", "@ brentKung = 1");
+  settle();
+  EXPECT_TRUE(holds(labels(), "The block is done"));
+  take("phases");
+}
+
+TEST_F(Screenshot, Lanes) {
+  start();
+  choose("Examples/Lesson 31:");
+  for (const char* keys : {"F12", "Ctrl++", "F10", "F10", "F10", "F10", "F10", "F10"}) press(QKeySequence(keys));
+  click("Lanes");
+  EXPECT_TRUE(holds(labels(), "threads 1, 3, …, 31"));
+  take("lanes");
+}
+
 TEST_F(Screenshot, Sweep) {
   start();
   choose("Examples/Lesson 17:");
