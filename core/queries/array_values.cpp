@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/engine/cpu/layout.hpp"
 #include "core/engine/replay.hpp"
 #include "core/model/resumption.hpp"
 
@@ -17,12 +18,6 @@ std::span<const std::byte> initialiserOf(const ptx::Module& module, const std::s
   for (const ptx::Function& function : module.functions)
     if (const auto own = find(function.variables); !own.empty()) return own;
   return find(module.variables);
-}
-
-/// Which elements of uninitialized memory host code and its launches have written.
-SharedBytes writtenIn(const Resumption* state, const Array& array, std::size_t index) {
-  const SharedBytes written = state && index < state->arrays.size() ? state->arrays[index].written : nullptr;
-  return written && written->size() >= array.elements() ? written : std::make_shared<Bytes>(array.elements());
 }
 
 ArrayValues firstValues(const LaunchPlan& plan, std::size_t index) {
@@ -53,6 +48,16 @@ class EarlierWrites final : public Observer {
 };
 
 }  // namespace
+
+std::shared_ptr<Bytes> writtenIn(const Resumption* state, const Array& array, std::size_t index) {
+  auto elements = std::make_shared<Bytes>(array.elements());
+  const Bytes* granules = state && index < state->arrays.size() ? state->arrays[index].written.get() : nullptr;
+  const unsigned shift = cpu::granuleShiftOf(array.type);
+  for (std::uint64_t element = 0; granules && element < elements->size(); ++element)
+    if (const std::uint64_t granule = element * array.type.bytes >> shift; granule < granules->size())
+      elements->data()[element] = granules->data()[granule];
+  return elements;
+}
 
 void ValueRange::include(const ElementType& type, const std::byte* value) {
   const double amount = value != nullptr ? valueAt(type, value) : NAN;

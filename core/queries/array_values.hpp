@@ -46,6 +46,10 @@ class ValueFollower {
   std::shared_ptr<Bytes> m_defined;
 };
 
+/// A byte for each element of uninitialized memory: nonzero where host code or its launches have written. `state` may
+/// be null.
+std::shared_ptr<Bytes> writtenIn(const Resumption* state, const Array& array, std::size_t index);
+
 /// What an array holds when a launch starts. It costs a replay if an earlier launch writes it. Throws Error or
 /// Cancelled.
 ArrayValues valuesBefore(const Run& run, std::size_t launch, std::size_t array, const std::stop_token& stop);

@@ -17,6 +17,7 @@
 #include "core/queries/explain/phrase.hpp"
 #include "core/queries/explain/python_derivation.hpp"
 #include "core/queries/explain/thread_trace.hpp"
+#include "core/queries/traced_step.hpp"
 
 namespace gridlens {
 namespace {
@@ -189,14 +190,11 @@ class ThreadFollower : public Listener {
     for (const unsigned lane : EachLane{step.lanes & tracedLanes(step.warp)}) {
       Thread& thread = m_threads.at({m_launch, step.warp.thread(lane)});
       if (thread.accesses.size() >= thread.quota) continue;
-      const auto read = [&](const ptx::Operand& operand) {
-        return operand.bits + (operand.name.empty() ? 0 : step.read(operand.name, lane).value_or(0));
-      };
       if (!thread.trace) thread.trace.emplace(m_taps);
       if (isTap) {
-        thread.trace->tapped(read(operands[2]), read(operands[1]));
+        thread.trace->tapped(valueOf(step, operands[2], lane), valueOf(step, operands[1], lane));
       } else {
-        thread.address = read(*address);
+        thread.address = valueOf(step, *address, lane);
         // The taps know the address as it was before a subscript outside its axis marked it.
         if (cpu::isMarkedStray(thread.address)) thread.address ^= cpu::address::kStrayMark;
       }

@@ -6,6 +6,7 @@
 #include "core/engine/replay.hpp"
 #include "core/queries/element_map.hpp"
 #include "core/queries/launch_watcher.hpp"
+#include "core/queries/traced_step.hpp"
 
 namespace gridlens {
 namespace {
@@ -80,7 +81,7 @@ class LineReachTracer final : public Observer {
     if (!m_instructions[step.function - m_traced.module->functions.data()][step.instruction]) return;
 
     const ptx::Instruction& instruction = step.function->body[step.instruction];
-    const LaneMask lanes = lanesPastGuard(step, instruction);
+    const LaneMask lanes = instruction.opcode == "bra" ? step.lanes : lanesUnderGuard(step);
     if (instruction.opcode == "call") {
       Calls& calls = m_calls[warp];
       for (const unsigned lane : EachLane{lanes & ~calls.lanes}) calls.depths[lane] = step.callDepth;
@@ -113,17 +114,6 @@ class LineReachTracer final : public Observer {
     LaneMask lanes = 0;
     std::array<unsigned, kWarpSize> depths{};
   };
-
-  /// A short `if` becomes guarded instructions, which all lanes pass and only some execute.
-  static LaneMask lanesPastGuard(const TracedStep& step, const ptx::Instruction& instruction) {
-    if (!instruction.guard || instruction.opcode == "bra") return step.lanes;
-    LaneMask lanes = step.lanes;
-    for (const unsigned lane : EachLane{step.lanes})
-      if (const auto bits = step.read(instruction.guard->name, lane);
-          bits && (*bits != 0) == instruction.guard->negated)
-        lanes &= ~laneBit(lane);
-    return lanes;
-  }
 
   const LaunchPlan& m_traced;
   const LineQuery& m_query;

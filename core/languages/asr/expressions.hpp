@@ -23,7 +23,7 @@ class Expressions {
       : conditions(tapping == Tapping::Conditions ? 1 : 0), m_unit(unit), m_isTapped(tapping == Tapping::Values) {}
 
   std::vector<cuda::ValueTap> taps;
-  std::vector<cuda::ValueTap> conditions;  // Empty unless they are tapped: see cuda::tappingConditions.
+  std::vector<cuda::ValueTap> conditions;  // Empty unless they are tapped: see Source::tapsConditions.
   std::vector<const Node*> callees;        // Each procedure that has been called, once.
 
   /// Starts another procedure, which sees only the variables that are declared from now on.

@@ -73,9 +73,9 @@ class Planner {
         kernels.push_back(kernel);
 
     KernelCode code = translateKernels(m_unit, kernels,
-                                       !taps                            ? Tapping::None
-                                       : cuda::tapsConditions(m_source) ? Tapping::Conditions
-                                                                        : Tapping::Values);
+                                       !taps                     ? Tapping::None
+                                       : m_source.tapsConditions ? Tapping::Conditions
+                                                                 : Tapping::Values);
     const Source generated{.file = m_source.file,
                            .text = code.cuda,
                            .debug = m_source.debug,

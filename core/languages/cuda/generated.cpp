@@ -38,7 +38,7 @@ std::shared_ptr<const Compiled> compileGenerated(const Source& generated, const 
 std::shared_ptr<const Compiled> compileWithTaps(const Source& generated, std::vector<ValueTap>& taps,
                                                 const std::stop_token& stop) {
   TappedSource tapped =
-      addValueTaps(generated, tapsConditions(generated) ? TapReach::LocalHeaders : TapReach::OwnFile, stop);
+      addValueTaps(generated, generated.tapsConditions ? TapReach::LocalHeaders : TapReach::OwnFile, stop);
   const std::vector<int> lines = userLines(generated.text);
   for (ValueTap& tap : tapped.taps)
     if (tap.header.empty()) tap.line = lines.at(tap.line);

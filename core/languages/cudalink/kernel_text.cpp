@@ -85,7 +85,8 @@ KernelText kernelTextOf(const Source& snippet, const std::vector<Load>& loads, S
                      .includeFolders = snippet.includeFolders,
                      .defines = snippet.defines,
                      .debug = snippet.debug,
-                     .marksSteps = snippet.marksSteps}};
+                     .marksSteps = snippet.marksSteps,
+                     .tapsConditions = snippet.tapsConditions}};
   const bool isAlone =
       std::ranges::all_of(loads, [&](const Load& load) { return isSame(load.source, loads[0].source); });
   for (std::size_t number = 0; number < loads.size(); ++number) {

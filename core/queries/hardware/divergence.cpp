@@ -110,8 +110,9 @@ Divergence outlineOf(const Run& run, std::size_t launch) {
   return outline;
 }
 
-cuda::TappedPlan planWithConditionTaps(const Run& run, const Source& source, const std::stop_token& stop) {
-  cuda::TappedPlan tapped = makeTappedPlan(cuda::tappingConditions(source), stop);
+cuda::TappedPlan planWithConditionTaps(const Run& run, Source source, const std::stop_token& stop) {
+  source.tapsConditions = true;
+  cuda::TappedPlan tapped = makeTappedPlan(std::move(source), stop);
   if (tapped.taps.empty() || tapped.plan->launches.size() != run.launches.size())
     throw Error("the conditions of this code cannot be followed");
   LaunchPlan plan = *tapped.plan;

@@ -4,26 +4,12 @@
 
 #include <algorithm>
 
-#include "core/engine/cpu/layout.hpp"
 #include "core/engine/replay.hpp"
-#include "core/model/resumption.hpp"
+#include "core/queries/array_values.hpp"
 #include "core/queries/launch_watcher.hpp"
 
 namespace gridlens::tracing {
 namespace {
-
-/// Null if all elements have values.
-std::shared_ptr<Bytes> setElementsOf(const LaunchPlan& plan, std::size_t number) {
-  const Array& array = plan.arrays[number];
-  if (!array.startsUninitialized || array.isShared()) return nullptr;
-  auto isSet = std::make_shared<Bytes>(array.elements());
-  if (const Bytes* written = plan.resumed ? plan.resumed->arrays[number].written.get() : nullptr) {
-    const unsigned shift = cpu::granuleShiftOf(array.type);
-    for (std::uint64_t element = 0; element < array.elements(); ++element)
-      isSet->data()[element] = written->data()[element * array.type.bytes >> shift];
-  }
-  return isSet;
-}
 
 class StartFinder final : public Observer {
  public:
@@ -31,7 +17,11 @@ class StartFinder final : public Observer {
 
   StartFinder(const LaunchPlan& plan, std::size_t launch, std::uint64_t block)
       : m_plan(plan), m_launch(launch), m_block(block), m_addresses(plan.arrays.size()) {
-    for (std::size_t array = 0; array < plan.arrays.size(); ++array) m_isSet.push_back(setElementsOf(plan, array));
+    for (std::size_t array = 0; array < plan.arrays.size(); ++array) {
+      const Array& each = plan.arrays[array];
+      m_isSet.push_back(each.startsUninitialized && !each.isShared() ? writtenIn(plan.resumed.get(), each, array)
+                                                                     : nullptr);
+    }
   }
 
   bool hasStarted() const { return m_steps > 0; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/words.hpp"
+#include "core/queries/traced_step.hpp"
 
 namespace gridlens::tracing {
 namespace {
@@ -16,10 +17,6 @@ std::span<const int> componentsIn(std::span<const int> components, Origins::Part
 }
 
 }  // namespace
-
-std::uint64_t valueOf(const TracedStep& step, const ptx::Operand& operand, unsigned lane) {
-  return operand.bits + (operand.name.empty() ? 0 : step.read(operand.name, lane).value_or(0));
-}
 
 Origins::Lanes Origins::none() {
   Lanes lanes;

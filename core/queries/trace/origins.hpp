@@ -70,7 +70,4 @@ class Origins {
   Lanes m_copied = none();
 };
 
-/// An operand's value in a lane.
-std::uint64_t valueOf(const TracedStep& step, const ptx::Operand& operand, unsigned lane);
-
 }  // namespace gridlens::tracing

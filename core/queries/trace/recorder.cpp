@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/queries/launch_watcher.hpp"
+#include "core/queries/traced_step.hpp"
 
 namespace gridlens::tracing {
 namespace {
@@ -12,15 +13,8 @@ namespace {
 // For each step that is allowed. A line may hide a long loop, in a library's function.
 constexpr std::uint64_t kInstructionsPerStep = 200;
 constexpr std::uint64_t kAccessesPerStep = 64;
+constexpr std::uint64_t kJoinsPerStep = 200;
 constexpr unsigned kLargestShownElement = 8;
-
-LaneMask lanesUnderGuard(const TracedStep& step, const ptx::Instruction& instruction) {
-  if (!instruction.guard) return step.lanes;
-  LaneMask lanes = 0;
-  for (const unsigned lane : EachLane{step.lanes})
-    if ((valueOf(step, *instruction.guard, lane) != 0) != instruction.guard->negated) lanes |= laneBit(lane);
-  return lanes;
-}
 
 bool waitsForBlock(const ptx::Instruction& instruction) {
   return (instruction.opcode == "bar" || instruction.opcode == "barrier") && !instruction.has("warp") &&
@@ -136,12 +130,13 @@ void Recorder::turnTo(unsigned next) {
 
 void Recorder::stepped(const TracedStep& step) {
   m_isFull = m_trace.steps.size() >= m_mostSteps || ++m_instructions / kInstructionsPerStep > m_mostSteps ||
-             m_trace.accesses.size() / kAccessesPerStep > m_mostSteps;
+             m_trace.accesses.size() / kAccessesPerStep > m_mostSteps ||
+             m_trace.joins.size() / kJoinsPerStep > m_mostSteps;
   if (m_isFull) throw Done();
   turnTo(step.warp.firstThread / kWarpSize);
   if (step.instruction >= step.function->body.size()) return;
   const ptx::Instruction& instruction = step.function->body[step.instruction];
-  const LaneMask lanes = lanesUnderGuard(step, instruction);
+  const LaneMask lanes = lanesUnderGuard(step);
   m_origins.step(step, lanes);
   if (isMark(instruction)) {
     follow(markOf(instruction.operands[1].bits), step.lanes);
@@ -268,7 +263,7 @@ void Recorder::noteAccess(const WarpAccess& access, unsigned lane, Draft* draft)
       continue;
     }
     if (draft) made.origin = m_origins.written(lane, part, access);
-    const bool isKnown = access.values && !(made.isOutside && made.kind == AccessKind::Atomic);
+    const bool isKnown = access.values && (!made.isOutside || made.kind != AccessKind::Atomic);
     noteWrite(made, isKnown ? access.values + lane * access.form.bytes + part.first : nullptr,
               static_cast<unsigned>(offset + part.first - element * size), part.end - part.first);
   }

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/engine/cpu/addresses.hpp"
-#include "core/queries/trace/origins.hpp"
+#include "core/queries/traced_step.hpp"
 
 namespace gridlens::tracing {
 namespace {

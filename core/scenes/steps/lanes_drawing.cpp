@@ -35,8 +35,8 @@ std::string summaryOf(const std::vector<LaneRow>& rows, unsigned warp, LaneMask 
     busy += std::popcount(row.lanes);
     parted += row.lanes != all ? 1 : 0;
   }
-  return fmt::format("Warp {}: lanes idle in {} of {}, {} busy in all", warp, parted, quantityText(rows.size(), "row"),
-                     shareText(busy, rows.size() * std::popcount(all)));
+  return fmt::format("Warp {} has idle lanes in {} of {}, and is {} busy", warp, parted,
+                     quantityText(rows.size(), "row"), shareText(busy, rows.size() * std::popcount(all)));
 }
 
 }  // namespace

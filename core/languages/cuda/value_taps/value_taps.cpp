@@ -1,7 +1,5 @@
 #include "core/languages/cuda/value_taps/value_taps.hpp"
 
-#include <algorithm>
-
 #include "core/engine/gpu/backend.hpp"
 #include "core/languages/cuda/value_taps/condition_wrapper.hpp"
 #include "core/languages/cuda/value_taps/expression_wrapper.hpp"
@@ -10,9 +8,6 @@
 namespace gridlens::cuda {
 namespace {
 
-/// A -D, because front ends pass those on to the C++ that they write.
-constexpr std::string_view kConditionsMark = "GRIDLENS_TAPS_CONDITIONS";
-
 std::vector<const syntax::Node*> deviceFunctionsOf(const syntax::Tree& tree) {
   std::vector<const syntax::Node*> functions = tree.functions();
   std::erase_if(functions, [](const syntax::Node* each) { return !each->has(syntax::kGlobal | syntax::kDevice); });
@@ -20,13 +15,6 @@ std::vector<const syntax::Node*> deviceFunctionsOf(const syntax::Tree& tree) {
 }
 
 }  // namespace
-
-Source tappingConditions(Source source) {
-  source.defines.emplace_back(kConditionsMark);
-  return source;
-}
-
-bool tapsConditions(const Source& source) { return std::ranges::count(source.defines, kConditionsMark) > 0; }
 
 TappedSource addValueTaps(const Source& source, TapReach reach, const std::stop_token& stop) {
   syntax::Input input{source.file, source.text, source.includeFolders, source.defines};
@@ -43,14 +31,13 @@ TappedSource addValueTaps(const Source& source, TapReach reach, const std::stop_
     }
   };
 
-  const bool isForConditions = tapsConditions(source);
   const std::vector<TextEdits> expansions =
-      expandMacros(input, *tree, isForConditions ? callableOnDevice(*tree) : deviceFunctionsOf(*tree), stop);
+      expandMacros(input, *tree, source.tapsConditions ? callableOnDevice(*tree) : deviceFunctionsOf(*tree), stop);
   for (std::size_t file = 0; file < filesInReach(); ++file) edit(file, expansions[file]);
   tree = syntax::parse(input, stop);
 
   TappedSource tapped{source};
-  if (isForConditions) {
+  if (source.tapsConditions) {
     tapped.taps.push_back({.kind = ValueTap::Kind::Condition});
     for (std::size_t file = 0; file < tree->files.size(); ++file) {
       TextEdits edits = wrapConditions(*tree, file, tapped.taps);

@@ -19,7 +19,7 @@ struct ValueTap {
     Formula,    // Operands and what stands between them.
     Step,       // `i += stride`, `i++`. Its formula, if any, is the amount.
     Guard,      // The whole condition of an `if` or a loop. Its parts are the operands of && and ||.
-    Condition,  // Not for `explain`: it tells whether the lanes of a warp agree. See tappingConditions.
+    Condition,  // Not for `explain`: it tells whether the lanes of a warp agree. See Source::tapsConditions.
   };
   /// Text, or another tap by its number.
   using Part = std::variant<std::string, std::size_t>;
@@ -55,11 +55,6 @@ enum class TapReach { OwnFile, LocalHeaders };
 /// The source with taps in its device functions. Every line keeps its number, and every access stays as it is.
 /// A template's types are not known until it is used, so a rare source does not compile afterwards.
 TappedSource addValueTaps(const Source& source, TapReach reach, const std::stop_token& stop);
-
-/// The source marked so that its taps are those of its conditions, all of them, and no others. Where they compile there
-/// is at least one, since the first stands for nothing. Adding them throws an Error where one would be missed.
-Source tappingConditions(Source source);
-bool tapsConditions(const Source& source);
 
 struct TappedPlan {
   std::shared_ptr<const LaunchPlan> plan;

@@ -173,7 +173,7 @@ TEST_F(Steps, LanesShowBothSidesOfABranchAndAClickGoesThere) {
   press(QKeySequence("Ctrl+9"));
   click("Lanes");
   settle();
-  EXPECT_TRUE(holds(QString::fromStdString(view().drawing().labels.front().text), "lanes idle in 2 of 7 rows"));
+  EXPECT_TRUE(holds(QString::fromStdString(view().drawing().labels.front().text), "idle lanes in 2 of 7 rows"));
   clickBox(boxWhere(view(), [](const Drawing::Box& box) { return box.tip.ends_with("1, 3, …, 31"); }));
   EXPECT_EQ(caption(), "Warp 0 ran line 23 with threads 1, 3, …, 31.");
 }
@@ -217,7 +217,7 @@ TEST_F(Steps, ThePtxFollowsTheCaretAndTheCurrentInstruction) {
   EXPECT_EQ(cell("part", 1).text, "");
   EXPECT_EQ(cell("x", 1).text, "1");
 
-  CodeEditor& ptx = named<CodeEditor>("PTX");
+  auto& ptx = named<CodeEditor>("PTX");
   const auto barrier = static_cast<int>(ptx.text().split('\n').indexOf("  bar.sync 0;"));
   ptx.reveal(barrier + 1);
   QTest::mouseClick(ptx.viewport(), Qt::LeftButton, {}, ptx.margin().cell(barrier + 1, Margin::Numbers).center());
