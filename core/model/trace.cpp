@@ -12,6 +12,10 @@ LaneMask Trace::Step::working() const {
   return parts.empty() ? lanes : std::reduce(parts.begin(), parts.end(), LaneMask{0}, std::bit_or<>());
 }
 
+bool Trace::Memory::isWritten() const {
+  return std::ranges::any_of(histories, [](const auto& each) { return !each.second.empty(); });
+}
+
 std::vector<std::uint32_t> Trace::sourcesOf(const Access& write, std::size_t most) const {
   std::vector<std::uint32_t> reads;
   std::unordered_set<std::uint32_t> seen{kNone};

@@ -69,6 +69,8 @@ struct Trace {
     SharedBytes isSet;  // At the block's start, a byte for each element. Null if all have values.
     /// The writes, in order, of each element that the block touches. They are indices into `accesses`.
     std::map<std::int64_t, std::vector<std::uint32_t>> histories;
+
+    bool isWritten() const;
   };
 
   /// A number that a thread keeps: a variable, or an element or a member of one.

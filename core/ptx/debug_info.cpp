@@ -1,6 +1,7 @@
 #include "core/ptx/debug_info.hpp"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <functional>
 #include <mutex>
@@ -39,6 +40,12 @@ bool hasMembers(const DebugInfo::Entry& type) {
 
 bool takesRoom(const DebugInfo::Entry& child) {
   return (child.tag == kMemberTag || child.tag == kBaseClassTag) && !child.isDeclaration;
+}
+
+/// Such a group of threads holds nothing that its user has set.
+bool isOfCooperativeGroups(const DebugInfo::Entry& type) {
+  return std::ranges::any_of(std::array{"thread_block", "thread_group", "grid_group", "coalesced_group"},
+                             [&](const char* name) { return type.name.find(name) != std::string::npos; });
 }
 
 /// What kind of number a type is, if it is one.
@@ -407,12 +414,14 @@ void DebugInfo::listNumbers(const Entry* type, const Number& place, std::size_t 
       }
       listNumbers(element, part, most, numbers, depth + 1);
     }
-  } else if (hasMembers(*type)) {
+  } else if (hasMembers(*type) && !isOfCooperativeGroups(*type)) {
     for (const Entry* member : type->children) {
+      const bool isBase = member->tag == kBaseClassTag || member->name.starts_with("__b_");
       // As in partAt, bit fields and a library's own members are left out.
-      if (!takesRoom(*member) || member->bitSize != 0 || member->name.starts_with('_') || member->offset >= bytes)
+      if (!takesRoom(*member) || member->bitSize != 0 || (member->name.starts_with("__") && !isBase) ||
+          member->offset >= bytes)
         continue;
-      const bool isNamed = member->tag == kMemberTag && !member->name.empty();
+      const bool isNamed = !isBase && !member->name.empty();
       listNumbers(typeOf(*member),
                   {isNamed ? place.path + "." + member->name : place.path, place.offset + member->offset}, most,
                   numbers, depth + 1);

@@ -91,11 +91,12 @@ class TileFitter {
     bool isByPosition = true;
     for (int axis = 0; axis < 3; ++axis) {
       if (m_cover.gridAxes[axis]) {
-        isByPosition &= m_cover.gridAxes[axis] == axis && m_cover.tiles.block[axis] == m_cover.block[axis];
+        isByPosition &= m_cover.gridAxes[axis] == axis && m_cover.tiles.block[axis] == m_cover.block[axis] &&
+                        m_cover.origin[axis] == 0;
         continue;
       }
       const std::uint64_t halo = fitLoneTile(axis);
-      isByPosition &= halo == 0 && m_last[axis] < m_cover.block[axis];
+      isByPosition &= halo == 0 && m_cover.origin[axis] == 0 && m_last[axis] < m_cover.block[axis];
     }
     for (int along = 0; along < 3; ++along)
       if (m_lastBlock[along] == 0 && m_cover.grid[along] > 1 && !placeSpareBlocks(along)) return std::nullopt;
@@ -140,6 +141,11 @@ class TileFitter {
     }
   }
 
+  /// A border that the tiles leave out at the start is usually left out at the end too.
+  std::uint64_t extentFrom(std::uint64_t origin, int axis) const {
+    return std::max(m_cover.shape[axis] - origin, m_last[axis] + 1) - origin;
+  }
+
   /// Finds the data's axis along which one axis of the grid runs.
   bool place(int along) {
     for (const int axis : {along, (along + 1) % 3, (along + 2) % 3}) {
@@ -151,8 +157,7 @@ class TileFitter {
       m_cover.gridAxes[axis] = along;
       m_cover.origin[axis] = fit->origin;
       tiles.block[axis] = fit->tile;
-      // A border that the tiles leave out at the start is usually left out at the end too.
-      tiles.extent[axis] = std::max(m_cover.shape[axis] - fit->origin, m_last[axis] + 1) - fit->origin;
+      tiles.extent[axis] = extentFrom(fit->origin, axis);
       const bool strides = (m_last[axis] - fit->origin) / fit->tile >= blocks;
       tiles.grid[axis] = strides ? ceilingGrid(tiles.extent, tiles.block)[axis] : blocks;
       if (strides) m_cover.kind = BlockCover::Kind::Strided;
@@ -171,7 +176,13 @@ class TileFitter {
     const Dim3 from = m_cover.block.indexOf(threadAt(*m_first)->thread);
     const Dim3 to = m_cover.block.indexOf(threadAt(end)->thread);
     for (int threadAxis = 0; threadAxis < 3; ++threadAxis) {
-      if (to[threadAxis] != from[threadAxis] + distance || from[threadAxis] < (*m_first)[axis]) continue;
+      if (to[threadAxis] != from[threadAxis] + distance) continue;
+      if (from[threadAxis] < (*m_first)[axis]) {  // The tile starts inside the data.
+        const std::uint64_t origin = m_cover.origin[axis] = (*m_first)[axis] - from[threadAxis];
+        m_cover.tiles.extent[axis] = extentFrom(origin, axis);
+        tile = m_cover.block[threadAxis];
+        return 0;
+      }
       const std::uint64_t halo = from[threadAxis] - (*m_first)[axis];
       if (tile + 2 * halo > m_cover.block[threadAxis]) return 0;
       tile = m_cover.block[threadAxis] - 2 * halo;

@@ -26,6 +26,19 @@ Trace traceOf(const ShownLaunch& shown, Source source, const TraceQuery& query, 
   return traceBlock(source, *shown.run, query, stop, progress);
 }
 
+/// A first launch that would take minutes is cut down to the wanted block.
+ShownLaunch runToTrace(const Source& source, RunOptions options, const TraceRequest& request, const Progress& progress,
+                       Answer& answer) try {
+  return runToShow(source, options, request.launch, "", progress);
+} catch (const TooLarge&) {
+  if (request.launch > 0) throw;
+  options.region = Box{request.block.value_or(kOrigin), {}};
+  options.maxBlocks = 1;
+  answer.remarks.push_back(
+      {"the launch is large, so this block ran without the others", source.file, 0, 0, Severity::Warning});
+  return runToShow(source, options, request.launch, "", progress);
+}
+
 /// Without this, a misspelt name would look like a variable that is never in scope.
 void checkWatched(const Trace& trace, const std::string& name, const std::string& file, Answer& answer) {
   if (!trace.whyNoVariables.empty())
@@ -33,6 +46,11 @@ void checkWatched(const Trace& trace, const std::string& name, const std::string
   if (std::ranges::any_of(trace.fields, [&](const Trace::Field& field) { return namesField(name, field); })) return;
   if (std::ranges::any_of(trace.memories, [&](const Trace::Memory& memory) { return memory.array.name == name; }))
     throw Error(fmt::format("'{}' is not a thread's own variable; each step lists its writes to it", name), file);
+  const std::string variable = name.substr(0, name.find_first_of(".["));
+  if (std::ranges::count(trace.fields, variable, &Trace::Field::variable) > 0)
+    throw Error(fmt::format("'{}' is not among the numbers of {} that are kept: its first 64, without bit fields", name,
+                            variable),
+                file);
   std::set<std::string> known;
   for (const Trace::Field& field : trace.fields) known.insert(field.variable);
   known.erase("");
@@ -62,10 +80,10 @@ PtxListing ptxOf(const ShownLaunch& shown) { return tracing::listCode(shown.plan
 
 Answer trace(const Source& source, const RunOptions& options, const TraceRequest& request, Format format,
              const Progress& progress) {
-  const ShownLaunch shown = runToShow(source, options, request.launch, "", progress);
+  Answer answer;
+  const ShownLaunch shown = runToTrace(source, options, request, progress, answer);
   const TraceQuery query{shown.index, shown.blockNumber(request.block).value_or(0), request.mostSteps};
   const Trace traced = traceOf(shown, source, query, {}, progress);
-  Answer answer;
   for (const std::string& name : request.watched) checkWatched(traced, name, source.file, answer);
   answer.report = format.json ? jsonReport(traced, request.watched) : textReport(traced, request.watched, format.style);
   if (!traced.whyUnfinished.empty()) {

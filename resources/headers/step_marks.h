@@ -31,6 +31,12 @@ __forceinline__ constexpr void watch(T& variable, const char* name) {
                                    kMarkTag<Kind, Number, Scope, 0, 0>);
 }
 
+__forceinline__ constexpr bool never() {
+  unsigned zero = 0;
+  if (!__builtin_is_constant_evaluated()) asm volatile("mov.u32 %0, 0;" : "=r"(zero));
+  return zero != 0;
+}
+
 template <MarkKind Kind, unsigned Scope = 0>
 struct AtEnd {
   __forceinline__ constexpr ~AtEnd() { mark<Kind, 0, Scope>(); }

@@ -40,6 +40,7 @@ void CodeFollower::markStale() {
 void CodeFollower::showPtx(bool shown) {
   m_ptx->setVisible(shown);
   listRun();
+  QTimer::singleShot(0, this, &CodeFollower::follow);  // Once both have their new sizes, to scroll them.
 }
 
 void CodeFollower::listRun() {

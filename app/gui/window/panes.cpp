@@ -141,7 +141,12 @@ void Panes::setPinned(bool pinned) {
   if (pinned) {
     m_unpinnedSizes = sizes();
     comparison.pin();
-    if (comparison.isPinned()) setSizes({kWhole * 30 / 100, kWhole * 70 / 100});
+    if (comparison.isPinned()) {
+      constexpr int kLeastCodeColumns = 42;  // With the margin.
+      const int code =
+          std::clamp(kLeastCodeColumns * fontMetrics().horizontalAdvance('0'), width() * 30 / 100, width() * 40 / 100);
+      setSizes({code, width() - code});
+    }
   } else {
     comparison.unpin();
     setSizes(m_unpinnedSizes);

@@ -105,8 +105,9 @@ class Observer {
   virtual bool tracesSteps() const { return false; }
   /// The lanes of this warp to call `stepped` for. Asked once, as the warp starts.
   virtual LaneMask tracedLanes(WarpId /*warp*/) const { return 0; }
-  /// If so, a shuffled schedule changes the order of warps, but holds no lanes back.
-  virtual bool keepsLanesTogether() const { return false; }
+  /// If so, a shuffled schedule changes the order of warps but holds no lanes back, and the atomics of traced lanes
+  /// come one by one, each with the value that it left.
+  virtual bool isDebugger() const { return false; }
   virtual void stepped(const TracedStep& /*step*/) {}
 };
 

@@ -30,6 +30,7 @@ class StepMarker {
     const unsigned outerScope = std::exchange(m_scope, 0);
     Marks marks = "::__gridlens::mark<::__gridlens::Enter>(),";
     for (const Node* parameter : function.childrenOf(Kind::Parameter)) marks += watchOf(*parameter, false);
+    marks += function.is(Kind::Lambda) ? watchesOfCaptures(function) : watchOfThis(function);
     insert(
         body->span.begin + 1,
         (function.isKernel() ? "" : "::__gridlens::AtEnd<::__gridlens::Leave> __gridlens_call;") + asStatement(marks));
@@ -67,6 +68,29 @@ class StepMarker {
     const char* kind = variable.type.isReference ? "Reference" : isUnset ? "UnsetVariable" : "SetVariable";
     return fmt::format(R"(::__gridlens::watch<::__gridlens::{0}, {1}, {2}>({3}, "{3}"),)", kind, ++m_marks, m_scope++,
                        variable.name);
+  }
+
+  /// Only in a member function that names a member, since the tree does not say which functions have a `this`.
+  Marks watchOfThis(const Node& function) {
+    if (std::ranges::none_of(function.all(Kind::Member), [](const Node* each) { return each->children.empty(); }))
+      return {};
+    return fmt::format(R"(::__gridlens::watch<::__gridlens::SetVariable, {}, {}>(*this, "this"),)", ++m_marks,
+                       m_scope++);
+  }
+
+  /// A lambda may use a constant without capturing it, and then cannot take its address.
+  Marks watchesOfCaptures(const Node& lambda) {
+    std::vector<const Node*> captured;
+    for (const Node* name : lambda.all(Kind::Name)) {
+      const Node* used = name->declaration;
+      if (used && (used->is(Kind::Variable) || used->is(Kind::Parameter)) && used->enclosing(Kind::Function) &&
+          !lambda.holds(*used) && !used->has(syntax::kConstexpr) &&
+          (!used->type.isConst || used->is(Kind::Parameter)) && std::ranges::count(captured, used) == 0)
+        captured.push_back(used);
+    }
+    Marks marks;
+    for (const Node* variable : captured) marks += watchOf(*variable, false);
+    return marks;
   }
 
   /// Of what the head of an `if`, a `switch` or a loop declares.
@@ -120,6 +144,12 @@ class StepMarker {
            });
   }
 
+  static bool isInLoop(const Node& statement) {
+    const Node* outer = statement.parent;
+    while (!outer->is(Kind::Loop) && !outer->is(Kind::Lambda) && !outer->is(Kind::Function)) outer = outer->parent;
+    return outer->is(Kind::Loop);
+  }
+
   void markStatement(const Node& statement) {
     const std::string_view text = m_tree.textOf(statement);
     if (isWrittenBlock(statement)) {
@@ -133,6 +163,10 @@ class StepMarker {
       markBranch(statement);
     } else if (text != ";" && !onlyDeclares(statement)) {
       insert(statement.span.begin, asStatement(markOf(lineEndsIn(statement.span.begin, statement.span.end))));
+      // The executor puts off the code that leaves a loop until all lanes have left. A way back into the loop, which
+      // no lane takes, keeps it in its own turn.
+      if (statement.is(Kind::Jump) && statement.name != "continue" && isInLoop(statement))
+        insert(statement.span.begin, " if (::__gridlens::never()) continue;");
       markLambdasIn(statement);
       if (statement.is(Kind::Declarations) && endsAsWritten(statement)) watchDeclarations(statement);
     }
@@ -210,12 +244,13 @@ class StepMarker {
   unsigned m_scope = 0;  // How many variables of the function are in scope.
 };
 
-/// The compilers get only the device's functions, and a constexpr one may have to run while compiling.
+/// The compilers get only the device's functions, and a constexpr one may have to run while compiling. A
+/// destructor has no line that calls it.
 std::vector<const syntax::Node*> functionsToMark(const syntax::Tree& tree, const std::vector<std::string>& instances) {
   const syntax::DeviceCode device = syntax::deviceCodeOf(tree, instances);
   std::vector<const syntax::Node*> functions = tree.functions();
   std::erase_if(functions, [&](const syntax::Node* each) {
-    return each->file != 0 || each->has(syntax::kConstexpr) ||
+    return each->file != 0 || each->has(syntax::kConstexpr) || each->name.starts_with('~') ||
            device.texts[0][each->part(syntax::Role::Body)->span.begin] == ' ';
   });
   return functions;

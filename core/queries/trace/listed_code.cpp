@@ -27,6 +27,20 @@ std::multiset<std::string_view> namesInShown(const ptx::Function& function, cons
   return names;
 }
 
+/// The test of a condition that was planted, and its branch.
+void hidePlantedBranches(const ptx::Function& function, std::vector<bool>& isShown) {
+  std::set<std::string_view> planted;
+  for (std::size_t index = 0; index < isShown.size(); ++index) {
+    const ptx::Instruction& instruction = function.body[index];
+    const auto& operands = instruction.operands;
+    if ((instruction.guard && planted.contains(instruction.guard->name)) ||
+        (operands.size() > 1 && planted.contains(operands[1].name)))
+      isShown[index] = false;
+    if (!isShown[index] && operands.size() > 1 && operands[0].kind == ptx::Operand::Kind::Name)
+      planted.insert(operands[0].name);
+  }
+}
+
 /// The marks leave behind addresses that nothing else uses, and jumps to the next instruction.
 void hideLeftovers(const ptx::Function& function, std::vector<bool>& isShown) {
   std::multiset<std::string_view> names = namesInShown(function, isShown);
@@ -80,7 +94,10 @@ class CodeLister {
     const auto& body = function.body;
     std::vector<bool> isShown(body.size());
     for (std::size_t index = 0; index < body.size(); ++index) isShown[index] = !isPlanted(m_module, body[index]);
-    if (std::ranges::any_of(body, isMark)) hideLeftovers(function, isShown);
+    if (std::ranges::any_of(body, isMark)) {
+      hidePlantedBranches(function, isShown);
+      hideLeftovers(function, isShown);
+    }
     const std::multiset<std::string_view> names = namesInShown(function, isShown);
     std::multimap<std::size_t, std::string_view> labels;
     for (const auto& [label, index] : function.labels)

@@ -14,7 +14,7 @@ namespace {
 constexpr std::uint64_t kInstructionsPerStep = 200;
 constexpr std::uint64_t kAccessesPerStep = 64;
 constexpr std::uint64_t kJoinsPerStep = 200;
-constexpr unsigned kLargestShownElement = 8;
+constexpr unsigned kLargestShownElement = 32;
 
 bool waitsForBlock(const ptx::Instruction& instruction) {
   return (instruction.opcode == "bar" || instruction.opcode == "barrier") && !instruction.has("warp") &&
@@ -105,7 +105,7 @@ Recorder::Draft* Recorder::draftOf(LaneMask lanes) {
   const Mark statement = m_variables.statementOf(m_warp, lanes);
   if (statement.line == 0) return nullptr;
   Draft* draft = resume(lanes);
-  return draft ? draft : &open(statement, lanes);
+  return draft ? draft : &open(statement, m_variables.companionsOf(m_warp, lanes));
 }
 
 void Recorder::close() {
@@ -254,6 +254,10 @@ void Recorder::noteAccess(const WarpAccess& access, unsigned lane, Draft* draft)
                        .isOutside = (access.outside & laneBit(lane)) != 0,
                        .isOfOtherBlock = draft == nullptr};
     const std::vector<std::uint32_t>& history = memory.histories[element];
+    const std::byte* old = m_trace.bytesAfter(history.empty() ? Trace::kNone : history.back(), memory, element);
+    const bool swapsNothing = access.form.isCompareAndSwap && draft && old && size == access.form.bytes &&
+                              std::memcmp(old, access.values + lane * size, size) == 0;
+    if (swapsNothing) made.kind = AccessKind::Read;
     const auto number = static_cast<std::uint32_t>(m_trace.accesses.size());
     if (draft) draft->step.accesses.push_back(number);
     if (!made.writes()) {
@@ -283,7 +287,7 @@ void Recorder::noteWrite(Trace::Access write, const std::byte* bytes, unsigned f
       std::memcpy(&value[first], bytes, count);
     }
     write.value = m_trace.values.size();
-    m_trace.values.insert(m_trace.values.end(), value.begin(), value.end());
+    m_trace.values.insert(m_trace.values.end(), value.begin(), value.begin() + (size <= value.size() ? size : 1));
   }
   if (!write.isOutside) history.push_back(m_trace.accesses.size());
   m_trace.accesses.push_back(write);

@@ -31,7 +31,7 @@ class Recorder final : public Observer {
   void barrierPassed(std::uint64_t block, int line) override;
   void accessed(const WarpAccess& access) override;
   bool tracesSteps() const override { return true; }
-  bool keepsLanesTogether() const override { return true; }
+  bool isDebugger() const override { return true; }
   LaneMask tracedLanes(WarpId warp) const override { return isTraced(warp.block) ? kAllLanes : 0; }
   void stepped(const TracedStep& step) override;
 

@@ -36,6 +36,15 @@ Mark Variables::statementOf(unsigned warp, LaneMask lanes, unsigned callsOut) co
   return callsOut < calls.size() ? calls[calls.size() - 1 - callsOut].statement : Mark{};
 }
 
+LaneMask Variables::companionsOf(unsigned warp, LaneMask lanes) const {
+  const std::vector<Call>& own = m_warps[warp].calls[firstLane(lanes)];
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    const std::vector<Call>& other = m_warps[warp].calls[lane];
+    if (other.size() == own.size() && other.back().startedWith == own.back().startedWith) lanes |= laneBit(lane);
+  }
+  return lanes;
+}
+
 void Variables::enter(unsigned warp, LaneMask lanes) {
   for (const unsigned lane : EachLane{lanes}) m_warps[warp].calls[lane].emplace_back();
 }
@@ -46,7 +55,12 @@ void Variables::leave(unsigned warp, LaneMask lanes) {
 }
 
 void Variables::start(unsigned warp, LaneMask lanes, const Mark& statement) {
-  for (const unsigned lane : EachLane{lanes}) m_warps[warp].calls[lane].back().statement = statement;
+  ++m_statements;
+  for (const unsigned lane : EachLane{lanes}) {
+    Call& call = m_warps[warp].calls[lane].back();
+    call.statement = statement;
+    call.startedWith = m_statements;
+  }
   narrow(warp, lanes, statement.scope);
 }
 

@@ -22,6 +22,9 @@ class Variables {
   /// The statement under way, or the one that called its function. Its line is 0 if there is none.
   Mark statementOf(unsigned warp, LaneMask lanes, unsigned callsOut = 0) const;
 
+  /// All lanes whose statement under way is that of these.
+  LaneMask companionsOf(unsigned warp, LaneMask lanes) const;
+
   void enter(unsigned warp, LaneMask lanes);
   void leave(unsigned warp, LaneMask lanes);
   void start(unsigned warp, LaneMask lanes, const Mark& statement);
@@ -56,6 +59,7 @@ class Variables {
   };
   struct Call {
     Mark statement;
+    std::uint64_t startedWith = 0;  // The same in lanes that started it together.
     std::vector<Variable> variables;
   };
   struct Warp {
@@ -72,6 +76,7 @@ class Variables {
   std::map<std::tuple<std::uint32_t, const ptx::Function*, bool>, Declaration> m_declarations;
   std::map<Trace::Scope, std::uint32_t> m_scopes;
   std::vector<Warp> m_warps;
+  std::uint64_t m_statements = 0;
 };
 
 }  // namespace gridlens::tracing

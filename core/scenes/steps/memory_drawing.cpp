@@ -1,8 +1,6 @@
 // The part of SteppedBlock that draws the arrays as they are at one moment.
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <ranges>
+#include <utility>
 
 #include "core/base/integers.hpp"
 #include "core/scenes/steps/stepped_block.hpp"
@@ -20,7 +18,8 @@ constexpr double kPanelGap = 1.2;
 struct Panel {
   std::size_t memory = 0;
   std::int64_t rowLength = 1;
-  bool isWrapped = false;  // It has one axis, so that a row is named by its first element.
+  std::int64_t channels = 1;  // Of a pixel, which stand side by side under one column number.
+  bool isWrapped = false;     // It has one axis, so that a row is named by its first element.
   std::vector<std::int64_t> rows;
   std::vector<std::int64_t> columns;
   bool isPart = false;
@@ -44,7 +43,11 @@ Panel panelOf(const Trace& trace, std::size_t number, std::int64_t wrap, std::in
   const Array& array = memory.array;
   const auto elements = static_cast<std::int64_t>(array.elements());
   Panel panel{.memory = number, .isWrapped = array.shape.size() < 2};
-  panel.rowLength = std::max<std::int64_t>(1, panel.isWrapped ? wrap : array.shape.back());
+  const bool isOfPixels = array.shape.size() == 3 && array.shape[2] > 0 && array.shape[2] <= 4;
+  if (isOfPixels) panel.channels = static_cast<std::int64_t>(array.shape[2]);
+  panel.rowLength = std::max<std::int64_t>(1, panel.isWrapped ? wrap
+                                              : isOfPixels    ? array.shape[1] * array.shape[2]
+                                                              : array.shape.back());
   const auto add = [&](std::int64_t element) {
     const std::int64_t row = floorDivide(element, panel.rowLength);
     if (panel.rows.empty() || panel.rows.back() != row) panel.rows.push_back(row);
@@ -67,62 +70,84 @@ Panel panelOf(const Trace& trace, std::size_t number, std::int64_t wrap, std::in
   return panel;
 }
 
-std::string titleOf(const Trace& trace, const Panel& panel) {
-  const Array& array = trace.memories[panel.memory].array;
-  return array.name + (array.isShared() ? " (shared)" : "") + (panel.isPart ? " (part)" : "");
-}
-
-/// Lays the panels out like words, and gives the room that they take.
-Room arrange(const Trace& trace, std::vector<Panel>& panels, const std::vector<std::size_t>& digits, double size,
-             double width) {
-  const bool hasText = size >= Drawing::kSmallestText;
-  const double heading = Drawing::kLine * (hasText ? 1 + kIndexSize : 1);
-  Room taken;
-  Drawing::Point next;
-  for (Panel& panel : panels) {
-    const double across = size * (hasText ? widthOfDigits(digits[panel.memory]) + 0.2 : Drawing::kLine);
-    const double gutter = hasText ? panel.gutter : 0;
-    const double own = std::max(gutter + across * static_cast<double>(panel.columns.size()),
-                                widthOfDigits(titleOf(trace, panel).size()));
-    if (next.x > 0 && next.x + own > width) next = {0, taken.height + 0.4};
-    panel.cell = {next.x + gutter, next.y + heading, across, size * Drawing::kLine};
-    panel.whole = {next.x, next.y, own, heading + panel.cell.height * static_cast<double>(panel.rows.size())};
-    taken = {std::max(taken.width, next.x + own), std::max(taken.height, next.y + panel.whole.height)};
-    next.x += own + kPanelGap;
-  }
-  return taken;
-}
+/// What is shown besides the cells' colours. Each takes less room than the one before.
+enum class Detail : std::uint8_t { Indices, Values, Names };
 
 struct MemoryLayout {
   std::vector<Panel> panels;
+  Detail detail = Detail::Indices;
   double size = 0;
   Room taken;
+
+  std::string titleOf(const Trace& trace, const Panel& panel) const {
+    const Array& array = trace.memories[panel.memory].array;
+    return array.name + (array.isShared() && detail == Detail::Indices ? " (shared)" : "") +
+           (panel.isPart ? " (part)" : "");
+  }
+
+  /// Lays the panels out like words.
+  void arrange(const Trace& trace, const std::vector<std::size_t>& digits, double width) {
+    const double heading = Drawing::kLine * (detail == Detail::Indices ? 1 + kIndexSize : 1);
+    taken = {};
+    Drawing::Point next;
+    for (Panel& panel : panels) {
+      const double across =
+          size * (detail == Detail::Names ? Drawing::kLine : widthOfDigits(digits[panel.memory]) + 0.2);
+      const double gutter = detail == Detail::Indices ? panel.gutter : 0;
+      const double own = std::max(gutter + across * static_cast<double>(panel.columns.size()),
+                                  widthOfDigits(titleOf(trace, panel).size()));
+      if (next.x > 0 && next.x + own > width) next = {0, taken.height + 0.4};
+      panel.cell = {next.x + gutter, next.y + heading, across, size * Drawing::kLine};
+      panel.whole = {next.x, next.y, own, heading + panel.cell.height * static_cast<double>(panel.rows.size())};
+      taken = {std::max(taken.width, next.x + own), std::max(taken.height, next.y + panel.whole.height)};
+      next.x += own + kPanelGap;
+    }
+  }
 };
 
-/// The largest cells that fit. `latest` has an element to keep in view for each memory.
+/// As data flows: inputs, shared memory, outputs.
+std::vector<std::size_t> touchedMemories(const Trace& trace) {
+  std::vector<std::size_t> touched;
+  for (std::size_t number = 0; number < trace.memories.size(); ++number)
+    if (!trace.memories[number].histories.empty()) touched.push_back(number);
+  std::ranges::stable_sort(touched, {}, [&](std::size_t number) {
+    const Trace::Memory& memory = trace.memories[number];
+    return memory.array.isShared() ? 1 : memory.isWritten() ? 2 : 0;
+  });
+  return touched;
+}
+
+/// The most detail and the largest cells that fit. `latest` has an element to keep in view for each memory.
 MemoryLayout layOutMemory(const Trace& trace, const std::vector<std::size_t>& digits,
                           const std::vector<std::int64_t>& latest, Room room) {
-  // As data flows: inputs, shared memory, outputs.
-  std::vector<std::pair<int, std::size_t>> order;
-  for (std::size_t number = 0; number < trace.memories.size(); ++number) {
-    const Trace::Memory& memory = trace.memories[number];
-    const bool isWritten = std::ranges::any_of(memory.histories, [](const auto& each) { return !each.second.empty(); });
-    if (!memory.histories.empty()) order.emplace_back(memory.array.isShared() ? 1 : isWritten ? 2 : 0, number);
-  }
-  std::ranges::sort(order);
-  MemoryLayout best;
+  std::vector<std::vector<Panel>> wrappings;
   for (const std::int64_t wrap : {32, 16, 8}) {
-    MemoryLayout layout{.size = 1.8};
-    for (const auto& [rank, number] : order) layout.panels.push_back(panelOf(trace, number, wrap, latest[number]));
-    while (true) {
-      layout.taken = arrange(trace, layout.panels, digits, layout.size, room.width);
-      if ((layout.taken.width <= room.width && layout.taken.height <= room.height) || layout.size < 0.2) break;
-      layout.size *= 0.95;
-    }
-    // Long rows are easier to follow, unless short ones give much larger cells.
-    if (layout.size > best.size * (best.size < 1 ? 1 : 1.5)) best = std::move(layout);
+    std::vector<Panel>& panels = wrappings.emplace_back();
+    for (const std::size_t number : touchedMemories(trace))
+      panels.push_back(panelOf(trace, number, wrap, latest[number]));
   }
-  return best;
+  const auto largest = [&](Detail detail, double most, double least, double height) {
+    MemoryLayout best;
+    for (const std::vector<Panel>& panels : wrappings) {
+      for (MemoryLayout layout{panels, detail, most}; layout.size >= least; layout.size *= 0.95) {
+        layout.arrange(trace, digits, room.width);
+        if (layout.taken.width > room.width || layout.taken.height > height) continue;
+        // Long rows are easier to follow, unless short ones give much larger cells.
+        if (layout.size > best.size * (best.size < 1 ? 1 : 1.5)) best = std::move(layout);
+        break;
+      }
+    }
+    return best;
+  };
+  // Values are worth a little scrolling.
+  for (const auto& [detail, most, least, height] : {std::tuple(Detail::Indices, 1.8, 0.85, room.height),
+                                                    {Detail::Values, 1.8, Drawing::kSmallestText, room.height},
+                                                    {Detail::Values, 0.75, Drawing::kSmallestText, 1.7 * room.height},
+                                                    {Detail::Names, 1.0, 0.2, room.height}})
+    if (MemoryLayout layout = largest(detail, most, least, height); layout.size > 0) return layout;
+  MemoryLayout smallest{wrappings.front(), Detail::Names, 0.2};
+  smallest.arrange(trace, digits, room.width);
+  return smallest;
 }
 
 /// The element of each memory that was touched last, as far as recent steps tell.
@@ -144,9 +169,10 @@ void addIndices(Drawing& drawing, const Panel& panel) {
   };
   const double above = kIndexSize * Drawing::kLine;
   const bool isCrowded = kIndexSize * widthOfDigits(std::to_string(panel.columns.back()).size()) > cell.width;
-  for (std::size_t at = 0; at < panel.columns.size(); at += isCrowded ? 2 : 1)
-    add({cell.x + cell.width * (static_cast<double>(at) - 0.5), cell.y - above, 2 * cell.width, above},
-        panel.columns[at], Side::Middle);
+  for (std::size_t at = 0; at < panel.columns.size(); ++at)
+    if (panel.channels > 1 ? panel.columns[at] % panel.channels == 0 : !isCrowded || at % 2 == 0)
+      add({cell.x + cell.width * (static_cast<double>(at) - 0.5), cell.y - above, 2 * cell.width, above},
+          panel.columns[at] / panel.channels, Side::Middle);
   for (std::size_t at = 0; panel.gutter > 0 && at < panel.rows.size(); ++at)
     add({panel.whole.x - 0.2, cell.y + cell.height * static_cast<double>(at), panel.gutter, cell.height},
         panel.rows[at] * (panel.isWrapped ? panel.rowLength : 1), Side::Right);
@@ -164,22 +190,33 @@ Drawing SteppedBlock::memory(const StepView& view, Room room) const {
       if (access.writes()) shade = shades::kJustWritten;
     }
   }
-  const MemoryLayout layout = layOutMemory(m_trace, m_memoryDigits, latestElements(m_trace, view.now),
-                                           {room.width, room.height - Drawing::kLine * (room.width < 48 ? 2.3 : 1.3)});
+  std::vector<LegendEntry> legend{{"just read", shades::kJustRead},
+                                  {"just written", shades::kJustWritten},
+                                  {"written", shades::kWritten},
+                                  {"from before", shades::kHeld},
+                                  {"unset", shades::kNoValue}};
+  const auto strays = [](const Trace::Memory& each) {
+    return !each.histories.empty() && (each.histories.begin()->first < 0 ||
+                                       std::cmp_greater_equal(each.histories.rbegin()->first, each.array.elements()));
+  };
+  if (std::ranges::any_of(m_trace.memories, strays)) legend.push_back({"outside", shades::kStray, Mark::OutOfBounds});
+  Drawing key;
+  key.addLegend(legend, room.width);
+  const MemoryLayout layout =
+      layOutMemory(m_trace, m_memoryDigits, latestElements(m_trace, view.now), {room.width, room.height - key.height});
   Drawing drawing{layout.taken.width, layout.taken.height};
   if (layout.panels.empty()) {
     drawing.addLine("This block touches no global or shared memory.", room.width);
     return drawing;
   }
-  const bool hasText = layout.size >= Drawing::kSmallestText;
-  bool hasStrays = false;
+  const bool hasText = layout.detail != Detail::Names;
   for (const Panel& panel : layout.panels) {
     const Trace::Memory& held = m_trace.memories[panel.memory];
     drawing.labels.push_back({{panel.whole.x, panel.whole.y, panel.whole.width + kPanelGap, Drawing::kLine},
-                              titleOf(m_trace, panel),
+                              layout.titleOf(m_trace, panel),
                               1,
                               Drawing::Tone::Strong});
-    if (hasText) addIndices(drawing, panel);
+    if (layout.detail == Detail::Indices) addIndices(drawing, panel);
     for (std::size_t at = 0; at < panel.rows.size() * panel.columns.size(); ++at) {
       const std::size_t row = at / panel.columns.size();
       const std::size_t column = at % panel.columns.size();
@@ -187,7 +224,6 @@ Drawing SteppedBlock::memory(const StepView& view, Room room) const {
       const auto history = held.histories.find(element);
       const bool isOutside = static_cast<std::uint64_t>(element) >= held.array.elements();
       if (isOutside && history == held.histories.end()) continue;
-      hasStrays |= isOutside;
       std::uint32_t write = Trace::kNone;
       if (history != held.histories.end()) {
         const auto later = std::ranges::partition_point(
@@ -206,13 +242,7 @@ Drawing SteppedBlock::memory(const StepView& view, Room room) const {
       }
     }
   }
-  std::vector<LegendEntry> legend{{"just read", shades::kJustRead},
-                                  {"just written", shades::kJustWritten},
-                                  {"written earlier", shades::kWritten},
-                                  {"as at the start", shades::kHeld},
-                                  {"no value", shades::kNoValue}};
-  if (hasStrays) legend.push_back({"outside", shades::kStray, Mark::OutOfBounds});
-  drawing.addLegend(legend, room.width);
+  drawing.addBelow(std::move(key));
   return drawing;
 }
 

@@ -85,9 +85,7 @@ class PhaseBuilder {
     for (const auto& cell : cells) memories.insert(cell.first.first);
     for (const std::size_t memory : memories) {
       const auto& histories = m_trace.memories[memory].histories;
-      if (histories.size() > kLongestCarried ||
-          std::ranges::all_of(histories, [](const auto& each) { return each.second.empty(); }))
-        continue;
+      if (histories.size() > kLongestCarried || !m_trace.memories[memory].isWritten()) continue;
       for (const auto& [element, history] : histories)
         cells.try_emplace({memory, element}, Phases::Cell{memory, element, presentWrite({memory, element})});
     }

@@ -18,53 +18,71 @@ std::string phaseLabelOf(const Phases::Row& row) {
 
 /// Where each cell stands. Each row starts with the name of its first array, and has those of the others between.
 struct PhaseLayout {
-  PhaseLayout(const Trace& trace, const Phases& phases, const std::vector<std::size_t>& digitsOf, Room room) {
-    std::size_t digits = 0;
+  PhaseLayout(const Trace& trace, const Phases& phases, const std::vector<std::size_t>& digits, Room room) {
+    std::size_t mostDigits = 0;
     for (const Phases::Row& row : phases.rows) {
       labels = std::max(labels, kPhaseLabelSize * 0.9 * widthOfDigits(phaseLabelOf(row).size()));
       for (const Phases::Cell& each : row.cells) {
-        digits = std::max(digits, digitsOf[each.memory]);
-        names = std::max(names,
-                         widthOfDigits(std::min<std::size_t>(trace.memories[each.memory].array.name.size(), 9)) + 0.6);
+        mostDigits = std::max(mostDigits, digits[each.memory]);
+        const std::size_t letters = std::min<std::size_t>(trace.memories[each.memory].array.name.size(), 9);
+        names = std::max(names, widthOfDigits(letters) + 0.6);
       }
     }
-    across = 1.6 * (widthOfDigits(digits) + 1);
-    for (const Phases::Row& row : phases.rows) {
-      double spare = room.width - labels;
-      for (std::size_t at = 0; at < row.cells.size(); ++at) spare -= startsArray(row, at) ? names : 0;
-      across = std::min(across, std::max(spare, room.width / 4) / static_cast<double>(row.cells.size()));
-    }
+    across = 1.6 * (widthOfDigits(mostDigits) + 1);
+    for (const Phases::Row& row : phases.rows) across = std::min(across, shareOf(row, room.width));
+    widenShortArrays(phases, digits, room.width);
     const auto rows = static_cast<double>(phases.rows.size());
     const double share = std::clamp(room.height / std::max(rows - 0.5, 1.0), 2.1, 5.5);
-    size = std::min({across / widthOfDigits(digits), share / 2 / Drawing::kLine, 1.5});
-    hasText = size >= Drawing::kSmallestText;
-    tall = hasText ? size * Drawing::kLine : 0.9;
+    size = std::min({std::max(across / widthOfDigits(mostDigits), 0.8), share / 2 / Drawing::kLine, 1.5});
+    tall = size * Drawing::kLine;
     pitch = std::clamp((room.height - tall) / std::max(rows - 1, 1.0), tall + 1.1, tall + 5);
     for (const Phases::Row& row : phases.rows) {
       double x = labels;
-      std::vector<double>& own = xs.emplace_back();
-      for (std::size_t at = 0; at < row.cells.size(); ++at, x += across)
-        own.push_back(x += startsArray(row, at) ? names : 0);
+      std::vector<Drawing::Rect>& own = rects.emplace_back();
+      for (std::size_t at = 0; at < row.cells.size(); ++at) {
+        x += startsArray(row, at) ? names : 0;
+        own.push_back({x, pitch * static_cast<double>(rects.size() - 1), widths[row.cells[at].memory], tall});
+        x += own.back().width;
+      }
       width = std::max(width, x);
+    }
+  }
+
+  /// The widest that the row's cells can be.
+  double shareOf(const Phases::Row& row, double room) const {
+    double spare = room - labels;
+    for (std::size_t at = 0; at < row.cells.size(); ++at) spare -= startsArray(row, at) ? names : 0;
+    return std::max(spare, room / 4) / static_cast<double>(row.cells.size());
+  }
+
+  /// Cells of one width stand above each other. But an array whose values would not fit gets wider ones, if it can.
+  void widenShortArrays(const Phases& phases, const std::vector<std::size_t>& digits, double room) {
+    widths.assign(digits.size(), room);
+    for (const Phases::Row& row : phases.rows) {
+      const double share = shareOf(row, room);
+      for (const Phases::Cell& each : row.cells) widths[each.memory] = std::min(widths[each.memory], share);
+    }
+    for (std::size_t memory = 0; memory < digits.size(); ++memory) {
+      const double needed = Drawing::kSmallestText * widthOfDigits(digits[memory]);
+      const bool gainsValues = across < needed && needed <= widths[memory];
+      widths[memory] = gainsValues ? std::min(widths[memory], widthOfDigits(digits[memory])) : across;
     }
   }
 
   static bool startsArray(const Phases::Row& row, std::size_t at) {
     return at == 0 || row.cells[at].memory != row.cells[at - 1].memory;
   }
-  Drawing::Rect rectOf(Phases::Place place) const {
-    return {xs[place.row][place.cell], pitch * static_cast<double>(place.row), across, tall};
-  }
+  Drawing::Rect rectOf(Phases::Place place) const { return rects[place.row][place.cell]; }
 
   double labels = 0;
   double names = 0;
-  double across = 0;
+  double across = 0;  // Of most cells.
   double tall = 0;
   double pitch = 0;
   double size = 1;
   double width = 0;
-  bool hasText = false;
-  std::vector<std::vector<double>> xs;
+  std::vector<double> widths;  // Of each memory's cells.
+  std::vector<std::vector<Drawing::Rect>> rects;
 };
 
 /// Where a row's arrows are too many to follow, as for the sums of a product, it shows those of one cell.
@@ -97,13 +115,24 @@ void addRowLabels(Drawing& drawing, const Trace& trace, const Phases& phases, co
   if (!row.isOfInputs && (!above || above->isOfInputs || above->lastPhase != row.lastPhase))
     drawing.labels.push_back(
         {{0, y, layout.labels + 0.5, Drawing::kLine}, phaseLabelOf(row), kPhaseLabelSize, Drawing::Tone::Muted});
-  for (std::size_t at = 0; at < row.cells.size(); ++at)
-    if (PhaseLayout::startsArray(row, at))
-      drawing.labels.push_back({{layout.xs[number][at] - layout.names, y, layout.names - 0.25, Drawing::kLine},
-                                trace.memories[row.cells[at].memory].array.name,
-                                1,
-                                Drawing::Tone::Strong,
-                                Drawing::Label::Side::Right});
+  for (std::size_t at = 0; at < row.cells.size(); ++at) {
+    if (!PhaseLayout::startsArray(row, at)) continue;
+    const Array& array = trace.memories[row.cells[at].memory].array;
+    const double right = layout.rectOf({number, at}).x - 0.25;
+    const auto side = Drawing::Label::Side::Right;
+    drawing.labels.push_back({{right - layout.names + 0.25, y, layout.names - 0.25, Drawing::kLine},
+                              array.name,
+                              1,
+                              Drawing::Tone::Strong,
+                              side});
+    // Where a block's share starts inside an array.
+    if (row.cells[at].element != 0)
+      drawing.labels.push_back({{right - 8, y + 1.15, 8, 0.9},
+                                "from " + array.subscript(row.cells[at].element).substr(array.name.size()),
+                                0.7,
+                                Drawing::Tone::Muted,
+                                side});
+  }
 }
 
 }  // namespace
@@ -145,9 +174,10 @@ Drawing SteppedBlock::phases(const StepView& view, Room room) const {
         continue;
       }
       Drawing::Box& box =
-          drawing.boxes.emplace_back(cellOf(cell.memory, cell.element, cell.write, view, layout.hasText && isShown));
+          drawing.boxes.emplace_back(cellOf(cell.memory, cell.element, cell.write, view, isShown && rect.width > 1));
       box.rect = rect;
-      box.textSize = layout.size;
+      box.textSize = std::min(layout.size, rect.width / widthOfDigits(box.text.size()));
+      if (box.textSize < Drawing::kSmallestText) box.text.clear();
       if (!isShown) {
         box.shade = shades::kNoValue;
         box.tip = m_trace.memories[cell.memory].array.subscript(cell.element) + ", later";
@@ -178,7 +208,8 @@ Drawing SteppedBlock::phases(const StepView& view, Room room) const {
                      {"unchanged", shades::kHeld},
                      {"no value yet", shades::kNoValue}},
                     room.width);
-  if (hidesArrows) drawing.addLine("A busy row shows the arrows of one cell. Click another for its own.", room.width);
+  if (hidesArrows)
+    drawing.addLine("A busy row shows the arrows of one cell: the selected one, or its first.", room.width);
   if (m_phases.isCut) drawing.addLine("The later phases are left out. A smaller launch shows them all.", room.width);
   return drawing;
 }

@@ -1,6 +1,6 @@
 #include "core/scenes/steps/values.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>
@@ -19,13 +19,15 @@ float narrowFloat(ptx::Type::Kind kind, std::uint64_t bits) {
 
 /// Arrays lie so far apart that a pointer belongs to the nearest, however far it has strayed.
 std::string pointerText(const Trace& trace, std::uint64_t address) {
+  constexpr std::uint64_t kFarthestInShared = 1 << 20;
   if (address == 0) return "null";
   if (cpu::address::isLocalZone(cpu::address::zoneOf(address))) return "(local)";
   const Trace::Memory* nearest = nullptr;
   std::uint64_t least = cpu::address::kSlotMargin;
   for (const Trace::Memory& memory : trace.memories) {
     const std::uint64_t distance = std::min(address - memory.address, memory.address - address);
-    if (memory.address == 0 || distance >= least) continue;
+    const bool isNear = distance < least && (!memory.array.isShared() || distance < kFarthestInShared);
+    if (memory.address == 0 || !isNear) continue;
     nearest = &memory;
     least = distance;
   }
@@ -37,12 +39,34 @@ std::string pointerText(const Trace& trace, std::uint64_t address) {
   return '&' + array.subscript(element) + (rest == 0 ? "" : fmt::format(" + {} bytes", rest));
 }
 
+/// The components of one of CUDA's vector types; empty for any other type.
+std::vector<double> componentsOf(const ElementType& type, const std::byte* bytes) {
+  static constexpr auto kStems = std::to_array<std::pair<std::string_view, Scalar>>({{"float", Scalar::F32},
+                                                                                     {"double", Scalar::F64},
+                                                                                     {"int", Scalar::I32},
+                                                                                     {"uint", Scalar::U32},
+                                                                                     {"short", Scalar::I16},
+                                                                                     {"ushort", Scalar::U16},
+                                                                                     {"char", Scalar::I8},
+                                                                                     {"uchar", Scalar::U8}});
+  const std::string_view name = type.spelling;
+  if (name.empty() || name.back() < '2' || name.back() > '4') return {};
+  const auto* stem =
+      std::ranges::find(kStems, name.substr(0, name.size() - 1), [](const auto& each) { return each.first; });
+  if (stem == kStems.end()) return {};
+  std::vector<double> components(name.back() - '0');
+  for (std::size_t at = 0; at < components.size(); ++at)
+    components[at] = valueAt({stem->second}, bytes + at * type.bytes / components.size());
+  return components;
+}
+
 }  // namespace
 
 TracedValue elementValue(const Array& array, const std::byte* bytes) {
   if (!bytes) return {};
   const ElementType& type = array.type;
   if (type.scalar == Scalar::Other) {
+    if (std::vector<double> components = componentsOf(type, bytes); !components.empty()) return components;
     const bool isHalf = isAmong(type.spelling, "half __half float16");
     if (!isHalf && !type.spelling.ends_with("bfloat16")) return {};
     std::uint16_t bits = 0;
@@ -76,6 +100,8 @@ std::string exactText(const TracedValue& value) {
       []<class T>(const T& each) -> std::string {
         if constexpr (std::is_same_v<T, std::monostate>)
           return {};
+        else if constexpr (std::is_same_v<T, std::vector<double>>)
+          return fmt::format("({:.9g})", fmt::join(each, ", "));
         else
           return fmt::format("{}", each);
       },
@@ -84,6 +110,11 @@ std::string exactText(const TracedValue& value) {
 
 std::string shortText(const TracedValue& value) {
   if (const bool* truth = std::get_if<bool>(&value)) return *truth ? "T" : "F";
+  if (const auto* components = std::get_if<std::vector<double>>(&value)) {
+    std::string text;
+    for (const double each : *components) appendListed(text, shortText(each), " ");
+    return text;
+  }
   const float* single = std::get_if<float>(&value);
   if (!single && !std::holds_alternative<double>(value)) return exactText(value);
   const double real = single ? *single : std::get<double>(value);

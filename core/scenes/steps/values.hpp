@@ -7,8 +7,9 @@
 
 namespace gridlens::scenes {
 
-/// A value of a trace. A pointer is a text such as "&a[3]", and a struct is nothing.
-using TracedValue = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, float, double, std::string>;
+/// A value of a trace. A pointer is a text such as "&a[3]", a `float4` is a list, and a struct is nothing.
+using TracedValue =
+    std::variant<std::monostate, bool, std::int64_t, std::uint64_t, float, double, std::string, std::vector<double>>;
 
 /// `bytes` may be null.
 TracedValue elementValue(const Array& array, const std::byte* bytes);

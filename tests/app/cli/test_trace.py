@@ -56,6 +56,12 @@ class Trace(Case):
         self.assertIn("--steps raises the limit", done.stderr)
         self.assertFalse(json.loads(done.stdout)["finished"])
 
+    def test_a_block_of_a_huge_launch_runs_alone(self):
+        huge = "//@ int a[1]\n//@ k<<<2000000000, 1024>>>(a)\n__global__ void k(int* a) { int b = blockIdx.x; a[0] = b; }"
+        done = gridlens("trace", self.file(huge), "--block", "1999999999", "--watch", "b", "--json")
+        self.assertIn("ran without the others", done.stderr)
+        self.assertEqual(json.loads(done.stdout)["steps"][0]["values"]["b"][0], 1999999999)
+
     def test_other_languages_have_their_own_names(self):
         for example, name, values in (
             ("09-whole-program.cu", "i", [0, 1, 2]),

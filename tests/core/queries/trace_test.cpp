@@ -102,6 +102,46 @@ TEST(Trace, EachTurnOfALoopOnOneLineIsAStep) {
   EXPECT_THAT(valuesAfter(trace, 9, "j"), ElementsAre("-"));
 }
 
+TEST(Trace, LanesLeaveALoopInTheirOwnTurn) {
+  const Trace trace = traceOfBody(R"(for (int i = 0; i < 4; ++i) {
+      if (t == 0) break;
+      if (i + 1 == t) {
+        b[t] = i;
+        break;
+      }
+    }
+    a[t] = 0;)");
+  EXPECT_THAT(valuesAfter(trace, 7, "t"), ElementsAre("0 1 2 3", "2 3", "3"));
+  EXPECT_THAT(valuesAfter(trace, 9, "t"), ElementsAre("1", "2", "3"));
+  EXPECT_EQ(courseOf(trace).back(), "13: 0-3");
+}
+
+TEST(Trace, EachAtomicLeavesItsOwnValueAndAFailedSwapNone) {
+  const Trace trace = traceOfBody("atomicAdd(a, t + 1);\natomicCAS(a + 1, 10, t);");
+  std::vector<std::string> left;
+  for (const std::int64_t element : {0, 1})
+    for (const Trace::Memory& memory = trace.memories[0]; const std::uint32_t write : memory.histories.at(element))
+      left.push_back(scenes::exactText(scenes::elementValue(memory.array, trace.bytesAfter(write, memory, element))));
+  EXPECT_THAT(left, ElementsAre("1", "3", "6", "10", "0"));
+}
+
+TEST(Trace, ShowsMembersCapturesAndVectors) {
+  const Trace trace =
+      traceOfBody(R"(Counter counter; counter.count = t; counter.bump();
+    const int kStep = 2;
+    auto next = [=] {
+      return t + kStep; };
+    __shared__ float2 pairs[4];
+    pairs[t] = make_float2(next(), 0.5f);)",
+                  "struct Base { int count; }; struct Counter : Base { __device__ void bump() { ++count; } };");
+  EXPECT_THAT(valuesAfter(trace, 4, "this.count"), ElementsAre("1 2 3 4"));
+  EXPECT_THAT(valuesAfter(trace, 9, "t"), ElementsAre("0 1 2 3"));
+  const Trace::Memory& pairs = trace.memories.back();
+  EXPECT_EQ(
+      scenes::exactText(scenes::elementValue(pairs.array, trace.bytesAfter(pairs.histories.at(1).back(), pairs, 1))),
+      "(3, 0.5)");
+}
+
 TEST(Trace, FollowsEveryKindOfStatement) {
   const Trace trace = traceOfBody(R"(int v = t;
     while (v < 2)

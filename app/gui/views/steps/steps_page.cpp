@@ -96,6 +96,7 @@ void StepsPage::resetView() {
   m_chosenBlock.reset();
   showMessage({});
   m_bar->goTo({});
+  m_bar->setStride(Stride::Line);
   m_warp->setCurrentIndex(0);
   m_picture->zoom(0);
 }

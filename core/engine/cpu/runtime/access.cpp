@@ -259,6 +259,13 @@ class Access {
     }
     if (inside) check(region, placed, inside);
     for (std::int64_t& offset : offsets) offset += target.start;
+    if (m_warp.tracedLanes() && m_memory.form.kind == AccessKind::Atomic && state.observer->isDebugger()) {
+      for (const unsigned lane : EachLane{inside}) {
+        transfer(region, placed, laneBit(lane));
+        announce(target, laneBit(lane), 0, offsets);
+      }
+      inside = 0;
+    }
     // Under a shuffled schedule, another lane may be the last to write.
     Random* random = m_memory.form.kind == AccessKind::Read ? nullptr : m_warp.block().random();
     const LaneMask early = random ? inside & static_cast<LaneMask>(random->next()) : 0;

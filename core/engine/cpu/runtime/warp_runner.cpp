@@ -104,7 +104,7 @@ void WarpRunner::splitAtRandom(Path& path) {
   const std::uint64_t bits = m_block.random()->next();
   const auto held = static_cast<LaneMask>(path.lanes & bits);
   if (m_worker.state.program.readsActiveMask || bits >> 62 != 0 || held == 0 || held == path.lanes ||
-      !m_resumed.empty() || (m_tracedLanes != 0 && m_worker.state.observer->keepsLanesTogether()))
+      !m_resumed.empty() || (m_tracedLanes != 0 && m_worker.state.observer->isDebugger()))
     return;
   m_yielded.push_back({path.frame, path.block, held});
   path.lanes &= ~held;

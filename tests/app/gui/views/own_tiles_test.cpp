@@ -51,6 +51,13 @@ TEST_F(OwnTiles, AHaloThatFitsExactlyHasNoOverhang) {
   }
 }
 
+TEST_F(OwnTiles, TilesThatStartInsideTheDataStartThere) {
+  for (const auto& [size, launch] : {std::pair("[36]", "4, 8"), std::pair("[12]", "1, 8")}) {
+    const QStringList heading = headingOf(size, size, launch, "out[b * 8 + t + 2] = in[b * 8 + t];");
+    EXPECT_TRUE(heading.back().endsWith("none outside.")) << heading.join('\n').toStdString();
+  }
+}
+
 TEST_F(OwnTiles, TheTableHasTheSameOverhang) {
   show(kHalo, {"n=40"});
   EXPECT_TRUE(board().heading().back().startsWith("2304 places for 1600 elements: 704 outside (30.6%)."));

@@ -224,6 +224,18 @@ TEST_F(Steps, ThePtxFollowsTheCaretAndTheCurrentInstruction) {
   EXPECT_EQ(workspace().selection().selected().line, 9);
 }
 
+TEST_F(Steps, ALessonsValuesStayReadableOnAProjector) {
+  start();
+  choose("Examples/Lesson 32:");
+  for (const char* keys : {"Ctrl++", "Ctrl++", "F12", "F10"}) press(QKeySequence(keys));
+  settle();
+  EXPECT_EQ(cell("a", 15).text, "16");
+  EXPECT_GE(cell("a", 15).textSize, 0.85);
+  press(QKeySequence("F12"));
+  settle();
+  EXPECT_EQ(cell("a", 15).text, "16");
+}
+
 TEST_F(Steps, ABrokenEditTakesTheMarksOutOfTheMargin) {
   openSteps(kHalving);
   forward();
