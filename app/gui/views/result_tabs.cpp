@@ -94,6 +94,8 @@ void ResultTabs::Parts::layOut(QWidget& whole) {
     strip->addTab(name, tip);
   strip->setOffered(static_cast<int>(Tab::Host), false);
   for (Page* page : pages()) stack->addWidget(page);
+  // Otherwise the widest field of any page, twice over while a run is pinned, takes the code's room.
+  stack->setMinimumWidth(12 * whole.fontMetrics().height());
 
   using Glyph = GlyphButton::Glyph;
   // The tabs keep their places when the buttons go.

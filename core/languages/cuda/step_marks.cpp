@@ -72,8 +72,11 @@ class StepMarker {
 
   /// Only in a member function that names a member, since the tree does not say which functions have a `this`.
   Marks watchOfThis(const Node& function) {
-    if (std::ranges::none_of(function.all(Kind::Member), [](const Node* each) { return each->children.empty(); }))
-      return {};
+    const auto impliesThis = [&](const Node* member) {
+      return member->children.empty() && member->declaration && !function.holds(*member->declaration) &&
+             member->enclosing(Kind::Function) == &function;
+    };
+    if (function.isKernel() || std::ranges::none_of(function.all(Kind::Member), impliesThis)) return {};
     return fmt::format(R"(::__gridlens::watch<::__gridlens::SetVariable, {}, {}>(*this, "this"),)", ++m_marks,
                        m_scope++);
   }

@@ -148,7 +148,7 @@ Drawing SteppedBlock::phases(const StepView& view, Room room) const {
   for (std::size_t row = 0; row < m_phases.rows.size(); ++row)
     only.push_back(onlyCellWithArrows(m_trace, m_phases, row, view.selected));
   const bool hidesArrows = std::ranges::any_of(only, [](const auto& cell) { return cell.has_value(); });
-  const double notes = Drawing::kLine * (1.4 + (hidesArrows ? 1 : 0) + (m_phases.isCut ? 1 : 0));
+  const double notes = Drawing::kLine * (1.6 + (hidesArrows ? 1 : 0) + (m_phases.isCut ? 1 : 0));
   const PhaseLayout layout(m_trace, m_phases, m_memoryDigits, {room.width, room.height - notes});
   const auto hasHappened = [&](std::uint32_t write) {
     return write == Trace::kNone || view.now.follows(m_trace.accesses[write]);
@@ -202,7 +202,7 @@ Drawing SteppedBlock::phases(const StepView& view, Room room) const {
   }
   drawing.arrowSize = std::clamp(layout.across / 1.1, 0.3, 1.0);
   drawing.width = layout.width;
-  drawing.height = layout.pitch * static_cast<double>(m_phases.rows.size() - 1) + layout.tall + 0.1;
+  drawing.height = layout.pitch * static_cast<double>(m_phases.rows.size() - 1) + layout.tall + 0.4;
   drawing.addLegend({{"just written", shades::kJustWritten},
                      {"written", shades::kWritten},
                      {"unchanged", shades::kHeld},

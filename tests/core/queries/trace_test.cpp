@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <regex>
+#include <set>
+
 #include "core/queries/judge/judge.hpp"
 #include "core/queries/trace/trace_block.hpp"
 #include "core/scenes/steps/phases.hpp"
@@ -128,7 +131,7 @@ TEST(Trace, EachAtomicLeavesItsOwnValueAndAFailedSwapNone) {
 TEST(Trace, ShowsMembersCapturesAndVectors) {
   const Trace trace =
       traceOfBody(R"(Counter counter; counter.count = t; counter.bump();
-    const int kStep = 2;
+    const int kStep = 2; struct Own { int n; __device__ int get() { return n; } } own{1}; own.get();
     auto next = [=] {
       return t + kStep; };
     __shared__ float2 pairs[4];
@@ -280,6 +283,26 @@ TEST(Trace, ItsPtxHasNothingThatWasPlanted) {
     ofLine.push_back(trace.ptx.rows[each.row].text);
   EXPECT_THAT(ofLine, Contains(HasSubstr("mul.lo.s32")));
   for (const ListedLine& row : trace.ptx.rows) EXPECT_THAT(row.text, Not(HasSubstr("gridlens")));
+}
+
+TEST(Trace, ItsPtxSetsEveryRegisterThatItUses) {
+  const Trace trace = traceOfBody(R"(int pair[2] = {t, n};
+    for (int each : pair) {
+      if (each > 2 && t != 1) break;
+      b[t] = twice(each > 0 ? a[each] : n);
+    })",
+                                  "__device__ __forceinline__ int twice(int x) { if (x < 0) return 0; return 2 * x; }");
+  std::set<std::string> results;
+  std::set<std::string> all;
+  int branches = 0;
+  for (const ListedLine& row : trace.ptx.rows) {
+    branches += row.text.starts_with("  @") ? 1 : 0;
+    const std::regex name(R"((\. ?\w+ )?(%[a-z]+\d+))");
+    for (std::sregex_iterator found(row.text.begin(), row.text.end(), name), end; found != end; ++found)
+      ((*found)[1].matched ? results : all).insert((*found)[2]);
+  }
+  EXPECT_THAT(all, testing::IsSubsetOf(results));
+  EXPECT_EQ(branches, 5);  // The loop, `&&`, two `if`s and `?:`.
 }
 
 TEST(Phases, DrawAReductionAsATree) {

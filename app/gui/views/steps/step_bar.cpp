@@ -42,6 +42,9 @@ StepBar::StepBar()
   // In the order of Stride.
   m_stride->addItems({tr("by line"), tr("by instruction"), tr("to a barrier"), tr("to a breakpoint"),
                       tr("to a finding"), tr("to a write")});
+  // Two of these bars stand beside the code while a run is pinned, so they give way.
+  for (QWidget* each : std::initializer_list<QWidget*>{m_stride, m_slider})
+    each->setMinimumWidth(3 * fontMetrics().height());
   m_slider->setObjectName("stepsSlider");
   m_slider->setAccessibleName(tr("Step"));
   m_clock.setInterval(kMillisecondsAStep);

@@ -234,6 +234,9 @@ TEST_F(Steps, ALessonsValuesStayReadableOnAProjector) {
   press(QKeySequence("F12"));
   settle();
   EXPECT_EQ(cell("a", 15).text, "16");
+  click("Pin");
+  settle();
+  EXPECT_GE(editor().width(), m_window->width() * 3 / 10);
 }
 
 TEST_F(Steps, ABrokenEditTakesTheMarksOutOfTheMargin) {
