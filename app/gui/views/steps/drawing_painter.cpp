@@ -48,7 +48,12 @@ class DrawingPainter {
     if (isStrong) size = std::max(size, 0.7);
     const QColor colour =
         isStrong ? m_theme.accent : withAlpha(m_theme.text, arrow.tone == Drawing::Tone::Muted ? 50 : 200);
-    m_painter.setPen(QPen(colour, m_em * size * (isStrong ? 0.17 : 0.08)));
+    const double width = m_em * size * (isStrong ? 0.17 : 0.08);
+    // Qt draws a solid hairline many times faster than a blended line, and thin ones come in thousands.
+    const bool isHairline = size < kSmallestWithHead && !m_paints.isVector();
+    m_painter.setRenderHint(QPainter::Antialiasing, !isHairline);
+    m_painter.setPen(isHairline ? QPen(QColor(mix(m_theme.background, m_theme.text, 0.6 * colour.alphaF())), 0)
+                                : QPen(colour, width));
     if (size < kSmallestWithHead) {
       m_painter.drawLine(line);
       return;
@@ -110,7 +115,6 @@ void paintDrawing(QPainter& painter, const Drawing& drawing, const Paints& paint
   painter.save();
   DrawingPainter parts(painter, paints, visible);
   // Below the cells, so that an arrow that crosses a row hides no number.
-  painter.setRenderHint(QPainter::Antialiasing);
   for (const Drawing::Arrow& arrow : drawing.arrows) parts.paint(arrow, drawing.arrowSize);
   painter.setRenderHint(QPainter::Antialiasing, false);
   for (const Drawing::Box& box : drawing.boxes) parts.paint(box);
