@@ -33,7 +33,7 @@ std::string Branch::summary() const {
 }
 
 std::string Branch::tally(bool isSample) const {
-  constexpr std::size_t kLongest = 6;
+  constexpr std::size_t kLongest = 5;  // A longer one would cover its line's number.
   if (std::string exact = fmt::format("{}/{}", divergentWarps, warps); !isSample && exact.size() <= kLongest)
     return exact;
   // Only none is 0%, and only all are 100%.

@@ -162,7 +162,7 @@ class SteppedBlock::VariableTable {
 
 Drawing SteppedBlock::variables(const StepView& view, double width) const {
   Drawing drawing = VariableTable(*this, width).draw(view);
-  if (!m_trace.whyNoVariables.empty()) drawing.addLine("No variables: " + m_trace.whyNoVariables + '.', width);
+  if (!m_trace.whyNoVariables.empty()) drawing.addLine("Only the lanes: " + m_trace.whyNoVariables + '.', width);
   return drawing;
 }
 

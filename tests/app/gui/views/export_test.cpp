@@ -122,7 +122,8 @@ TEST_F(Export, PlotStopsAtAStepOfPlay) {
   EXPECT_EQ(blocksShown(kAdd, {"--step", "2"}), 2);
   EXPECT_EQ(blocksShown(kAdd, {"--step", "8", "--step-by", "warp"}), 1);
   EXPECT_EQ(complaint(kAdd, {"--step", "5"}), "there is no step 5; the last is 4");
-  EXPECT_EQ(complaint(kAdd, {"--step", "1", "--view", "tiling"}), "--step works with --view elements or threads");
+  EXPECT_EQ(complaint(kAdd, {"--step", "1", "--view", "tiling"}),
+            "--step works with --view elements, threads, memory, phases or lanes");
 }
 
 TEST_F(Export, PlotNamesWhatIsWrongWithItsFlags) {
