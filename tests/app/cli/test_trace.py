@@ -57,7 +57,8 @@ class Trace(Case):
         self.assertFalse(json.loads(done.stdout)["finished"])
 
     def test_a_block_of_a_huge_launch_runs_alone(self):
-        huge = "//@ int a[1]\n//@ k<<<2000000000, 1024>>>(a)\n__global__ void k(int* a) { int b = blockIdx.x; a[0] = b; }"
+        huge = "//@ int a[1]\n//@ k<<<2000000000, 1024>>>(a)\n"
+        huge += "__global__ void k(int* a) { int b = blockIdx.x; a[0] = b; }"
         done = gridlens("trace", self.file(huge), "--block", "1999999999", "--watch", "b", "--json")
         self.assertIn("ran without the others", done.stderr)
         self.assertEqual(json.loads(done.stdout)["steps"][0]["values"]["b"][0], 1999999999)
