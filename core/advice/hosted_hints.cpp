@@ -25,7 +25,7 @@ void addHints(HostedRun& hosted, const Source& source, const std::stop_token& st
     if (std::ranges::none_of(capture.run.findings, lacksHint)) continue;
     if (inquiries++ == kMostInquiries) return;
     Run hinted = withoutHostFindings(capture.run);
-    addHints(hinted, sourceOf(capture, source), stop, progress);
+    addHints(hinted, sourceOf(capture.run, source), stop, progress);
     for (const Finding& own : hinted.findings) {
       for (Finding& kept : capture.run.findings)
         if (keyOf(kept) == keyOf(own)) kept.hint = own.hint;

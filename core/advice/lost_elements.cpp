@@ -52,7 +52,7 @@ void addLostElements(HostedRun& hosted, const Source& source, const std::stop_to
   for (const Capture& capture : hosted.captures) {
     const Launch& launch = capture.run.plan->launches[0];
     if (!asked.emplace(launch.entry, launch.block.x).second) continue;
-    if (auto lost = findLostElements(capture.run, sourceOf(capture, source), stop)) {
+    if (auto lost = findLostElements(capture.run, sourceOf(capture.run, source), stop)) {
       lost->launch = capture.launch;
       hosted.summary.findings.push_back(std::move(*lost));
     }

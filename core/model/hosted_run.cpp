@@ -21,9 +21,9 @@ const Capture& HostedRun::pick(std::optional<std::size_t> launch) const {
       file);
 }
 
-Source sourceOf(const Capture& capture, Source source) {
-  source.text = capture.run.plan->source;
-  source.captured = capture.run.plan;
+Source sourceOf(const Run& captured, Source source) {
+  source.text = captured.plan->source;
+  source.captured = captured.plan;
   return source;
 }
 

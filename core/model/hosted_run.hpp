@@ -27,6 +27,6 @@ struct HostedRun {
 };
 
 /// The source with which makePlan, explain and addHints speak of this captured launch, and run no host code.
-Source sourceOf(const Capture& capture, Source source);
+Source sourceOf(const Run& captured, Source source);
 
 }  // namespace gridlens

@@ -78,7 +78,6 @@ struct Trace {
     std::string variable;
     std::string name;  // "i", "sums[2]", "p.x"
     ptx::Type type;    // See DebugInfo::Number.
-    std::uint64_t pointeeBytes = 0;
   };
 
   /// What the lanes of a warp hold in a field from the end of some step on.

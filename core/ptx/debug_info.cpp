@@ -398,10 +398,7 @@ void DebugInfo::listNumbers(const Entry* type, const Number& place, std::size_t 
   const std::uint64_t bytes = sizeOf(type, depth);
   if (bytes == 0 || numbers.size() >= most) return;
   if (const auto kind = kindOf(*type)) {
-    numbers.push_back({place.path,
-                       place.offset,
-                       {*kind, static_cast<std::uint8_t>(8 * bytes)},
-                       kind == Type::Kind::Bits ? sizeOf(typeOf(*type), depth + 1) : 0});
+    numbers.push_back({place.path, place.offset, {*kind, static_cast<std::uint8_t>(8 * bytes)}});
   } else if (type->tag == kArrayTag) {
     const Entry* element = typeOf(*type);
     const std::uint64_t each = sizeOf(element, depth + 1);

@@ -56,7 +56,6 @@ class DebugInfo {
     std::string path;  // As in Part.
     std::uint64_t offset = 0;
     Type type;  // A `bool` is a predicate of 8 bits, and a pointer is Bits.
-    std::uint64_t pointeeBytes = 0;
   };
 
   /// Knows no variables if the module's DWARF is missing or malformed.

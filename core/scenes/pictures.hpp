@@ -48,11 +48,8 @@ struct TilingStyle {
 /// Whether all z slices can stand side by side.
 bool fitsAllSlices(const Tiling& tiling);
 /// A grid of blocks over the data, under its Ceiling arithmetic. Its colours are what the diagnostic kernel reports
-/// around the part in view. Where that takes too many threads, the blocks are a plain chequerboard. Throws Error.
-Sheet tilingSheet(const Tiling& tiling, const TilingStyle& style, const RunOptions& options,
-                  const std::stop_token& stop);
-/// The same for a launch that has run. Where its blocks have tiles of their own, it shows those, and the threads that
-/// reached each element.
+/// around the part in view. Where that takes too many threads, the blocks are a plain chequerboard.
+/// Where blocks have tiles of their own, it shows those, and the threads that reached each element. Throws Error.
 Sheet tilingSheet(const BlockCover& cover, const TilingStyle& style, const RunOptions& options,
                   const std::stop_token& stop);
 /// Where the target's thread, or else its block, stands in the tiling.

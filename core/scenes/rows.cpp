@@ -233,10 +233,6 @@ SharedRows elementRows(std::shared_ptr<const ElementMap> map, const Launch& laun
   return std::make_shared<ElementRows>(std::move(map), launch);
 }
 
-SharedRows positionRows(const Tiling& tiling, const Box& box, const RunOptions& options, const std::stop_token& stop) {
-  return positionRows(BlockCover{.grid = tiling.grid, .block = tiling.block, .tiles = tiling}, box, options, stop);
-}
-
 SharedRows positionRows(const BlockCover& cover, const Box& box, const RunOptions& options,
                         const std::stop_token& stop) {
   return std::make_shared<PositionRows>(cover, box, options, stop);

@@ -79,11 +79,8 @@ class LaunchParts {
 };
 
 /// A row for each position in `box` that has an element or a thread, with what the diagnostic kernel reported there.
+/// Where blocks have tiles of their own, the positions are those of the tiles, with the thread that reached each.
 /// Throws Error or Cancelled.
-SharedRows positionRows(const Tiling& tiling, const Box& box, const RunOptions& options,
-                        const std::stop_token& stop = {});
-/// The same for a launch that has run. Where its blocks have tiles of their own, the positions are those of the tiles,
-/// with the thread that reached each.
 SharedRows positionRows(const BlockCover& cover, const Box& box, const RunOptions& options,
                         const std::stop_token& stop = {});
 

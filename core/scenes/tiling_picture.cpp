@@ -205,11 +205,6 @@ bool fitsAllSlices(const Tiling& tiling) {
   return span.z <= 128 && static_cast<double>(span.volume()) <= kSmallLaunch;
 }
 
-Sheet tilingSheet(const Tiling& tiling, const TilingStyle& style, const RunOptions& options,
-                  const std::stop_token& stop) {
-  return tilingSheet(BlockCover{.grid = tiling.grid, .block = tiling.block, .tiles = tiling}, style, options, stop);
-}
-
 Sheet tilingSheet(const BlockCover& cover, const TilingStyle& style, const RunOptions& options,
                   const std::stop_token& stop) {
   const Dim3 span = cover.tiles.span();

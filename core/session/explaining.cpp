@@ -91,7 +91,7 @@ Answer explainHostCode(const Source& source, const RunOptions& options, const Qu
   std::exception_ptr refusal;
   for (const Capture& capture : asked.launch ? std::span(&picked, 1) : std::span(hosted.captures)) {
     try {
-      const Source part = sourceOf(capture, source);
+      const Source part = sourceOf(capture.run, source);
       Question question{.thread = asked.thread, .maxAccesses = asked.maxAccesses - all.accesses.size()};
       if (!element.empty()) question.element = elementOf(element, *capture.run.plan, part);
       Explanation one = gridlens::explain(part, options, question, {}, progress);

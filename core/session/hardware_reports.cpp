@@ -120,7 +120,7 @@ Answer trafficReport(const Source& source, const RunOptions& options, const Hard
   if (!run.launches[launch].ran)
     throw Error("this launch does not run; 'gridlens run' says why", source.file, run.plan->launches[launch].line);
   counted.traffic = countTraffic(run, launch).back();
-  counted.divergence = countDivergence(run, run.plan->resumed ? sourceOf({0, run}, source) : source, launch).back();
+  counted.divergence = countDivergence(run, run.plan->resumed ? sourceOf(run, source) : source, launch).back();
   const SiteTraffic* chosen = chosenSite(*run.plan, counted.traffic, given);
   const WarpStudy warp = chosen ? studyWarp(run, launch, *chosen, given) : WarpStudy();
   if (format.json) return {jsonReport(counted, warp)};

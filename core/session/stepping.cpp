@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/base/words.hpp"
+#include "core/model/hosted_run.hpp"
 #include "core/queries/trace/listed_code.hpp"
 #include "core/queries/trace/trace_block.hpp"
 #include "core/report/trace_report.hpp"
@@ -19,10 +20,7 @@ Trace traceOf(const ShownLaunch& shown, Source source, const TraceQuery& query, 
   for (const Finding& finding : shown.run->findings)
     if (finding.kind == FindingKind::InvalidLaunch && finding.launch == shown.index)
       throw Error("this launch did not run: " + finding.message, shown.plan().file, shown.launch().line);
-  if (shown.plan().resumed && !source.captured) {
-    source.text = shown.plan().source;
-    source.captured = shown.run->plan;
-  }
+  if (shown.plan().resumed && !source.captured) source = sourceOf(*shown.run, std::move(source));
   return traceBlock(source, *shown.run, query, stop, progress);
 }
 

@@ -169,7 +169,7 @@ bool CaptureControls::isAdjusted() const {
 }
 
 Source CaptureControls::relaunch(Source source) const {
-  source = sourceOf(capture(), std::move(source));
+  source = sourceOf(capture().run, std::move(source));
   if (!isAdjusted()) return source;
   const Launch& shown = m_tuples.experiment()->launches.at(0);
   auto plan = std::make_shared<LaunchPlan>(*source.captured);

@@ -71,8 +71,8 @@ class LaunchPanel : public QWidget {
   ToneLabel* m_arithmetic;
   Dim3 m_shownExtent;
   Dim3 m_shownGrid;
-  bool m_showsCover =
-      false;  // The threads' own arithmetic is wrong for this kernel, and must not flash up between runs.
+  // The threads' own arithmetic is wrong for such a kernel, and must not flash up between runs.
+  bool m_showsCover = false;
   LatestJob m_coverJob;
 };
 

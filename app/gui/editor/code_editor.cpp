@@ -233,9 +233,7 @@ void CodeEditor::paintEvent(QPaintEvent* event) {
 bool CodeEditor::viewportEvent(QEvent* event) {
   if (event->type() != QEvent::ToolTip) return QsciScintilla::viewportEvent(event);
   const auto* help = static_cast<QHelpEvent*>(event);
-  const QString tip = m_margin.tipAt(help->pos());
-  QToolTip::showText(help->globalPos(), tip.isEmpty() ? tip : "<qt>" + tip.toHtmlEscaped().replace('\n', "<br>"),
-                     viewport());
+  QToolTip::showText(help->globalPos(), asTip(m_margin.tipAt(help->pos())), viewport());
   return true;
 }
 

@@ -24,4 +24,9 @@ inline QString asSentence(const QString& words) {
   return capitalised(words.endsWith('.') || words.endsWith('?') ? words : words + '.');
 }
 
+/// Qt would take a tip that looks like markup for markup. An empty one stays empty, which shows none.
+inline QString asTip(const QString& text) {
+  return text.isEmpty() ? text : "<qt>" + text.toHtmlEscaped().replace('\n', "<br>");
+}
+
 }  // namespace gridlens::gui

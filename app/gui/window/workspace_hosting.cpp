@@ -104,7 +104,7 @@ void Workspace::showHosted(const HostedResult& result) {
 void Workspace::showCapture() {
   m_selection.setLaunch(0);
   const Capture& capture = m_captures->capture();
-  Source source = sourceOf(capture, m_document.source());
+  Source source = sourceOf(capture.run, m_document.source());
   const bool isAsCaptured = source.debug == m_captures->result().source.debug &&
                             m_runner.options().schedule == capture.run.options.schedule &&
                             m_runner.options().device == capture.run.options.device;

@@ -243,7 +243,7 @@ class Search {
 bool keepsSoundLaunches(const HostedRun& hosted, const Source& edited, const std::stop_token& stop) {
   return std::ranges::all_of(hosted.captures, [&](const Capture& capture) {
     if (!advice::isSound(capture.run) || capture.run.plan->isLibrary) return true;
-    Source source = sourceOf(capture, edited);
+    Source source = sourceOf(capture.run, edited);
     source.text = edited.text;
     RunOptions options = capture.run.options;
     options.isThorough = false;
@@ -276,7 +276,7 @@ std::optional<Fix> findFix(HostedRun hosted, Source source, const RunOptions& op
   Fix whole;
   for (std::size_t kernel = 0; kernel < kMaxKernels && !hosted.captures.empty(); ++kernel) {
     const Capture& capture = hosted.pick(std::nullopt);
-    const auto fix = findFix(withoutHostFindings(capture.run), sourceOf(capture, source), stop, progress);
+    const auto fix = findFix(withoutHostFindings(capture.run), sourceOf(capture.run, source), stop, progress);
     if (!fix) break;
     whole.text = source.text = fix->text;
     if (!keepsSoundLaunches(hosted, source, stop)) break;

@@ -17,7 +17,8 @@ std::vector<CountedLaunch> countLaunches(const Run& run, const Source& source, c
 std::vector<CountedLaunch> countLaunches(const HostedRun& hosted, const Source& source, const std::stop_token& stop) {
   std::vector<CountedLaunch> launches;
   for (const Capture& capture : hosted.captures)
-    launches.emplace_back(countLaunches(capture.run, sourceOf(capture, source), stop).front()).number = capture.launch;
+    launches.emplace_back(countLaunches(capture.run, sourceOf(capture.run, source), stop).front()).number =
+        capture.launch;
   return launches;
 }
 

@@ -268,28 +268,26 @@ void Recorder::noteAccess(const WarpAccess& access, unsigned lane, Draft* draft)
     }
     if (draft) made.origin = m_origins.written(lane, part, access);
     const bool isKnown = access.values && (!made.isOutside || made.kind != AccessKind::Atomic);
-    noteWrite(made, isKnown ? access.values + lane * access.form.bytes + part.first : nullptr,
+    noteWrite(made, old, isKnown ? access.values + lane * access.form.bytes + part.first : nullptr,
               static_cast<unsigned>(offset + part.first - element * size), part.end - part.first);
   }
 }
 
-/// `count` bytes go `first` bytes into the element.
-void Recorder::noteWrite(Trace::Access write, const std::byte* bytes, unsigned first, unsigned count) {
+/// `count` bytes go `first` bytes into the element, which held `old`.
+void Recorder::noteWrite(Trace::Access write, const std::byte* old, const std::byte* bytes, unsigned first,
+                         unsigned count) {
   Trace::Memory& memory = m_trace.memories[write.memory];
-  std::vector<std::uint32_t>& history = memory.histories[write.element];
   const unsigned size = memory.array.type.bytes;
   if (bytes) {
     std::array<std::byte, kLargestShownElement> value{};
     if (size <= value.size()) {
-      if (const std::byte* old =
-              m_trace.bytesAfter(history.empty() ? Trace::kNone : history.back(), memory, write.element))
-        std::memcpy(value.data(), old, size);
+      if (old) std::memcpy(value.data(), old, size);
       std::memcpy(&value[first], bytes, count);
     }
     write.value = m_trace.values.size();
     m_trace.values.insert(m_trace.values.end(), value.begin(), value.begin() + (size <= value.size() ? size : 1));
   }
-  if (!write.isOutside) history.push_back(m_trace.accesses.size());
+  if (!write.isOutside) memory.histories[write.element].push_back(m_trace.accesses.size());
   m_trace.accesses.push_back(write);
 }
 

@@ -65,7 +65,7 @@ class Recorder final : public Observer {
   void startStatement(const Mark& statement, LaneMask lanes);
   void noteInstruction(const TracedStep& step, LaneMask lanes);
   void noteAccess(const WarpAccess& access, unsigned lane, Draft* draft);
-  void noteWrite(Trace::Access write, const std::byte* bytes, unsigned first, unsigned count);
+  void noteWrite(Trace::Access write, const std::byte* old, const std::byte* bytes, unsigned first, unsigned count);
 
   Trace& m_trace;
   std::size_t m_launch;

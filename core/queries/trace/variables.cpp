@@ -81,7 +81,7 @@ const Variables::Declaration& Variables::declarationOf(const TracedStep& step, c
     declaration.bytes = std::max(declaration.bytes, number.offset + number.type.bytes());
   if (isElsewhere) declaration.numbers = {{.type = {ptx::Type::Kind::Bits, 64}}};
   for (const auto& number : declaration.numbers)
-    m_trace.fields.push_back({declaration.name, declaration.name + number.path, number.type, number.pointeeBytes});
+    m_trace.fields.push_back({declaration.name, declaration.name + number.path, number.type});
   return declaration;
 }
 

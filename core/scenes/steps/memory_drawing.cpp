@@ -120,11 +120,11 @@ std::vector<std::size_t> touchedMemories(const Trace& trace) {
 /// The most detail and the largest cells that fit. `latest` has an element to keep in view for each memory.
 MemoryLayout layOutMemory(const Trace& trace, const std::vector<std::size_t>& digits,
                           const std::vector<std::int64_t>& latest, Room room) {
+  const std::vector<std::size_t> touched = touchedMemories(trace);
   std::vector<std::vector<Panel>> wrappings;
   for (const std::int64_t wrap : {32, 16, 8}) {
     std::vector<Panel>& panels = wrappings.emplace_back();
-    for (const std::size_t number : touchedMemories(trace))
-      panels.push_back(panelOf(trace, number, wrap, latest[number]));
+    for (const std::size_t number : touched) panels.push_back(panelOf(trace, number, wrap, latest[number]));
   }
   const auto largest = [&](Detail detail, double most, double least, double height) {
     MemoryLayout best;

@@ -4,6 +4,7 @@
 #include <QToolTip>
 
 #include "app/gui/views/drawing/plot.hpp"
+#include "app/gui/views/wording.hpp"
 #include "core/base/error.hpp"
 
 namespace gridlens::gui {
@@ -70,7 +71,7 @@ bool Chart::event(QEvent* event) {
   if (event->type() != QEvent::ToolTip) return QWidget::event(event);
   const auto* help = static_cast<QHelpEvent*>(event);
   const QString tip = body().contains(help->pos()) ? tipAt(help->pos()) : QString();
-  QToolTip::showText(help->globalPos(), tip.isEmpty() ? tip : "<qt>" + tip.toHtmlEscaped(), this);
+  QToolTip::showText(help->globalPos(), asTip(tip), this);
   return true;
 }
 

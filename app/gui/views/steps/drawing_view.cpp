@@ -99,7 +99,7 @@ bool DrawingView::viewportEvent(QEvent* event) {
   if (event->type() != QEvent::ToolTip) return QAbstractScrollArea::viewportEvent(event);
   const auto* help = static_cast<QHelpEvent*>(event);
   const Drawing::Box* box = boxAt(help->pos());
-  QToolTip::showText(help->globalPos(), box && !box->tip.empty() ? "<qt>" + qs(box->tip).toHtmlEscaped() : "", this);
+  QToolTip::showText(help->globalPos(), box ? asTip(qs(box->tip)) : "", this);
   return true;
 }
 

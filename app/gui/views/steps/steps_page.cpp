@@ -233,7 +233,7 @@ void StepsPage::redraw() {
 
 void StepsPage::say(const QString& caption) {
   m_caption->setText(caption);
-  m_caption->setToolTip(caption.isEmpty() ? caption : "<qt>" + caption.toHtmlEscaped());
+  m_caption->setToolTip(asTip(caption));
   m_picture->setAccessibleDescription(caption);
 }
 

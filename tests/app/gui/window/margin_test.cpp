@@ -106,7 +106,7 @@ TEST_F(EditorMargin, AProgramsCapturedLaunchIsCounted) {
   const auto hosted = session::run(source, {}).hosted;
   const Capture& second = hosted->pick(1);
   m_editor.setText(QString::fromStdString(source.text));
-  m_counts.setResult({sourceOf(second, source), {hosted, &second.run}});
+  m_counts.setResult({sourceOf(second.run, source), {hosted, &second.run}});
   settle();
   EXPECT_EQ(tags(6), "");
   EXPECT_EQ(tags(11), "2/6");
