@@ -18,7 +18,7 @@ function(install_licence name)
 endfunction()
 
 # These are compiled in. A shared library's notice comes with its own package.
-foreach(package libcli11-dev libdtl-dev nlohmann-json3-dev libfmt-dev libhwy-dev)
+foreach(package libcli11-dev nlohmann-json3-dev libfmt-dev libhwy-dev)
   string(REGEX REPLACE "^lib|3?-dev$" "" name ${package})
   install_licence(${name} /usr/share/doc/${package}/copyright)
 endforeach()

@@ -2,25 +2,19 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(hwy REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(pugixml REQUIRED)
 find_path(SECCOMP_FOLDER seccomp.h REQUIRED)
 find_library(SECCOMP_LIBRARY seccomp REQUIRED)
 
-# dtl 1.20 declares a setter const, which newer compilers reject, so its headers are copied with that word left out.
-find_path(DTL_FOLDER dtl.hpp PATH_SUFFIXES dtl REQUIRED)
-file(COPY ${DTL_FOLDER} DESTINATION mended PATTERN Diff.hpp EXCLUDE)
-file(READ ${DTL_FOLDER}/Diff.hpp header)
-string(REPLACE "enableTrivial () const" "enableTrivial ()" header "${header}")
-file(GENERATE OUTPUT mended/dtl/Diff.hpp CONTENT "${header}")
-
 # A folder may use only those before it in this list.
 set(layers base platform ptx model engine compiler directives languages queries device advice scenes report grading session)
 
 add_library(gridlens_core STATIC)
 set(libraries fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PNG::PNG hwy::hwy ICU::uc
-              pugixml::pugixml ${SECCOMP_LIBRARY})
+              pugixml::pugixml ZLIB::ZLIB ${SECCOMP_LIBRARY})
 target_link_libraries(gridlens_core PUBLIC ${libraries})
 
 # Compiles the files of some folders that no earlier part has taken, with these options in a release.
@@ -60,11 +54,15 @@ target_compile_options(gridlens_executor PRIVATE -fno-strict-aliasing)
 file(GLOB vector_code engine/cpu/simd/*.cpp)
 set_source_files_properties(${vector_code} engine/checks/shadow_cell.cpp engine/checks/tally_cell.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The toolkit of a wheel's build is temporary, and anybody could put another nvcc in its place.
+if(SKBUILD)
+  set(GRIDLENS_CUDA_INCLUDE /usr/local/cuda-13/include)
+endif()
 target_compile_definitions(gridlens_words PRIVATE GRIDLENS_CUDA_INCLUDE="${GRIDLENS_CUDA_INCLUDE}")
-target_include_directories(gridlens_words SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/mended)
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/* ${PROJECT_SOURCE_DIR}/resources/headers/*
-     ${PROJECT_SOURCE_DIR}/resources/icons/*
-     ${PROJECT_SOURCE_DIR}/resources/ptx/* ${PROJECT_SOURCE_DIR}/resources/python/*.py)
+     ${PROJECT_SOURCE_DIR}/resources/icons/* ${PROJECT_SOURCE_DIR}/app/web/*.js ${PROJECT_SOURCE_DIR}/app/web/*.css
+     ${PROJECT_SOURCE_DIR}/resources/ptx/* ${PROJECT_SOURCE_DIR}/resources/python/*.py
+     ${PROJECT_SOURCE_DIR}/app/python/*.py ${PROJECT_SOURCE_DIR}/app/python/*.h)
 list(FILTER embedded EXCLUDE REGEX /kernels/assignments/)
 gridlens_embed(gridlens_core ${embedded})

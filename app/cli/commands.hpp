@@ -21,7 +21,14 @@ int trafficCommand(const Options& options);
 int shapesCommand(const Options& options);
 int compareCommand(const Options& options);
 int timeCommand(const Options& options);
+int pythonCommand(const Options& options);
+int deviceCommand(const Options& options);
 int gpusCommand(const Options& options);
+int lessonsCommand(const Options& options);
+int serveCommand(const Options& options);
+/// Whether `plot` is to write a web page.
+bool namesPage(const Options& options);
+int pageCommand(const Options& options);
 /// Becomes gridlens-gui, for the window and for `plot`.
 int windowCommand(const Options& options);
 

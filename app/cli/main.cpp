@@ -21,8 +21,12 @@ int dispatch(const Options& options) {
     case Command::Occupancy: return occupancyCommand(options);
     case Command::Traffic: return trafficCommand(options);
     case Command::Shapes: return shapesCommand(options);
-    case Command::Window:
-    case Command::Plot: return windowCommand(options);
+    case Command::Lessons: return lessonsCommand(options);
+    case Command::Serve: return serveCommand(options);
+    case Command::Python: return pythonCommand(options);
+    case Command::Device: return deviceCommand(options);
+    case Command::Window: return windowCommand(options);
+    case Command::Plot: return namesPage(options) ? pageCommand(options) : windowCommand(options);
     case Command::Help: break;
   }
   print(options.help);

@@ -342,12 +342,12 @@ void addFix(CLI::App& app, Options& options) {
 
 void addPlot(CLI::App& app, Options& options) {
   CLI::App& command =
-      addCommand(app, options, Command::Plot, "plot", "Draw any picture of the window to a PNG, PDF or SVG file");
+      addCommand(app, options, Command::Plot, "plot", "Draw a picture to a PNG, PDF or SVG file, or write a web page");
   Options::Plot& plot = options.plot;
   addFile(command, options, "An experiment file", true);
-  addValue(command, "-o,--out", "FILE", "The picture: .png, .pdf or .svg; an animation: .gif", [&](Text text) {
-    plot.out = text;
-  })->required();
+  addValue(command, "-o,--out", "FILE", "A picture (.png, .pdf, .svg), animation (.gif) or page (.html)",
+           [&](Text text) { plot.out = text; })
+      ->required();
   static constexpr auto kViews =
       "elements, tiling, threads, memory, phases, lanes, host, sweep, traffic, occupancy or shapes";
   addValue(command, "--view", "VIEW", std::string(kViews) + " (elements)", [&](Text text) {
@@ -456,6 +456,25 @@ void addShapes(CLI::App& app, Options& options) {
   addExperimentOptions(command, options);
 }
 
+void addPython(CLI::App& app, Options& options) {
+  addCommand(app, options, Command::Python, "python", "Run Python on the checked device: a script, or -m pytest");
+  CLI::App& device = addCommand(app, options, Command::Device, "device", "Play the device for a notebook");
+  device.group("");
+  addValue(device, "--interrupts", "FILE", "", [&](Text text) { options.interrupts = text; });
+  addExperimentOptions(device, options);
+}
+
+/// Where the arguments for host code begin: at --, or after the command python, which follows our own options.
+std::vector<std::string>::const_iterator endOfOurs(const CLI::App& app, const std::vector<std::string>& words) {
+  for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+    if (*word == "python") return word + 1;
+    if (!word->starts_with('-')) break;
+    const CLI::Option* option = app.get_option_no_throw(*word);
+    if (option && option->get_expected_min() > 0 && word + 1 != words.end()) ++word;
+  }
+  return std::ranges::find(words, "--");
+}
+
 /// A mistyped command would otherwise open the window on a file of that name.
 void refuseUnknownCommand(const CLI::App& app, Text first) {
   std::error_code missing;
@@ -465,7 +484,7 @@ void refuseUnknownCommand(const CLI::App& app, Text first) {
   std::string names;
   for (const CLI::App* command : app.get_subcommands(nullptr)) {
     if (command->get_name() == first) return;
-    appendListed(names, command->get_name());
+    if (!command->get_group().empty()) appendListed(names, command->get_name());
   }
   throw Error(fmt::format("'{}' is neither a command nor a file; the commands are {}", first, names));
 }
@@ -510,10 +529,17 @@ Options parseOptions(const std::vector<std::string>& words) {
   addOccupancy(app, options);
   addTraffic(app, options);
   addShapes(app, options);
+  addExperimentOptions(
+      addCommand(app, options, Command::Serve, "serve", "Answer lines of JSON on stdin, for Python and notebooks"),
+      options);
+  addPython(app, options);
+  addValue(
+      addCommand(app, options, Command::Lessons, "lessons", "Write the lessons as Jupyter notebooks"), "FOLDER", "",
+      "Where they go (lessons)", [&](Text folder) { options.files = {folder}; }, CLI::MultiOptionPolicy::Throw);
   refuseUnknownCommand(app, first);
 
-  const auto ours = std::ranges::find(words, "--");
-  if (ours != words.end()) options.source.arguments.assign(ours + 1, words.end());
+  const auto ours = endOfOurs(app, words);
+  if (ours != words.end()) options.source.arguments.assign(ours + (*ours == "--" ? 1 : 0), words.end());
   try {
     app.parse(std::vector<std::string>(std::make_reverse_iterator(ours), words.rend()));
   } catch (const CLI::CallForHelp&) {

@@ -31,6 +31,10 @@ enum class Command {
   Occupancy,
   Traffic,
   Shapes,
+  Python,
+  Device,
+  Lessons,
+  Serve,
   Help
 };
 
@@ -71,6 +75,9 @@ struct Options {
   // translate; its launch or file is among `files`, and it also reads `launch`.
   std::string notation;
   bool listing = false;
+
+  // device
+  std::string interrupts;
 
   // sweep
   std::vector<std::string> vary;

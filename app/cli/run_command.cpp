@@ -2,11 +2,14 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/session/advising.hpp"
 #include "core/session/grading.hpp"
 #include "core/session/runs.hpp"
+#include "core/session/sources.hpp"
 
 namespace gridlens::cli {
 namespace {
@@ -47,15 +50,33 @@ int runOne(const Options& options, const session::CtrlC& ctrlC) {
   });
 }
 
+/// The full report of each program of a notebook, or of the one that any other file has.
+int runParts(Options options, const std::vector<std::string>& parts, const session::CtrlC& ctrlC) {
+  int status = kExitClean;
+  for (const std::string& part : parts) {
+    if (ctrlC.token.stop_requested()) break;
+    if (parts.size() > 1) print((&part == parts.data() ? "== " : "\n== ") + safeForTerminal(part) + "\n");
+    std::fflush(stdout);
+    options.files = {part};
+    status = std::max(status, runOne(options, ctrlC));
+  }
+  return status;
+}
+
 }  // namespace
 
 int runCommand(const Options& options) {
-  if (!session::namesSeveral(options.files)) return session::withCtrlC(std::bind_front(runOne, std::cref(options)));
-  if (!options.check.dumpFolder.empty())
+  const bool namesOne = !session::namesSeveral(options.files);
+  const std::vector<std::string> parts = namesOne ? session::partsOf(options.files.front()) : options.files;
+  if (!options.check.dumpFolder.empty() && (!namesOne || parts.size() > 1))
     throw Error("--dump takes one experiment, since buffers of several would share names");
+  if (namesOne && options.batch.job.empty() && (parts.size() == 1 || !options.json))
+    return session::withCtrlC(std::bind_front(runParts, options, parts));
+  Options several = options;
+  if (namesOne) several.batch.confining = session::Confining::Off;  // One file is the user's own.
   session::CheckRequest request = options.check;
   request.hints = options.json;
-  return answerForEach(options, [&](const Source& source) {
+  return answerForEach(several, [&](const Source& source) {
     return session::check(source, options.run, request, formatOf(options), ProgressLine().listener());
   });
 }

@@ -1,5 +1,6 @@
 // Kernels: how nvcc's stubs register and launch them, their attributes and their occupancy.
 #include <cuda_occupancy.h>
+#include <sys/single_threaded.h>
 
 #include <map>
 #include <optional>
@@ -92,6 +93,7 @@ cudaError_t launch(const void* function, const Configuration& configuration, voi
   if (const cudaError_t error = addStream(request, configuration.stream)) return error;
   if (const std::size_t limit = chosenStackLimit()) request.number("stackLimit", limit);
   if (configuration.isCooperative) request.flag("cooperative", true);
+  if (__libc_single_threaded != 0) request.flag("alone", true);
   request.number("module", 0).text("entry", kernel->entry).json("arguments", argumentsOf(*kernel, arguments));
   request.tuple("grid", configuration.grid).tuple("block", configuration.block);
   if (kernel->hasSharedLimit) request.number("sharedLimit", kernel->attributes->maxDynamicSharedSizeBytes);

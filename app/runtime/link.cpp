@@ -19,6 +19,7 @@
 #include <cstdlib>
 #include <exception>
 #include <sstream>
+#include <stdexcept>
 #include <typeinfo>
 
 #include "app/runtime/guard/guard.hpp"
@@ -89,6 +90,10 @@ Answer awaitAnswer() {
       else
         transferAll(read, reinterpret_cast<char*>(number), bytes);
       gridlensRestore(number, bytes);
+    } else if (word == "flip") {
+      std::vector<unsigned char> flips(bytes);
+      transferAll(read, flips.data(), bytes);
+      gridlensFlip(number, flips.data(), bytes);
     } else if (word == "hide" || word == "freeze" || word == "open") {
       gridlensGuard(number, bytes, word == "hide" ? PROT_NONE : word == "freeze" ? PROT_READ : PROT_READ | PROT_WRITE);
     } else {
@@ -97,6 +102,18 @@ Answer awaitAnswer() {
       return answer;
     }
   }
+}
+
+/// Answers a request in place of the socket. It gives a cudaError_t, or less than 0 if the call cannot go on.
+using Relay = int (*)(const char* request, std::uint64_t* value, const char** text);
+Relay relay = nullptr;
+
+Answer relayed(const std::string& request) {
+  std::uint64_t value = 0;
+  const char* text = "";
+  const int error = relay(request.c_str(), &value, &text);
+  if (error < 0) throw std::runtime_error(text);
+  return {static_cast<cudaError_t>(error), value, text};
 }
 
 /// A line that is written without the heap, which a crash may have broken.
@@ -164,6 +181,7 @@ void reportExit(int status, void* /*unused*/) {
 }
 
 [[gnu::constructor]] void prepareProcess() {
+  if (std::getenv("GRIDLENS_RELAYS")) return;  // The process is Python's, and so is the socket.
   ownProcess = getpid();
   announcesEveryEnding = std::getenv("GRIDLENS_ANNOUNCES_ENDING") != nullptr;
   if (const char* seed = std::getenv("GRIDLENS_SEED")) std::srand(std::strtoul(seed, nullptr, 10));
@@ -247,8 +265,8 @@ Answer Request::sendFrom(const Stack& stack) {
 Answer Request::sendAtOnce(const Stack& stack) {
   numbers("stack", stack).m_json += "}\n";
   const auto lock = lockState();
-  transferAll(write, m_json.data(), m_json.size());
-  Answer answer = awaitAnswer();
+  if (!relay) transferAll(write, m_json.data(), m_json.size());
+  Answer answer = relay ? relayed(m_json) : awaitAnswer();
   remember(answer.error);
   return answer;
 }
@@ -273,3 +291,6 @@ cudaError_t reportMistake(cudaError_t error, std::string_view message) {
 }
 
 }  // namespace gridlens::runtime
+
+/// For PyTorch's extensions: see app/python/gridlens_host/torch_runtime.py.
+extern "C" void gridlensSetRelay(gridlens::runtime::Relay relay) { gridlens::runtime::relay = relay; }

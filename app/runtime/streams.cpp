@@ -168,3 +168,13 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
   Request("elapsed").address("event", end).send();
   return give(milliseconds, std::chrono::duration<float, std::milli>(*timeOf(end) - *timeOf(start)).count());
 }
+
+/// For PyTorch's extensions. Python puts its current stream in place of this one.
+extern "C" cudaStream_t gridlensCallersStream() {
+  static auto* const only = [] {
+    cudaStream_t made = nullptr;
+    cudaStreamCreate(&made);
+    return made;
+  }();
+  return only;
+}

@@ -41,12 +41,9 @@ CompileAnswer compile(const CompileRequest& request, bool (*isStale)()) {
   nvrtcSetFlowCallback(program, askIfStale, static_cast<void*>(&isStale));
 
   std::vector<const char*> options;
-  options.reserve(request.options.size() + 2);
+  options.reserve(request.options.size() + 2 * toolkitHeaders().size());
   for (const std::string& option : request.options) options.push_back(option.c_str());
-  static const std::string toolkit = "-I" + toolkitHeaders();
-  static const std::string libraries = toolkit + "/cccl";
-  options.push_back(toolkit.c_str());
-  options.push_back(libraries.c_str());
+  for (const std::string& folder : toolkitHeaders()) options.insert(options.end(), {"-I", folder.c_str()});
   result = nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
 
   CompileAnswer answer{.log = textOf(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog)};

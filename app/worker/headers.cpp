@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "core/base/embedded.hpp"
+#include "core/platform/installation.hpp"
 
 namespace gridlens::worker {
 namespace {
@@ -32,6 +33,19 @@ std::vector<Header> readStandIns() {
   return headers;
 }
 
+std::vector<std::string> findToolkitHeaders() {
+  Dl_info library{};
+  if (dladdr(dlsym(RTLD_DEFAULT, "nvrtcVersion"), &library) == 0) throw Error("cannot tell where NVRTC is");
+  const std::filesystem::path own = std::filesystem::path(library.dli_fname).parent_path().parent_path();
+  std::vector<std::filesystem::path> toolkits = cudaFolders();
+  std::erase(toolkits, own);
+  toolkits.insert(toolkits.begin(), own);
+  std::vector<std::string> folders;
+  for (const auto& toolkit : toolkits)
+    for (const char* part : {"include/", "include/cccl/"}) folders.push_back((toolkit / part).lexically_normal());
+  return folders;
+}
+
 }  // namespace
 
 const std::vector<Header>& standIns() {
@@ -39,10 +53,9 @@ const std::vector<Header>& standIns() {
   return headers;
 }
 
-std::string toolkitHeaders() {
-  Dl_info library{};
-  if (dladdr(dlsym(RTLD_DEFAULT, "nvrtcVersion"), &library) == 0) throw Error("cannot tell where NVRTC is");
-  return std::filesystem::path(library.dli_fname).parent_path().parent_path() / "include";
+const std::vector<std::string>& toolkitHeaders() {
+  static const std::vector<std::string> folders = findToolkitHeaders();
+  return folders;
 }
 
 }  // namespace gridlens::worker

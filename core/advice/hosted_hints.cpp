@@ -14,7 +14,12 @@ void addHints(HostedRun& hosted, const Source& source, const std::stop_token& st
   std::size_t inquiries = 0;
   for (Capture& capture : hosted.captures) {
     const auto isSame = [&](const Finding& own, const Finding& listed) {
-      return keyOf(own).inAnyLaunch() == keyOf(listed).inAnyLaunch() &&
+      // The lines of a called function's file are counted otherwise in the launch's own plan.
+      const bool isApart = (listed.file ? listed.file->name : source.file) != capture.run.plan->file && !own.file;
+      const auto key = [&](const Finding& each) {
+        return (isApart ? keyOf(each).onAnyLine() : keyOf(each)).inAnyLaunch();
+      };
+      return key(own) == key(listed) &&
              (!listed.launch || launches[*listed.launch].kernel == launches[capture.launch].kernel);
     };
     const auto lacksHint = [&](const Finding& own) {

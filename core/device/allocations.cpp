@@ -58,6 +58,7 @@ void Allocation::setType(const ElementType& type) {
 
 void Allocation::noteChange(Revisions::Span changed) {
   constexpr std::size_t kMostParts = 1024;
+  ++m_revision;
   if (m_unsearched.size() == kMostParts || changed.bytes >= bytes)
     m_unsearched = {{0, bytes}};
   else if (m_unsearched.empty() || m_unsearched.front().bytes < bytes)
@@ -126,8 +127,16 @@ SharedBytes Allocation::writtenGranules() {
   return m_granules.current();
 }
 
+void Allocation::assumeWritten() {
+  ++m_revision;
+  m_isUntouched = false;
+  m_written = {};
+  m_granules.adopt(nullptr);
+}
+
 void Allocation::noteWritten(SharedBytes granules) {
   if (!written()) return;
+  ++m_revision;
   m_isUntouched = false;
   const unsigned shift = m_granuleShift = cpu::granuleShiftOf(array.type);
   for (const auto [first, count] : m_granules.adopt(std::move(granules))) {
@@ -143,9 +152,13 @@ void Allocation::noteWritten(SharedBytes granules) {
 }
 
 Allocation& Allocations::addToDevice(std::uint64_t bytes) {
-  if (address::kVariableSlots + m_made >= address::kSlots)
-    throw Error(fmt::format("the program has made {} allocations, which is all that gridlens can tell apart", m_made));
-  Allocation made(Allocation::Kind::Device, slotAddress(m_made), bytes, address::kSlotMargin, m_made);
+  const bool hasFreshSlot = address::kVariableSlots + m_slotsUsed < address::kSlots;
+  if (!hasFreshSlot && m_freedOnDevice.empty())
+    throw Error(
+        fmt::format("the program holds {} allocations, which is all that gridlens can tell apart", m_slotsUsed));
+  const std::uint64_t start = hasFreshSlot ? slotAddress(m_slotsUsed++) : m_freedOnDevice.front();
+  if (!hasFreshSlot) m_freedOnDevice.pop_front();
+  Allocation made(Allocation::Kind::Device, start, bytes, address::kSlotMargin, m_made);
   ++m_made;
   m_deviceBytes += bytes;
   const std::uint64_t end = made.reach.end;
@@ -165,7 +178,10 @@ Allocation* Allocations::addInHost(Allocation::Kind kind, std::uint64_t address,
 
 void Allocations::remove(const Allocation& allocation) {
   const AddressRange reach = allocation.reach;
-  if (!allocation.isInHost()) m_deviceBytes -= allocation.bytes;
+  if (!allocation.isInHost()) {
+    m_deviceBytes -= allocation.bytes;
+    m_freedOnDevice.push_back(allocation.address);
+  }
   // The program may use its own memory again.
   if (allocation.isInHost() && !allocation.isRegistered()) m_freedInHost[reach.end] = reach;
   m_live.erase(reach.end);
@@ -178,7 +194,7 @@ Allocation* Allocations::find(std::uint64_t address) {
 
 std::optional<AddressRange> Allocations::findFreed(std::uint64_t address) {
   if (find(address)) return std::nullopt;
-  if (slotsBelow(m_made).holds(address)) {
+  if (slotsBelow(m_slotsUsed).holds(address)) {
     const std::uint64_t begin = address - address % (2 * address::kSlotMargin);
     return AddressRange{begin, begin + 2 * address::kSlotMargin};
   }
@@ -187,7 +203,7 @@ std::optional<AddressRange> Allocations::findFreed(std::uint64_t address) {
 }
 
 std::vector<std::uint64_t> Allocations::findPointers(std::span<const std::byte> bytes) {
-  const AddressRange slots = slotsBelow(m_made);
+  const AddressRange slots = slotsBelow(m_slotsUsed);
   std::vector<std::uint64_t> offsets;
   for (std::uint64_t offset = 0, word = 0; offset + sizeof word <= bytes.size(); offset += sizeof word) {
     std::memcpy(&word, &bytes[offset], sizeof word);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -13,8 +14,14 @@
 
 namespace gridlens::hosted {
 
-/// The line of a call in the user's file, or 0. Finding it may start a process.
-using Site = std::function<int()>;
+/// Where a call of the host code's stands.
+struct Site {
+  std::function<int()> findLine;          // It gives 0 for none, and may start a process.
+  std::shared_ptr<const OtherFile> file;  // Null for the file that was run.
+
+  int operator()() const { return findLine(); }
+  explicit operator bool() const { return static_cast<bool>(findLine); }
+};
 
 /// Memory that kernels may use, for as long as the host code keeps it.
 class Allocation {
@@ -38,12 +45,15 @@ class Allocation {
   Site madeAt;                 // Empty for a variable.
   AddressRange ownPages;       // The child's pages that hold it and nothing else.
   bool isCopyCurrent = false;  // Of the child's bytes: its pages have been guarded ever since ours were the same.
+  std::string waitCall;        // How the library that shared it waits for the device. Empty for the usual call.
   std::optional<std::size_t> lastWriter;  // The last launch that wrote it or could have.
 
   /// The child holds its bytes; ours are a copy from the last launch.
   bool isInHost() const { return kind != Kind::Device; }
   /// It was the program's own memory before.
   bool isRegistered() const { return isInHost() && reach.begin == address; }
+  /// It changes whenever its contents do.
+  std::uint64_t revision() const { return m_revision; }
   bool isUntouched() const { return m_isUntouched; }
   /// Its name, or else "the pinned memory from line 7".
   std::string description() const;
@@ -59,6 +69,8 @@ class Allocation {
   /// The same as Resumption has it.
   SharedBytes writtenGranules();
   void noteWritten(SharedBytes granules);
+  /// After a launch that wrote to it and did not track where.
+  void assumeWritten();
 
  private:
   friend class Allocations;
@@ -74,6 +86,7 @@ class Allocation {
   std::vector<Revisions::Span> m_unsearched{{0, bytes}};
   Bytes m_written;
   std::uint64_t m_firstUnwritten = 0;
+  std::uint64_t m_revision = 0;
   bool m_isUntouched = true;
 };
 
@@ -101,6 +114,8 @@ class Allocations {
   std::map<std::uint64_t, AddressRange> m_freedInHost;  // Likewise.
   AddressRange m_inHost{~std::uint64_t{0}, 0};          // Holds all of the child's.
   std::size_t m_made = 0;
+  std::size_t m_slotsUsed = 0;
+  std::deque<std::uint64_t> m_freedOnDevice;  // Addresses, oldest first. They serve again once all slots are used.
   std::uint64_t m_deviceBytes = 0;
 };
 

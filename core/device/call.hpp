@@ -27,6 +27,11 @@ struct DeviceParts {
 struct Call : DeviceParts {
   const Request& request;
   Site line;
+
+  /// Never null, so that a finding can name it in the plan of a kernel that stands elsewhere.
+  std::shared_ptr<const OtherFile> fileOfCall() const {
+    return line.file ? line.file : std::make_shared<const OtherFile>(OtherFile{host.plan.file, host.plan.source});
+  }
 };
 
 /// The host code's mistake, which also fails its call.

@@ -2,19 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
+#include <vector>
 
 namespace gridlens::hosted {
 
 std::optional<Request> Channel::next() {
-  const std::optional<std::string> line = m_child.receiveLine();
+  const std::optional<std::string> line = m_receiveLine();
   return line ? std::optional(Request(*line)) : std::nullopt;
 }
 
 bool Channel::announce(std::string_view word, std::uint64_t number, std::size_t bytes, std::string_view text) {
   const std::string message = fmt::format("{} {} {}\n{}", word, number, bytes, text);
-  return m_child.send(std::as_bytes(std::span(message)));
+  return m_send(std::as_bytes(std::span(message)));
 }
 
 void Channel::answer(std::uint64_t value, std::string_view text) { announce("ok", value, text.size(), text); }
@@ -24,11 +26,17 @@ void Channel::answer(const CallFailed& failure) {
 }
 
 void Channel::fetch(std::uint64_t address, std::span<std::byte> into) {
-  if (!into.empty() && !(announce("fetch", address, into.size()) && m_child.receive(into))) throw HostMemoryLost();
+  if (!into.empty() && !(announce("fetch", address, into.size()) && m_receive(into))) throw HostMemoryLost();
 }
 
 void Channel::store(std::uint64_t address, std::span<const std::byte> bytes) {
-  if (!bytes.empty() && !(announce("store", address, bytes.size()) && m_child.send(bytes))) throw HostMemoryLost();
+  if (!bytes.empty() && !(announce("store", address, bytes.size()) && m_send(bytes))) throw HostMemoryLost();
+}
+
+void Channel::change(std::uint64_t address, std::span<const std::byte> before, std::span<const std::byte> after) {
+  std::vector<std::byte> flips(after.size());
+  std::ranges::transform(before, after, flips.begin(), std::bit_xor());
+  if (!(announce("flip", address, flips.size()) && m_send(flips))) throw HostMemoryLost();
 }
 
 void Channel::guard(AddressRange pages, Guard guard) {

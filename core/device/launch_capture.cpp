@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstring>
 #include <numeric>
+#include <tuple>
 
 #include "core/base/notation.hpp"
 #include "core/queries/rows/row_evidence.hpp"
@@ -26,8 +28,8 @@ bool mayHoldPointers(const ElementType& type) {
   return type.scalar == Scalar::Other || (!type.isFloating() && (type.bytes == 1 || type.bytes == 8));
 }
 
-/// The child's other threads may be writing elsewhere in the memory meanwhile, so only what has changed goes back.
-void storeChanges(Channel& channel, std::uint64_t address, std::span<const std::byte> before,
+/// Sends back the stretches that have changed. They hold unchanged bytes too, which may be another host thread's.
+void storeChanges(const Call& call, std::uint64_t address, std::span<const std::byte> before,
                   std::span<const std::byte> after) {
   constexpr std::size_t kMostPieces = 1024;
   const std::size_t size = std::min(before.size(), after.size());
@@ -42,7 +44,11 @@ void storeChanges(Channel& channel, std::uint64_t address, std::span<const std::
     std::size_t end = std::min(at, size);
     while (before[begin] == after[begin]) ++begin;
     while (before[end - 1] == after[end - 1]) --end;
-    channel.store(address + begin, after.subspan(begin, end - begin));
+    const auto changed = after.subspan(begin, end - begin);
+    if (call.request.flag("alone"))
+      call.channel.store(address + begin, changed);
+    else
+      call.channel.change(address + begin, before.subspan(begin, changed.size()), changed);
   }
 }
 
@@ -55,23 +61,42 @@ LaunchCapture::LaunchCapture(const Call& call, LaunchPlan plan, const LoadedModu
   m_launch = {.entry = request.text("entry"), .grid = request.tuple("grid"), .block = request.tuple("block")};
   const auto known = module.code.kernels.find(m_launch.entry);
   m_kernel = known != module.code.kernels.end() ? known->second : HostKernel{m_launch.entry};
+  m_kernel.isLibrary |= module.code.isLibrary;
+  // A library's kernel has no lines of the user's, so its plan is of the file that calls it.
+  if (const auto& file = isLibrary() ? call.line.file : module.code.file) {
+    m_plan.file = file->name;
+    m_plan.source = file->text;
+  }
+  for (const auto& [line, part] : module.code.parts) {
+    const auto lines = std::ranges::count(m_plan.source, '\n');
+    m_plan.source.append(std::max<std::int64_t>(line - 2 - lines, 0), '\n');
+    m_plan.source += fmt::format("# From {}:\n{}", part->name.substr(part->name.find_last_of("/\n") + 1), part->text);
+  }
+  m_plan.language = module.code.language.value_or(m_plan.language);
   m_launch.kernel = request.text("kernel", m_kernel.name.c_str());
   m_launch.sharedBytes = request.number("shared", 0);
   if (request.has("extent")) m_launch.extent = request.tuple("extent");
   m_launch.gridText = cudaText(m_launch.grid);
   m_launch.blockText = cudaText(m_launch.block);
   if (m_launch.sharedBytes != 0) m_launch.sharedText = std::to_string(m_launch.sharedBytes);
-  m_launch.line = call.line();
+  if (isLibrary() || module.code.file == call.line.file) m_launch.line = call.line();
   m_launch.registers = m_kernel.registers;
   m_launch.isCooperative = request.flag("cooperative");
   for (const Request& constant : request.objects("constants"))
     m_launch.constants[constant.text("name")] = static_cast<std::int64_t>(constant.number("value"));
   m_resumption = {.heap = std::move(heap)};
+  if (const std::optional<Source>& code = module.code.cudaCode) {
+    m_plan.source = code->text;
+    m_resumption.includeFolders = code->includeFolders;
+    m_resumption.defines = code->defines;
+  }
   if (request.has("sharedLimit")) m_resumption.dynamicSharedLimit = request.number("sharedLimit");
   if (request.has("stackLimit")) m_resumption.stackLimit = request.number("stackLimit");
 
-  for (const Request& given : request.objects("arguments"))
+  for (const Request& given : request.objects("arguments")) {
     m_launch.arguments.push_back(readArgument(given, m_launch.arguments.size()));
+    if (given.has("mismatch")) noteMismatch(given, m_launch.arguments.back());
+  }
   for (const Request& captured : request.objects("captured")) {
     Allocation* allocation = call.memory.find(captured.number("pointer"));
     if (!allocation) continue;
@@ -87,7 +112,8 @@ LaunchCapture::LaunchCapture(const Call& call, LaunchPlan plan, const LoadedModu
 
   for (Argument& argument : m_launch.arguments)
     if (argument.array) argument.text = m_plan.arrays[*argument.array].name;
-  for (Finding& finding : m_plan.findings) finding.buffer = m_plan.arrays[*finding.array].name;
+  for (Finding& finding : m_plan.findings)
+    if (finding.array) finding.buffer = m_plan.arrays[*finding.array].name;
   m_plan.module = module.code.module;
   m_plan.userFile = module.code.userFile;
   m_plan.launches = {m_launch};
@@ -129,16 +155,19 @@ Argument LaunchCapture::readArgument(const Request& given, std::size_t index) {
   argument.array = include(*allocation);
   argument.byteOffset = static_cast<std::int64_t>(wordAt(argument.bytes, 0) - allocation->address);
   argument.bytes.clear();
-  if (given.has("mismatch"))
-    m_plan.findings.push_back({.kind = FindingKind::TypeMismatch,
-                               .severity = Severity::Warning,
-                               .launch = 0,
-                               .array = argument.array,
-                               .line = m_launch.line,
-                               .message = given.text("mismatch"),
-                               .hint = given.text("hint", "")});
   if (!argument.isConst) m_mayBeWritten.insert(*argument.array);
   return argument;
+}
+
+void LaunchCapture::noteMismatch(const Request& given, const Argument& argument) {
+  m_plan.findings.push_back({.kind = FindingKind::TypeMismatch,
+                             .severity = Severity::Warning,
+                             .launch = 0,
+                             .array = argument.array,
+                             .buffer = argument.name,
+                             .line = m_launch.line,
+                             .message = given.text("mismatch"),
+                             .hint = given.text("hint", "")});
 }
 
 std::size_t LaunchCapture::include(Allocation& allocation) {
@@ -146,7 +175,8 @@ std::size_t LaunchCapture::include(Allocation& allocation) {
   if (!isNew) return found->second;
   m_reached.push_back(&allocation);
   allocation.isOfLibrary |= isLibrary();
-  if (allocation.isInHost() && !allocation.isCopyCurrent) {
+  // Another thread may have written while the pages were open for a transfer, which no guard sees.
+  if (allocation.isInHost() && !(allocation.isCopyCurrent && m_call.request.flag("alone"))) {
     auto contents = std::make_shared<Bytes>(Bytes::unset(allocation.bytes));
     m_call.channel.fetch(allocation.address, {contents->data(), contents->size()});
     // Captures of launches that only read it then share one image.
@@ -218,7 +248,7 @@ void LaunchCapture::guessRows(Allocation& allocation) const {
 AddressRange LaunchCapture::reachOf(const Allocation& allocation) const {
   constexpr std::uint64_t kMargin = std::uint64_t{1} << 32;
   constexpr std::uint64_t kNullRegion = 1 << 16;
-  if (!allocation.isRegistered() || m_plan.traits().isCpp) return allocation.reach;
+  if (!allocation.isRegistered() || m_call.isCpp()) return allocation.reach;
   const AddressRange own = allocation.reach;
   AddressRange reach{std::max(own.begin, kMargin + kNullRegion) - kMargin, own.end + kMargin};
   for (const Allocation* other : m_reached) {
@@ -260,9 +290,10 @@ void LaunchCapture::commit(const Run& run) const {
     Allocation& allocation = *m_reached.at(index);
     if (allocation.isInHost())
       for (const auto& [offset, bytes] : Revisions::partsAfter(allocation.contents(), *run.arrays[index].contents))
-        storeChanges(m_call.channel, allocation.address + offset, allocation.contents()->span().subspan(offset), bytes);
+        storeChanges(m_call, allocation.address + offset, allocation.contents()->span().subspan(offset), bytes);
     allocation.replaceContents(run.arrays[index].contents);
     if (const SharedBytes& written = run.left->arrays[index].written) allocation.noteWritten(written);
+    if (allocation.written() && !run.plan->arrays[index].startsUninitialized) allocation.assumeWritten();
   }
 }
 
@@ -281,6 +312,40 @@ void LaunchCapture::useParameterNames(Run& run) const {
       for (std::size_t at = finding.message.find(old); at != std::string::npos; at = finding.message.find(old, at + 1))
         finding.message.replace(at + 1, finding.buffer.size(), parameter);
     }
+  }
+}
+
+void LaunchCapture::placeFindings(Run& run) const {
+  if (isLibrary() || m_module.code.file == m_call.line.file) return;
+  for (Finding& finding : run.findings) {
+    if (finding.line != 0) continue;
+    finding.line = m_call.line();
+    finding.file = m_call.fileOfCall();
+  }
+}
+
+void LaunchCapture::placeInItsFile(Finding& finding) const {
+  if (finding.file) return;
+  const auto& own = isLibrary() ? m_call.line.file : m_module.code.file;
+  const auto placeOf = [&](int line) {
+    const auto next = m_module.code.parts.upper_bound(line);
+    return next == m_module.code.parts.begin() ? std::pair(own, line)
+                                               : std::pair(std::prev(next)->second, line - std::prev(next)->first + 1);
+  };
+  const int line = finding.line;
+  std::tie(finding.file, finding.line) = placeOf(line);
+  // Its message may name its own line, and that of the other side of a race.
+  for (const int named : std::set{line, finding.other ? finding.other->line : line}) {
+    const auto [file, inFile] = placeOf(named);
+    const bool isApart = file != finding.file;
+    if (finding.other && finding.other->line == named) finding.other->line = isApart ? 0 : inFile;
+    if (!isApart && inFile == named) continue;
+    const std::string place = isApart ? fmt::format("{}:{}", file ? file->name : m_call.host.plan.file, inFile)
+                                      : fmt::format("line {}", inFile);
+    const std::string old = fmt::format("line {}", named);
+    for (std::size_t at = 0; (at = finding.message.find(old, at)) != std::string::npos; ++at)
+      if (std::isdigit(static_cast<unsigned char>(finding.message[at + old.size()])) == 0)
+        finding.message.replace(at, old.size(), place);
   }
 }
 

@@ -19,11 +19,16 @@ class LaunchCapture {
   void commit(const Run& run) const;
   /// Has the findings' messages call each buffer what this kernel calls it. Their `buffer` stays.
   void useParameterNames(Run& run) const;
+  /// Puts what concerns the launch itself on the call's line, where that is not in the kernel's file.
+  void placeFindings(Run& run) const;
+  /// Turns the lines of the plan's text into those of the file that they came from.
+  void placeInItsFile(Finding& finding) const;
   /// Tells the allocations that it wrote, or could have, of its number.
   void sign(const LaunchResult& result, std::size_t launch) const;
 
  private:
   Argument readArgument(const Request& given, std::size_t index);
+  void noteMismatch(const Request& given, const Argument& argument);
   std::size_t include(Allocation& allocation);
   void follow(std::span<const std::byte> bytes, const std::vector<std::uint64_t>& offsets, const std::string& name,
               Allocation::Naming naming);

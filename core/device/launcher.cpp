@@ -8,16 +8,27 @@
 
 namespace gridlens::hosted {
 
+/// The launch's text is the host code's, whatever the kernel is written in.
+std::vector<Finding> Launcher::checkText(const Call& call, const LaunchPlan& plan) {
+  if (plan.isLibrary || !m_sitesRead.emplace(call.line.file.get(), call.line()).second) return {};
+  const auto file = call.fileOfCall();
+  LaunchPlan calling{.file = file->name, .source = file->text, .launches = plan.launches};
+  calling.language = call.isCpp() || plan.traits().isPython ? plan.language : Language::Numba;
+  calling.launches[0].line = call.line();
+  calling.resumed = plan.resumed;
+  std::vector<Finding> findings = frontendOf(calling).checkLaunchText(calling);
+  for (Finding& finding : findings)
+    if (file->name != plan.file) finding.file = file;
+  return findings;
+}
+
 Run Launcher::judge(const Call& call, LaunchPlan captured, const Progress& progress) {
-  const auto plan = std::make_shared<LaunchPlan>(std::move(captured));
-  m_source.captured = plan;
-  if (!plan->isLibrary && m_linesRead.insert(plan->launches[0].line).second)
-    std::ranges::move(frontendOf(m_source).checkLaunchText(*plan), std::back_inserter(plan->findings));
+  std::ranges::move(checkText(call, captured), std::back_inserter(captured.findings));
+  const auto plan = std::make_shared<const LaunchPlan>(std::move(captured));
   std::optional<Run> run = m_repeats.find(call.request.fingerprint(), plan);
   if (!run)
     m_repeats.add(call.request.fingerprint(),
-                  run.emplace(runPlan(m_source, plan, call.options, call.stop, progress, &m_cache)));
-  m_source.captured = nullptr;
+                  run.emplace(runPlan(sourceOf(plan, m_source), plan, call.options, call.stop, progress, &m_cache)));
   return std::move(*run);
 }
 

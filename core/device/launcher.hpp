@@ -15,10 +15,14 @@ class Launcher {
 
   /// Throws as runPlan does.
   Run judge(const Call& call, LaunchPlan captured, const Progress& progress);
+  /// A mistake in the text of a launch is reported once, and after this once more.
+  void forgetSites() { m_sitesRead.clear(); }
 
  private:
+  std::vector<Finding> checkText(const Call& call, const LaunchPlan& plan);
+
   Source m_source;
-  std::set<int> m_linesRead;  // Of the launches whose text has been checked.
+  std::set<std::pair<const OtherFile*, int>> m_sitesRead;  // Of the launches whose text has been checked.
   LaunchCache m_cache;
   RepeatedLaunches m_repeats;
 };

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/engine/cpu/backend.hpp"
+#include "core/languages/program/program.hpp"
 
 namespace gridlens::hosted {
 namespace {
+
+constexpr std::uint64_t kLastLine = 1 << 24;
 
 Array arrayOf(const ptx::Module& module, const std::string& ptxName) {
   std::vector<const std::vector<ptx::Variable>*> scopes{&module.variables};
@@ -35,9 +37,28 @@ void place(LoadedModule& module, const Array& variable, Allocation& allocation) 
 
 }  // namespace
 
-HostModule Modules::moduleIn(const Request& request) const {
-  HostModule loaded{std::make_shared<const ptx::Module>(ptx::parse(request.text("ptx")))};
-  const std::string path = request.text("file", std::filesystem::absolute(m_file).lexically_normal().c_str());
+HostModule Modules::describeCuda(const Request& request, const std::string& file) const {
+  Source code{.file = file,
+              .text = request.text("code"),
+              .includeFolders = request.texts("includeFolders"),
+              .defines = request.texts("defines"),
+              .architecture = m_source.architecture};
+  HostModule described = program::describeModule(code, request.text("ptx"), request.text("log", ""), m_stop);
+  described.cudaCode = std::move(code);
+  return described;
+}
+
+HostModule Modules::moduleIn(const Request& request, const std::shared_ptr<const OtherFile>& file) const {
+  static const std::map<std::string, Language> kLanguages{
+      {"cuda", Language::Cuda}, {"numba", Language::Numba}, {"triton", Language::Triton}};
+  HostModule loaded = request.has("code")
+                          ? describeCuda(request, file ? file->name : m_source.file)
+                          : HostModule{std::make_shared<const ptx::Module>(ptx::parse(request.text("ptx")))};
+  loaded.file = file;
+  loaded.isLibrary = request.flag("library");
+  if (const auto known = kLanguages.find(request.text("language", "")); known != kLanguages.end())
+    loaded.language = known->second;
+  const std::string path = request.text("ptxFile", "");
   for (const auto& [number, name] : loaded.module->files)
     if (name == path) loaded.userFile = number;
   for (const Request& given : request.objects("variables")) {
@@ -53,6 +74,18 @@ HostModule Modules::moduleIn(const Request& request) const {
   return loaded;
 }
 
+std::size_t Modules::load(const Request& request, const std::vector<std::shared_ptr<const OtherFile>>& files) {
+  HostModule code = moduleIn(request, files.at(request.number("file", 0)));
+  for (const Request& part : request.objects("parts")) {
+    const std::uint64_t number = part.number("file");
+    const std::uint64_t line = part.number("line");
+    if (number >= files.size() || line > kLastLine) throw Error("the host code names a file that it has not sent");
+    code.parts[static_cast<int>(line)] =
+        files[number] ? files[number] : std::make_shared<const OtherFile>(OtherFile{m_source.file, m_source.text});
+  }
+  return load(std::move(code));
+}
+
 std::size_t Modules::load(HostModule code) {
   LoadedModule& module = m_modules.emplace_back(std::move(code));
   for (const Array& variable : module.code.variables)
@@ -64,7 +97,7 @@ std::size_t Modules::load(HostModule code) {
 /// Initialisers may hold addresses, so the executor works them out, in a plan with no launch.
 void Modules::initialize(const LoadedModule& module, const std::string& only) {
   if (module.addresses.empty()) return;
-  auto plan = std::make_shared<LaunchPlan>(LaunchPlan{.file = m_file, .module = module.code.module});
+  auto plan = std::make_shared<LaunchPlan>(LaunchPlan{.file = m_source.file, .module = module.code.module});
   Resumption places;
   for (const auto& [name, address] : module.addresses) {
     plan->arrays.push_back(m_memory.find(address)->array);

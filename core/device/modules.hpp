@@ -16,12 +16,13 @@ struct LoadedModule {
 /// The host code's compiled kernels, and the memory of their variables.
 class Modules {
  public:
-  Modules(std::string file, Allocations& memory, Channel& channel, std::stop_token stop)
-      : m_file(std::move(file)), m_memory(memory), m_channel(channel), m_stop(std::move(stop)) {}
+  Modules(const Source& source, Allocations& memory, Channel& channel, std::stop_token stop)
+      : m_source(source), m_memory(memory), m_channel(channel), m_stop(std::move(stop)) {}
 
   // Both give the module's number.
   std::size_t load(HostModule code);
-  std::size_t load(const Request& request) { return load(moduleIn(request)); }
+  /// `files` are those that the host code has named, by number.
+  std::size_t load(const Request& request, const std::vector<std::shared_ptr<const OtherFile>>& files);
   LoadedModule& moduleOf(const Request& request);
 
   /// The variable of a "symbol" request. With `share`, it moves to the memory that this gives. Throws CallFailed.
@@ -30,10 +31,11 @@ class Modules {
   void reset();
 
  private:
-  HostModule moduleIn(const Request& request) const;
+  HostModule moduleIn(const Request& request, const std::shared_ptr<const OtherFile>& file) const;
+  HostModule describeCuda(const Request& request, const std::string& file) const;
   void initialize(const LoadedModule& module, const std::string& only = {});
 
-  std::string m_file;
+  const Source& m_source;
   Allocations& m_memory;
   Channel& m_channel;
   std::stop_token m_stop;

@@ -42,17 +42,18 @@ std::string unusedName(const std::string& name, const std::set<std::string>& tak
 Record::Record(LaunchPlan plan, const RunOptions& options, std::optional<std::size_t> wanted)
     : m_plan(std::move(plan)), m_summary{.options = options}, m_wanted(wanted) {}
 
-std::size_t Record::addLaunch(Run run) {
+std::size_t Record::addLaunch(Run run, const Placing& place) {
   const bool isLibrary = run.plan->isLibrary;
   const std::size_t launch = m_launches++;
   m_summary.endedEarly |= run.endedEarly;
   m_summary.partial |= run.partial;
+  m_summary.wasInterrupted |= run.wasInterrupted;
   m_summary.findingsOmitted += run.findingsOmitted;
   m_summary.executeSeconds += run.executeSeconds;
   m_summary.asWrittenSeconds += run.asWrittenSeconds;
   for (const std::string& clause : run.unchecked) addUnchecked(clause);
   const bool isListed = launch < kListedLaunches;
-  const bool isNews = addFindings(run, m_plan.launches.size(), isListed);
+  const bool isNews = addFindings(run, place, isListed);
   // Past the end of the list, only launches with a new finding join it, and the last.
   if (!isListed && !isNews) {
     if (!isLibrary) m_last = {m_plan.launches.size(), std::move(run)};
@@ -67,7 +68,7 @@ std::size_t Record::addLaunch(Run run) {
 }
 
 /// Says whether any is the first of its kind.
-bool Record::addFindings(const Run& run, std::size_t launch, bool isListed) {
+bool Record::addFindings(const Run& run, const Placing& place, bool isListed) {
   bool isNews = false;
   for (Finding finding : run.findings) {
     Repeats& repeats = m_repeats[{run.plan->launches[0].entry, keyOf(finding).inAnyLaunch()}];
@@ -77,7 +78,9 @@ bool Record::addFindings(const Run& run, std::size_t launch, bool isListed) {
     }
     isNews |= repeats.listed++ == 0;
     repeats.latest = m_summary.findings.size();
-    finding.launch = launch;
+    finding.launch = m_plan.launches.size();
+    place(finding);
+    if (finding.file && finding.file->name == m_plan.file) finding.file = nullptr;
     finding.array.reset();
     m_summary.findings.push_back(std::move(finding));
   }
@@ -91,6 +94,7 @@ void Record::list(const Run& run) {
   launch.entry = std::string();
   LaunchResult result = run.launches[0];
   result.arraysWritten.clear();
+  result.isLibrary = run.plan->isLibrary;
   m_output.spendOn(result.printed);
   m_summary.launches.push_back(std::move(result));
 }
@@ -110,7 +114,11 @@ void Record::keep(const Capture& capture, bool isNeeded) {
 }
 
 void Record::addFinding(Finding finding, const Allocation* about) {
-  if (m_repeats[{"", keyOf(finding).inAnyLaunch()}].listed++ > 0) return;
+  if (!finding.file && finding.line > 0) finding.file = m_fileOfCall;
+  FindingKey key = keyOf(finding).inAnyLaunch();
+  // A loop makes new memory in each round, with the same race on each.
+  if (about && finding.kind == FindingKind::Race) key.buffer = about->description();
+  if (m_repeats[{finding.file ? finding.file->name : "", key}].listed++ > 0) return;
   if (about) {
     m_subjects.push_back(
         {m_summary.findings.size(), about->address, about->number, about->array.type.bytes, m_launches});
@@ -136,6 +144,8 @@ void Record::showOnLaunch(const Subject& subject) {
     finding.array = array;
   }
   finding.other.reset();  // It names no thread.
+  if (chosen && !finding.file && chosen->plan->file != m_plan.file)
+    finding.file = std::make_shared<const OtherFile>(OtherFile{m_plan.file, m_plan.source});
   if (chosen && finding.elements) chosen->findings.push_back(std::move(finding));
 }
 
@@ -158,6 +168,7 @@ void Record::noteCopyToHost(const Allocation& allocation, std::uint64_t offset, 
         Unwritten& first =
             m_unwritten[allocation.address] = {allocation.array, std::vector<bool>(allocation.array.elements())};
         first.array.line = line;
+        first.file = m_fileOfCall;
         if (bytes == allocation.bytes) first.lastWriter = allocation.lastWriter;
         if (m_last && m_last->launch == first.lastWriter && m_launches <= kListedLaunches) keep(*m_last, false);
       }
@@ -185,7 +196,7 @@ void Record::reportUnwritten(std::uint64_t address, const Unwritten& unwritten) 
   array.kind = ArrayKind::Device;
   m_plan.arrays.push_back(array);
   m_summary.arrays.emplace_back();
-  m_summary.findings.push_back(finding);
+  m_summary.findings.emplace_back(finding).file = unwritten.file;
 
   // The launch that should have written it gets that duty, so that relaunches and hints can tell whether they mend it.
   const auto capture = unwritten.lastWriter ? m_captures.find(*unwritten.lastWriter) : m_captures.end();
@@ -237,7 +248,7 @@ HostedRun Record::finish(HostOutput output, const std::vector<Waiver>& waivers) 
   limitFindings(m_summary);
   output.launchesOmitted = m_launches - m_plan.launches.size();
   m_summary.host = std::move(output);
-  m_plan.setLanguage(m_plan.language);
+  for (Array& array : m_plan.arrays) array.language = m_plan.language;
   m_summary.plan = std::make_shared<const LaunchPlan>(std::move(m_plan));
   HostedRun hosted{std::move(m_summary)};
   for (auto& [launch, run] : m_captures) hosted.captures.push_back({launch, std::move(run)});

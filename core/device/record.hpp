@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
@@ -15,11 +16,15 @@ class Record {
  public:
   Record(LaunchPlan plan, const RunOptions& options, std::optional<std::size_t> wanted);
 
-  /// Takes the run of one launch, and gives that launch's number.
-  std::size_t addLaunch(Run run);
+  /// The host code's findings from now on are in this file, unless they name their own.
+  void enterFile(std::shared_ptr<const OtherFile> file) { m_fileOfCall = std::move(file); }
+  using Placing = std::function<void(Finding&)>;
+  /// Takes the run of one launch, and gives that launch's number. `place` gives a finding its file.
+  std::size_t addLaunch(Run run, const Placing& place);
   /// A mistake of the host code's own. Its repeats are dropped. Its elements are drawn on a launch that has `about`.
   void addFinding(Finding finding, const Allocation* about = nullptr);
   void addUnchecked(const std::string& clause);
+  bool hasErrors() const { return std::ranges::count(m_summary.findings, Severity::Error, &Finding::severity) > 0; }
   std::size_t launches() const { return m_launches; }
   /// These bytes go to the host, whether or not anything wrote them.
   void noteCopyToHost(const Allocation& allocation, std::uint64_t offset, std::uint64_t bytes, int line);
@@ -40,6 +45,7 @@ class Record {
     Array array;
     std::vector<bool> elements;
     std::optional<std::size_t> lastWriter;
+    std::shared_ptr<const OtherFile> file;  // Of the copy.
   };
   struct Subject {
     std::size_t finding = 0;  // An index into the summary's findings.
@@ -50,7 +56,7 @@ class Record {
   };
 
   void showOnLaunch(const Subject& subject);
-  bool addFindings(const Run& run, std::size_t launch, bool isListed);
+  bool addFindings(const Run& run, const Placing& place, bool isListed);
   void list(const Run& run);
   void keep(const Capture& capture, bool isNeeded);
   void reportUnwritten(std::uint64_t address, const Unwritten& unwritten);
@@ -59,6 +65,7 @@ class Record {
   Run m_summary;
   std::optional<std::size_t> m_wanted;
   std::size_t m_launches = 0;
+  std::shared_ptr<const OtherFile> m_fileOfCall;
   OutputBudget m_output;
   std::map<std::pair<std::string, FindingKey>, Repeats> m_repeats;  // By kernel and finding.
   std::map<std::uint64_t, Unwritten> m_unwritten;                   // By address.

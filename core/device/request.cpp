@@ -81,6 +81,10 @@ std::vector<std::uint64_t> Request::numbers(const char* field) const {
   return has(field) ? valueOf<std::vector<std::uint64_t>>(*m_json, field) : std::vector<std::uint64_t>();
 }
 
+std::vector<std::string> Request::texts(const char* field) const {
+  return has(field) ? valueOf<std::vector<std::string>>(*m_json, field) : std::vector<std::string>();
+}
+
 std::vector<Request> Request::objects(const char* field) const {
   std::vector<Request> objects;
   if (!has(field)) return objects;

@@ -19,6 +19,7 @@ enum class ErrorCode {
   InvalidPitch = 12,
   InvalidSymbol = 13,
   OutOfResources = 701,
+  LaunchTimeout = 702,
   Assert = 710,
   CooperativeTooLarge = 720,
 };
@@ -45,6 +46,7 @@ class Request {
   std::optional<ElementType> type() const;
   // These are empty for a missing field.
   std::vector<std::uint64_t> numbers(const char* field) const;
+  std::vector<std::string> texts(const char* field) const;
   std::vector<Request> objects(const char* field) const;
 
  private:

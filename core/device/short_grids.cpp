@@ -63,21 +63,23 @@ ByteSet untouchedIn(LaunchFootprints& traced, const LaunchPlan& plan, std::size_
 
 bool isFirstTouched(const ByteSet& untouched) { return untouched.isEmpty() || untouched.runs().front().begin != 0; }
 
-Finding shortGridFinding(const Launch& launch, const Array& array, const Tiling& tiling, const ByteSet& leftOut) {
+Finding shortGridFinding(const Launch& launch, const Site& site, const Array& array, const Tiling& tiling,
+                         const ByteSet& leftOut) {
   int axis = 0;
   while (tiling.reach()[axis] >= tiling.extent[axis]) ++axis;
   const char* sign = launch.traits().isPython ? "//" : "/";
   return {.kind = FindingKind::TruncatedGrid,
           .severity = Severity::Warning,
           .buffer = array.name,
-          .line = launch.line,
+          .line = site(),
           .elements = leftOut.elements(array.type.bytes),
           .message = fmt::format("{} takes one element for each thread, and has too few threads, so it never reaches "
                                  "{} of the {} of {}",
                                  launch.kernel, tiling.uncovered(), counted(array.elements(), "element"), array.name),
           .hint = fmt::format("The grid has {0} of {1} along a size of {2}. Round up: ({2} + {1} - 1) {3} {1} is {4}.",
                               counted(tiling.grid[axis], "block"), tiling.block[axis], tiling.extent[axis], sign,
-                              ceilingGrid(tiling.extent, tiling.block)[axis])};
+                              ceilingGrid(tiling.extent, tiling.block)[axis]),
+          .file = site.file};
 }
 
 }  // namespace
@@ -86,7 +88,7 @@ void ShortGrids::noteLaunch(const Call& call, const Run& run) {
   if (run.plan->isLibrary || !run.launches[0].ran || run.partial || run.endedEarly) return;
   for (const Resumption::Place& place : run.plan->resumed->arrays)
     if (m_shortfalls.contains(place.address)) reconsider(run, call.request.fingerprint(), place.address);
-  judge(run, call.request);
+  judge(call, run);
 }
 
 /// The data may be taken on piece by piece, or its remainder by a kernel of its own.
@@ -106,7 +108,7 @@ void ShortGrids::reconsider(const Run& run, std::size_t fingerprint, std::uint64
   if (shortfall.launchesSeen.size() > kMostReplays || isTakenOn()) m_shortfalls.erase(address);
 }
 
-void ShortGrids::judge(const Run& run, const Request& request) {
+void ShortGrids::judge(const Call& call, const Run& run) {
   constexpr std::uint64_t kMostSteps = 20'000'000;  // It takes a replay, also for each kernel that strides by its grid.
   const LaunchPlan& plan = *run.plan;
   const Launch& launch = plan.launches[0];
@@ -116,7 +118,7 @@ void ShortGrids::judge(const Run& run, const Request& request) {
       buffers.push_back(*argument.array);
   if (buffers.empty() || run.verdict().worst != Severity::Note || run.launches[0].steps > kMostSteps) return;
 
-  const Sizes told = sizesToldOf(launch, request);
+  const Sizes told = sizesToldOf(launch, call.request);
   std::optional<LaunchFootprints> traced;
   std::map<std::uint64_t, Shortfall> found;
   for (const std::size_t number : buffers) {
@@ -130,8 +132,10 @@ void ShortGrids::judge(const Run& run, const Request& request) {
     // A stencil or a difference reaches further in its input, and an output that starts unset is `unwritten`.
     if (missed == 0 || (array.startsUninitialized && tiling != tilings.end())) return;
     if (tiling == tilings.end() || !isFirstTouched(leftOut)) continue;
-    found[plan.resumed->arrays[number].address] = {
-        shortGridFinding(launch, array, *tiling, leftOut), launch.entry, std::move(leftOut), {request.fingerprint()}};
+    found[plan.resumed->arrays[number].address] = {shortGridFinding(launch, call.line, array, *tiling, leftOut),
+                                                   launch.entry,
+                                                   std::move(leftOut),
+                                                   {call.request.fingerprint()}};
   }
   if (!found.empty()) m_shortfalls.insert(found.extract(found.begin()));
 }

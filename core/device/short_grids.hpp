@@ -17,6 +17,8 @@ class ShortGrids {
   void noteLaunch(const Call& call, const Run& run);
   /// Before the allocation is removed, or at the end.
   void release(const Allocation& allocation);
+  /// Each kernel's next launch counts as its first.
+  void forgetLaunches() { m_judged.clear(); }
 
  private:
   struct Shortfall {
@@ -27,7 +29,7 @@ class ShortGrids {
   };
 
   void reconsider(const Run& run, std::size_t fingerprint, std::uint64_t address);
-  void judge(const Run& run, const Request& request);
+  void judge(const Call& call, const Run& run);
 
   DeviceParts m_device;
   std::map<std::uint64_t, Shortfall> m_shortfalls;           // By address.

@@ -73,7 +73,8 @@ void SuspectCalls::warn(const Site& line, std::string message, std::string hint,
                   .buffer = allocation ? allocation->array.name : "",
                   .line = line(),
                   .message = std::move(message),
-                  .hint = std::move(hint)};
+                  .hint = std::move(hint),
+                  .file = line.file};
   if (allocation && allocation->isTyped && !bytes.isEmpty())
     finding.elements = bytes.elements(allocation->array.type.bytes);
   m_device.record.addFinding(std::move(finding), allocation);
@@ -95,7 +96,7 @@ void SuspectCalls::noteTransfer(const Call& call, const Transferred& transfer) {
   const auto isOnDevice = [](const Allocation* side) { return side && side->kind != Allocation::Kind::Pinned; };
   const Allocation* to = transfer.to.allocation;
   const Allocation* from = transfer.from.allocation;
-  if (to) m_histories[to->address].failedInput = nullptr;
+  if (to) m_histories[to->address].failedInput = {};
   if (isOnDevice(from)) {
     History& history = m_histories[from->address];
     judgeRows(call, transfer, transfer.from);
@@ -108,7 +109,7 @@ void SuspectCalls::noteTransfer(const Call& call, const Transferred& transfer) {
   History& history = m_histories[to->address];
   judgeRows(call, transfer, transfer.to);
   notePart(call, transfer, transfer.to, history.parts[transfer.isFill ? 2 : 0]);
-  history.emptyDownload = nullptr;
+  history.emptyDownload = {};
   if (history.fill && history.fill->bytes.without(transfer.bytesOf(transfer.to)).isEmpty() && !history.isResultUsed)
     history.fill.reset();
   const auto value = static_cast<std::int32_t>(call.request.number("value", 0));
@@ -258,7 +259,7 @@ void SuspectCalls::noteLaunch(Run& run) {
     checkPageRest(*allocation);
     History& history = m_histories[allocation->address];
     const bool isWritten = std::ranges::binary_search(run.launches[0].arraysWritten, array);
-    history.isResultUsed |= history.overwrite != nullptr;
+    history.isResultUsed |= static_cast<bool>(history.overwrite);
     if (isWritten || allocation->array.kind == ArrayKind::Buffer) history.resultsLine = isWritten ? launch.line : 0;
     history.downloadsBefore = m_downloads;
     if (allocation->pitch != allocation->width && !plan.isLibrary) judgePitch(run, array, *allocation);
@@ -333,7 +334,7 @@ void SuspectCalls::judgePitch(Run& run, std::size_t array, const Allocation& all
       launch.line, allocation.madeAt(), allocation.array.name);
   for (Finding& finding : run.findings)
     if (isAboutIt(finding)) finding.hint = hint;
-  warn([line = launch.line] { return line; },
+  warn({[line = launch.line] { return line; }},
        fmt::format("{} uses the padding between the rows of {}, which have {} bytes and lie {} apart", launch.kernel,
                    allocation.array.name, allocation.width, pitch),
        hint, &allocation, padding);

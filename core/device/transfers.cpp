@@ -245,7 +245,10 @@ class Transfer {
         channel.store(target + done, piece);
       }
     } else if (from.isInHost()) {
-      const std::span<std::byte> into = to.allocation->overwrite(to.offsetOf(row), m_bytes);
+      std::vector<std::byte> marks(m_call.request.has("marks") ? m_bytes : 0);
+      channel.fetch(m_call.request.number("marks", 0) + row * from.pitch, marks);
+      const std::span<std::byte> into =
+          to.allocation->overwrite(to.offsetOf(row), m_bytes, marks.empty() ? nullptr : marks.data());
       const std::uint64_t bytes = from.usable(row, m_bytes);
       channel.fetch(origin, into.first(bytes));
       std::ranges::fill(into.subspan(bytes), std::byte{});

@@ -44,6 +44,13 @@ Finding raceOn(const Allocation& allocation, const ByteSet& bytes, AccessKind ac
   return finding;
 }
 
+const char* usualHint(bool isCpp) {
+  return isCpp ? "Put both in one stream. Or call cudaEventRecord after the first, and "
+                 "cudaStreamWaitEvent on the other stream before the second."
+               : "Put both in one stream. Or call event.record(stream) after the first, and "
+                 "event.wait(other_stream) before the second.";
+}
+
 bool leavesUnchanged(const Bytes& before, const Allocation& allocation, const ByteSet& bytes) {
   const std::byte* old = before.data();
   return std::ranges::all_of(bytes.runs(), [&](const AddressRange& run) {
@@ -79,6 +86,7 @@ void Waits::addLaunch(const Call& call, const Run& run) {
 /// The rules are those of "API synchronization behavior" in the CUDA Runtime's manual.
 bool Waits::addTransfer(const Call& call, const Transferred& transfer) {
   using Kind = Allocation::Kind;
+  if (call.request.flag("mirror")) return false;
   const Allocation* to = transfer.to.allocation;
   const Allocation* from = transfer.from.allocation;
   const auto is = [](const Allocation* side, Kind kind) { return side && side->kind == kind; };
@@ -94,6 +102,23 @@ bool Waits::addTransfer(const Call& call, const Transferred& transfer) {
   if (to) m_device.memory.find(to->address)->isCopyCurrent = false;
   add(call, std::move(work), isAwaited);
   return isAwaited;
+}
+
+void Waits::addLibraryWork(const Call& call) {
+  Work work{.name = call.request.text("name"), .line = call.line};
+  for (const Request& given : call.request.objects("uses")) {
+    const std::uint64_t address = given.number("address");
+    Allocation* allocation = m_device.memory.find(address);
+    if (!allocation || address < allocation->address) continue;
+    if (given.flag("write")) allocation->isCopyCurrent = false;
+    Use& use = work.uses[allocation->address];
+    use.writes |= given.flag("write");
+    ByteSet& bytes = use.footprint[given.flag("write") ? AccessKind::Write : AccessKind::Read];
+    bytes.addAll({address - allocation->address, given.number("bytes"), given.number("rows"), given.number("pitch")});
+  }
+  for (auto& [address, use] : work.uses)
+    for (const AccessKind kind : kAccessKinds) use.footprint[kind].settle();
+  add(call, std::move(work), false);
 }
 
 void Waits::addAllocation(const Call& call, const Allocation& allocation) {
@@ -120,6 +145,7 @@ void Waits::release(const Call& call, const Allocation& allocation) {
 void Waits::add(const Call& call, Work work, bool isAwaited) {
   const Stream stream = streamOf(call.request);
   work.ticket = m_order.enqueue(stream);
+  work.hint = call.request.text("waitHint", "");
   work.fingerprint = work.isAllocation ? work.uses.begin()->first : call.request.fingerprint();
   const StreamClock clock = m_order.before(stream);
   const auto isUnordered = [&](const auto& last) { return !clock.covers({last.first, last.second}); };
@@ -216,10 +242,9 @@ void Waits::reportOverlap(const Work& earlier, const Work& later, const Allocati
     finding.message = fmt::format("{} {} {}, which {}{} {} in another stream, and nothing orders the two", later.name,
                                   later.name == "cudaFreeAsync" ? "frees" : verbOf(own), finding.message, earlier.name,
                                   onLine(finding.other->line), earlier.isAllocation ? "allocates" : verbOf(other));
-    finding.hint = m_device.isCpp() ? "Put both in one stream. Or call cudaEventRecord after the first, and "
-                                      "cudaStreamWaitEvent on the other stream before the second."
-                                    : "Put both in one stream. Or call event.record(stream) after the first, and "
-                                      "event.wait(other_stream) before the second.";
+    for (const Work* work : {&earlier, &later})  // Work in the default stream is the likelier to be misplaced.
+      if (!work->hint.empty() && (finding.hint.empty() || work->ticket.stream == 0)) finding.hint = work->hint;
+    if (finding.hint.empty()) finding.hint = usualHint(m_device.isCpp());
     if (earlier.ticket.stream == 0 || later.ticket.stream == 0)
       finding.hint += " A non-blocking stream and the default stream do not wait for each other.";
     if (own == other && !earlier.isAllocation && use.before && leavesUnchanged(*use.before, allocation, bytes)) {
@@ -286,7 +311,8 @@ void Waits::reportTouch(const Call& call, const Work& work, AccessKind access, c
                                 work.name, onLine(finding.other->line), verbOf(access));
   const bool isDefault = work.ticket.stream == 0;
   const char* inCpp = isDefault ? "cudaDeviceSynchronize()" : "cudaStreamSynchronize on that stream";
-  const char* inPython = isDefault ? "cuda.synchronize()" : "that stream's synchronize()";
+  const char* forAll = allocation.waitCall.empty() ? "cuda.synchronize()" : allocation.waitCall.c_str();
+  const char* inPython = isDefault ? forAll : "that stream's synchronize()";
   finding.hint = fmt::format("That call only starts the work, and the host goes on at once. Call {} first.",
                              m_device.isCpp() ? inCpp : inPython);
   m_device.record.addFinding(std::move(finding), &allocation);
@@ -294,7 +320,9 @@ void Waits::reportTouch(const Call& call, const Work& work, AccessKind access, c
 
 bool Waits::serve(const std::string& op, const Call& call) {
   const Request& request = call.request;
-  if (op == "record") {
+  if (op == "work") {
+    addLibraryWork(call);
+  } else if (op == "record") {
     m_order.record(request.number("event"), streamOf(request));
   } else if (op == "follow") {
     m_order.follow(streamOf(request), request.number("event"));

@@ -23,7 +23,7 @@ class Waits {
   /// Before the allocation is removed.
   void release(const Call& call, const Allocation& allocation);
 
-  /// Serves "wait", "callback", "record", "follow" and "elapsed". False for any other request.
+  /// Serves "work", "wait", "callback", "record", "follow" and "elapsed". False for any other request.
   bool serve(const std::string& op, const Call& call);
   /// Serves "touch": the addresses around it where such an access is harmless.
   AddressRange touch(const Call& call);
@@ -41,6 +41,7 @@ class Waits {
   struct Work {
     std::string name;  // "the launch of add"
     Site line;
+    std::string hint;  // Empty for the usual one.
     std::size_t fingerprint = 0;
     Ticket ticket;
     StreamClock clock;                  // Only if it may signal to the host.
@@ -53,6 +54,7 @@ class Waits {
     bool maySignalHost = false;
   };
 
+  void addLibraryWork(const Call& call);
   void add(const Call& call, Work work, bool isAwaited);
   void trace(Work& work);
   void compare(Work& earlier, Work& later);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/base/cell_marks.hpp"
 #include "core/base/words.hpp"
 #include "core/compiler/cpp_tokens.hpp"
 #include "core/directives/python_text.hpp"
@@ -37,7 +38,9 @@ bool startsAsAsr(std::string_view text) {
 
 /// C++ tokens serve to pass over what a CUDA file says in its comments and strings.
 std::optional<Language> languageOfWords(std::string_view text) {
-  if (!contains(text, "CUDAFunctionLoad") && !contains(text, "triton") && !contains(text, "numba")) return std::nullopt;
+  if (!contains(text, "CUDAFunctionLoad") && !contains(text, "triton") && !contains(text, "numba") &&
+      !contains(text, "cupy"))
+    return std::nullopt;
   const std::vector<CppToken> tokens = tokenizeCpp(text);
   std::optional<Language> found;
   bool isImport = false;
@@ -45,7 +48,7 @@ std::optional<Language> languageOfWords(std::string_view text) {
     const std::string_view word = tokens[at].text;
     if (at == 0 || tokens[at - 1].line != tokens[at].line) isImport = word == "import" || word == "from";
     if (isImport && word == "triton") return Language::Triton;
-    if (isImport && word == "numba") found = Language::Numba;
+    if (isImport && isAmong(word, "numba cupy cupyx")) found = Language::Numba;
     if (!found && word == "[" && at > 0 && tokens[at - 1].text == "CUDAFunctionLoad") found = Language::CudaLink;
   }
   return found;
@@ -61,7 +64,7 @@ bool looksLikeCuda(std::string_view text) {
 bool isLaunchAlone(std::string_view text) {
   const auto has = [&](std::string_view part) { return contains(text, part); };
   if (has("__global__ ") || has("__kernel") || has("(global)") || has("(GLOBAL)") || has("#include \"") ||
-      has(".cuh") || startsAsAsr(text))
+      has(".cuh") || startsAsAsr(text) || isPythonNotebook(text))
     return false;
   std::string code;
   for (const Span line : splitLines(text))
@@ -91,6 +94,7 @@ bool isLaunchAlone(std::string_view text) {
 
 Language languageOf(std::string_view file, std::string_view text) {
   if (startsAsAsr(text)) return Language::Asr;
+  if (isPythonNotebook(text)) return languageOfWords(text) == Language::Triton ? Language::Triton : Language::Numba;
   if (isLaunchAlone(text)) return Language::Cuda;  // That of its directives, and of the kernel that runs.
   if (const auto language = languageOfWords(text)) return *language;
   return looksLikeCuda(text) ? Language::Cuda : languageOfExtension(file).value_or(Language::Cuda);

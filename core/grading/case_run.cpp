@@ -89,17 +89,21 @@ CaseRun runCase(const Assignment& assignment, Submission submission, const RunOp
 
 std::vector<Mistake> mistakesOf(const CaseRun& run) {
   constexpr std::size_t kMostListed = 5;
+  const auto otherPlaceOf = [](const Finding& finding) {
+    return finding.file ? finding.file->name + ':' + std::to_string(finding.line) + ": " : std::string();
+  };
   const Run& summary = run.ran.summary;
   std::vector<Mistake> mistakes;
   for (const Severity severity : {Severity::Error, Severity::Warning})
     for (const Finding& finding : summary.findings)
       if (finding.severity == severity && mistakes.size() < kMostListed)
-        mistakes.push_back(run.submission.lines.placed(Mistake{.kind = toString(finding.kind),
-                                                               .severity = severity,
-                                                               .buffer = finding.buffer,
-                                                               .line = lineToShow(finding, *summary.plan),
-                                                               .message = finding.statement(),
-                                                               .hint = finding.hint}));
+        mistakes.push_back(
+            run.submission.lines.placed(Mistake{.kind = toString(finding.kind),
+                                                .severity = severity,
+                                                .buffer = finding.buffer,
+                                                .line = finding.file ? 0 : lineToShow(finding, *summary.plan),
+                                                .message = otherPlaceOf(finding) + finding.statement(),
+                                                .hint = finding.hint}));
   return mistakes;
 }
 

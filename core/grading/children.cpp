@@ -7,6 +7,7 @@
 #include "core/base/limits.hpp"
 #include "core/base/words.hpp"
 #include "core/grading/work_folder.hpp"
+#include "core/languages/notebook/source_files.hpp"
 #include "core/platform/files.hpp"
 #include "core/platform/installation.hpp"
 #include "core/platform/parallel.hpp"
@@ -134,12 +135,13 @@ void moveIntoScratch(Source& source, const Errand& errand, const std::string& jo
 
 std::string readOwnFile(const Errand& errand) {
   std::error_code missing;
-  if (errand.isConfined && fs::is_symlink(errand.file, missing) &&
-      realPathOf(errand.file).parent_path() != placeOf(errand.file).parent_path())
+  const std::string file = fileOnDisk(errand.file);
+  if (errand.isConfined && fs::is_symlink(file, missing) &&
+      realPathOf(file).parent_path() != placeOf(file).parent_path())
     throw Error("this is a link to a file in another folder, which a confined run cannot follow", errand.file);
-  if (fs::exists(errand.file, missing) && !fs::is_regular_file(errand.file, missing))
+  if (fs::exists(file, missing) && !fs::is_regular_file(file, missing))
     throw Error("this is no ordinary file", errand.file);
-  return readTextFile(errand.file).text;
+  return readSource(errand.file).text;
 }
 
 std::string framed(std::string message) { return worker::packed(std::move(message)); }

@@ -65,6 +65,7 @@ Paths toolFiles() {
   for (const Path& each : systemFiles()) files.insert(realPathOf(each));
   for (const char* toolkit : {GRIDLENS_CUDA_INCLUDE "/..", "/usr/local/cuda", "/usr/local/cuda-13"})
     addPrefix(files, toolkit);
+  for (const Path& wheels : cudaFolders()) addPrefix(files, wheels);
   for (const char* download : {"nvcc", "python"})
     if (const auto folder = findDownload(download)) files.insert(realPathOf(*folder));
   for (const std::string& program : {std::string("g++"), variableOr("GRIDLENS_NVCC", "")}) addPrefixOf(files, program);

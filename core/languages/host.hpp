@@ -12,32 +12,42 @@
 #include "core/directives/experiment.hpp"
 #include "core/model/resumption.hpp"
 #include "core/model/run.hpp"
+#include "core/model/source.hpp"
 #include "core/platform/process.hpp"
 
 // Host code (a whole program, a script) runs in a child process, and gridlens plays its device. They talk over the
-// socket that the child has as descriptor 3.
+// socket that the child has as descriptor 3. A notebook or `gridlens python` starts `gridlens device` instead, and
+// talks to its standard input and output; "the child" is then the parent.
 //
 // A request is one line of JSON. An answer is the line `WORD NUMBER BYTES` and then that many bytes:
 //   ok VALUE BYTES       Done. The value is 0 and the bytes are none, unless the table below says more.
 //   error CODE BYTES     It failed with this cudaError_t, for the reason in the bytes. The report has it already.
+//   refused 0 BYTES      From `gridlens device` alone: it cannot do this, for the reason in the bytes, but goes on.
 // Before the answer, gridlens may ask for the child's own memory any number of times:
 //   fetch ADDRESS BYTES  No bytes follow. The child sends that many from its address.
 //   store ADDRESS BYTES  The child puts the bytes that follow at its address.
+//   flip ADDRESS BYTES   The child XORs them into its memory, and touches no byte for which a zero came.
 //   hide, freeze or open ADDRESS BYTES   No bytes follow. From now on the child sends `touch` for any access of its
 //                        own to these pages, for a write, or for none: see app/runtime/guard.
 // If the run cannot go on, there is no answer and the child is ended. It should flush its output before it asks.
 //
 // "op"      fields, those in brackets optional                      answer
-// module    ptx, [file], [variables]                                Its number.
+// file      name, text                                              Its number, from 1. The file that was run is 0.
+// unchecked clause                                                  The report will say that this was not checked.
+// module    ptx, [file, ptxFile, language, variables, library,      Its number.
+//           code, includeFolders, defines, parts, log]
 // allocate  bytes, [name, type, shape, columnMajor, pitch, width,   Its address. The memory is uninitialized.
 //           stream]
-// share     address, bytes, reach, [managed, page, type, shape]     Kernels may now use the child's own memory there.
+// share     address, bytes, reach, [managed, page, type, shape,     Kernels may now use the child's own memory there.
+//           waitCall]
 // free      address, [pinned, asHost, stream, addressFrame]         Also undoes `share`. It does not wait.
 // copy      to, from, bytes, [kind, rows, toPitch, fromPitch,       1 if the call waits for its stream.
-//           quiet, stream, async, toBlock, toFrame, toFreed, from…]
+//           quiet, marks, mirror, stream, async, toBlock, toFrame, toFreed, from…]
 // set       to, value, bytes, [rows, toPitch, stream, async]        The same. It sets every byte.
 // launch    module, entry, grid, block, arguments, [kernel, shared, What the kernel printed, which the child should
-//           sharedLimit, stackLimit, cooperative, extent, stream]   write to its own output. 710 if it asserted.
+//           sharedLimit, stackLimit, cooperative, extent, stream,   write to its own output. 710 if it asserted.
+//           alone]
+// work      name, uses, [stream]                                    A library has done it itself. It counts as queued.
 // wait      [stream or event, query]                                The host waits for that, or for everything.
 // callback  stream                                                  The host is about to run one for the stream.
 // record    event, stream
@@ -47,19 +57,41 @@
 // symbol    module, name, [the fields of `share`]                   A variable's address; its size, as text.
 // kernel    module, entry                                           Its registers; "STATIC_SHARED MAX_THREADS",
 //                                                                   then the bytes of each parameter.
+// parameters  module, entry                                         A line for each that is known: its name, 1 for a
+//                                                                   pointer, its `type` or "other", and its spelling.
+// occupancy threads, registers, shared                              The blocks that a multiprocessor holds at once.
+// describe  address, type, shape, [columnMajor]                     For memory that was allocated by its size alone.
 // device                                                            Its memory; its profile, as describeDevice has it.
 // pointer   address                                                 0 host, 1 pinned, 2 device, 3 managed.
+// revision  address                                                 A number that changes with its allocation's bytes.
+// marks     address, bytes                                          One byte for each: nonzero where something wrote
+//                                                                   it. None if the whole allocation is written.
 // memory                                                            The bytes that may still be allocated.
 // reset                                                             Frees everything.
+// compiling [starts]                                                A compiler's time limit holds until the next.
 // crash     [addresses]                                             Says where the child is about to die.
 // ending    [exception]                                             Says where the child is about to fail.
 // failed    code, name, reason                                      A call has failed within the child.
 // noticed                                                           The program has asked for its last error.
 // mistake   code, message, [launch]                                 That error, as invalid-pointer or assert.
 // refuse    message                                                 None: the run fails with this error.
+// report    [view, colour]                                          Of `gridlens device`: core/session/attached.hpp.
+// view      request                                                 Likewise.
 //
-// Any request may have `line`, in the user's file, or `stack`, the return addresses that Host::lineOf reads.
-//   file       The name that the PTX gives the user's file, if that is not its absolute path.
+// Any request may have `line`, in the user's `file`, or `stack`, the return addresses that Host::lineOf reads.
+//   file       The number of the file that the call stands in, or for a module its kernels.
+//   ptxFile    The name that the PTX gives that file.
+//   language   cuda, numba or triton, if it is not that of the file that was run.
+//   library    Its kernels are a library's own: see HostKernel::isLibrary.
+//   code       For cuda: the text that was compiled, on the lines that it has in `file`. It gives names and types.
+//   parts      [{file, line}]: files with functions that the kernels call. The PTX numbers their lines as if each
+//              stood in `file`, from that line on. The line before is left free for a heading.
+//   log        With `code`: what ptxas said of its kernels' resources.
+//   uses       [{address, bytes, rows, pitch, write}]
+//   waitHint   On a launch or on work: how to order it with other work, in its library's words.
+//   waitCall   What the memory's library calls to wait for everything.
+//   mirror     The copy only keeps the child's image of device memory up to date. It is in no stream.
+//   marks      On a copy to the device: where the child has such a byte for each of those that it sends.
 //   variables  [{ptxName, name, type, shape, [line]}]: the shared and constant arrays that the user knows by name.
 //   type       bool, int8 … uint64, float32 or float64; or {"name": "complex64", "bytes": 8}.
 //   shape      Outermost first, as the bytes lie; with `columnMajor`, as Fortran order subscripts them.
@@ -74,6 +106,7 @@
 //   toFrame    The stack frame that it points into: a return address in that function, and the frame's base.
 //   toFreed    That block has been freed: the return address of its free.
 //   launch     The call that failed was a launch.
+//   alone      The child has never had a second thread, so its memory stands still while it waits for an answer.
 //   sharedLimit   The dynamic shared bytes that the program has opted in to.
 //   constants  A launch may have [{name, value}]: see Launch::constants. Values are in two's complement.
 //   captured   A launch may have [{name, pointer}]: device arrays whose addresses are compiled into the kernel.
@@ -101,6 +134,11 @@ struct HostModule {
   int userFile = 0;
   std::vector<Array> variables;
   std::map<std::string, HostKernel> kernels;  // By entry.
+  bool isLibrary = false;                     // So are all its kernels.
+  std::shared_ptr<const OtherFile> file;      // Where they stand. Null for the file that was run.
+  std::optional<Language> language;           // Empty for that file's.
+  std::optional<Source> cudaCode;             // What the host code compiled them from, if that was a string.
+  std::map<int, std::shared_ptr<const OtherFile>> parts;  // By their first line, after the last of `file`.
 };
 
 /// A variable or a heap block of the host's.

@@ -37,7 +37,8 @@ struct ExplainedAccess {
   std::string subscript;  // "img[12][40]"
   bool outOfBounds = false;
   int line = 0;
-  Derivation index;  // "blockIdx.x * blockDim.x + threadIdx.x = 3 * 256 + 232 = 1000"
+  Derivation index;                       // "blockIdx.x * blockDim.x + threadIdx.x = 3 * 256 + 232 = 1000"
+  std::shared_ptr<const OtherFile> file;  // As a finding's.
 };
 
 /// The test that turned away a thread that touched nothing.
@@ -45,6 +46,7 @@ struct FailedGuard {
   std::size_t launch = 0;
   int line = 0;
   Derivation test;  // "i < n is false: 1000 < 1000"
+  std::shared_ptr<const OtherFile> file;
 };
 
 struct Explanation {

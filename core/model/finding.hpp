@@ -76,6 +76,12 @@ struct ElementRange {
   }
 };
 
+/// A file of the user's other than the one that was run: a module that it imports, or a cell of a notebook.
+struct OtherFile {
+  std::string name;
+  std::string text;
+};
+
 /// One mistake, however many threads made it. What makes no sense for a kind stays empty.
 struct Finding {
   FindingKind kind = FindingKind::OutOfBounds;
@@ -97,6 +103,7 @@ struct Finding {
   /// For a row-overrun: the elements in one row of the axis that was left, and the subscript of `first` on that axis.
   std::uint64_t rowLength = 0;
   std::int64_t column = 0;
+  std::shared_ptr<const OtherFile> file;  // Where its lines are, if not in the plan's file.
 
   /// The message, and with it the guess that the finding rests on.
   std::string statement() const;

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
+
+#include "core/model/resumption.hpp"
 
 namespace gridlens {
 
@@ -21,9 +24,15 @@ const Capture& HostedRun::pick(std::optional<std::size_t> launch) const {
       file);
 }
 
-Source sourceOf(const Run& captured, Source source) {
-  source.text = captured.plan->source;
-  source.captured = captured.plan;
+Source sourceOf(std::shared_ptr<const LaunchPlan> captured, Source source) {
+  if (captured->resumed) {
+    std::ranges::copy(captured->resumed->includeFolders, std::back_inserter(source.includeFolders));
+    std::ranges::copy(captured->resumed->defines, std::back_inserter(source.defines));
+  }
+  if (source.file != captured->file) source.assignmentLines = 0;
+  source.file = captured->file;
+  source.text = captured->source;
+  source.captured = std::move(captured);
   return source;
 }
 

@@ -27,6 +27,8 @@ struct HostedRun {
 };
 
 /// The source with which makePlan, explain and addHints speak of this captured launch, and run no host code.
-Source sourceOf(const Run& captured, Source source);
+/// Its file and text are those that the kernel stands in.
+Source sourceOf(std::shared_ptr<const LaunchPlan> captured, Source source);
+inline Source sourceOf(const Run& captured, Source source) { return sourceOf(captured.plan, std::move(source)); }
 
 }  // namespace gridlens

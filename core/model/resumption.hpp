@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "core/platform/bytes.hpp"
@@ -44,6 +45,9 @@ struct Resumption {
   std::shared_ptr<const HeapContents> heap;
   std::optional<std::uint64_t> dynamicSharedLimit;  // What the program has opted in to.
   std::optional<std::uint64_t> stackLimit;          // The bytes of each thread's stack, if the program has set them.
+  // What the host code compiled the kernel with, if it did so itself.
+  std::vector<std::string> includeFolders;
+  std::vector<std::string> defines;
 };
 
 }  // namespace gridlens

@@ -61,6 +61,7 @@ struct LaunchResult {
   std::uint64_t steps = 0;  // Warp instructions, on the CPU.
   std::string printed;
   std::vector<std::size_t> arraysWritten;  // Indices into LaunchPlan::arrays, rising. Not shared arrays.
+  bool isLibrary = false;                  // In host code's summary: it is Thrust's or CuPy's, and not the user's.
 };
 
 /// An array of global or constant memory after the last launch.

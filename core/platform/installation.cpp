@@ -34,6 +34,14 @@ fs::path besideThisProgram(std::string_view name) {
   return self.parent_path() / name;
 }
 
+std::vector<fs::path> cudaFolders() {
+  std::vector<fs::path> folders;
+  std::istringstream list(variableOr("GRIDLENS_CUDA_PATH", ""));
+  for (std::string folder; std::getline(list, folder, ':');)
+    if (folder.starts_with('/')) folders.emplace_back(folder);
+  return folders;
+}
+
 std::string userDataFolder() { return variableOr("XDG_DATA_HOME", variableOr("HOME", "") + "/.local/share"); }
 
 std::optional<fs::path> findDownload(std::string_view name) {
@@ -47,6 +55,7 @@ std::optional<fs::path> findDownload(std::string_view name) {
 }
 
 std::string downloadCommand(std::string_view name) {
+  if (name == "nvcc" && !cudaFolders().empty()) return "pip install nvidia-cuda-nvcc";
   const auto checkout = findCheckout();
   return checkout ? fmt::format("{} --{}", (*checkout / "scripts/set-up").string(), name)
                   : fmt::format("gridlens-download {}", name);

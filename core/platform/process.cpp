@@ -281,6 +281,28 @@ ProcessOutcome runProcess(const Command& command, const std::stop_token& stop) {
   return Process(command, stop).finish();
 }
 
+ProcessOutcome runInForeground(Command command) {
+  std::vector<std::string> environment = environmentOf(command);
+  const std::vector<char*> words = pointersTo(command.words);
+  const std::vector<char*> variables = pointersTo(environment);
+  volatile int failure = 0;
+  const pid_t id = vfork();  // NOLINT(bugprone-unsafe-functions)
+  if (id == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    execve(words[0], words.data(), variables.data());
+    failure = errno;
+    _exit(127);
+  }
+  if (id < 0) throw cannotStart(words[0], errno);
+  const auto usual = std::signal(SIGINT, SIG_IGN);
+  int status = 0;
+  while (waitpid(id, &status, 0) < 0 && errno == EINTR) continue;
+  std::signal(SIGINT, usual);
+  if (failure != 0) throw cannotStart(words[0], failure);
+  return WIFSIGNALED(status) ? ProcessOutcome{Ending::Signalled, WTERMSIG(status)}
+                             : ProcessOutcome{Ending::Exited, WEXITSTATUS(status)};
+}
+
 void handOverTo(std::vector<std::string> words) {
   execv(words.at(0).c_str(), pointersTo(words).data());
   throw cannotStart(words[0], errno);

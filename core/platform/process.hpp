@@ -11,6 +11,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace gridlens {
@@ -77,6 +78,10 @@ class Process {
   /// 0 once it has ended.
   int id() const { return m_id; }
   std::uint64_t floodBytes() const { return m_command.floodBytes(); }
+  /// Sets how much longer we wait for it, and gives what was left.
+  std::chrono::duration<double> exchangePatience(std::chrono::duration<double> patience) {
+    return std::exchange(m_command.patience, patience);
+  }
   std::uint64_t residentBytes() const;
   /// Ends the child and whatever it started.
   void kill();
@@ -112,6 +117,9 @@ class Process {
 
 /// Runs a command to its end. Throws Cancelled, or an Error if it cannot be started.
 ProcessOutcome runProcess(const Command& command, const std::stop_token& stop = {});
+/// Runs the words of a command, with its environment, on our terminal and with no limits. Ctrl-C is for it alone.
+/// Throws an Error if it cannot be started.
+ProcessOutcome runInForeground(Command command);
 /// Goes on as the program whose path is the first word, with our terminal. Throws an Error if it cannot be started.
 [[noreturn]] void handOverTo(std::vector<std::string> words);
 

@@ -357,8 +357,9 @@ std::vector<std::size_t> arraysOfLaunch(const LaunchPlan& plan, std::size_t laun
     if (argument.array && std::ranges::find(arrays, *argument.array) == arrays.end()) arrays.push_back(*argument.array);
   for (std::size_t index = 0; index < plan.arrays.size(); ++index) {
     const Array& array = plan.arrays[index];
-    if (array.isShared() ? mayUse(plan, plan.launches[launch], array) : array.kind != ArrayKind::Buffer)
-      arrays.push_back(index);
+    // A captured launch holds only the buffers that it can reach, be it through a struct or a table of pointers.
+    const bool isReached = array.kind != ArrayKind::Buffer || (plan.resumed && std::ranges::count(arrays, index) == 0);
+    if (array.isShared() ? mayUse(plan, plan.launches[launch], array) : isReached) arrays.push_back(index);
   }
   return arrays;
 }

@@ -178,7 +178,7 @@ std::vector<std::shared_ptr<const ElementMap>> mapsUntil(const Run& run, std::si
                                                          std::uint32_t endTurn, bool mayReplay = true,
                                                          const std::stop_token& stop = {});
 
-/// The arrays that a launch can reach by name: its arguments, then the source's variables.
+/// The arrays that a launch can reach by name: its arguments, then what they point to, and the source's variables.
 std::vector<std::size_t> arraysOfLaunch(const LaunchPlan& plan, std::size_t launch);
 
 /// As LaunchPlan::findArray, but where kernels give their shared arrays one name, it finds this launch's.

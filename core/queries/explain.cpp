@@ -39,6 +39,8 @@ class Listener : public Observer {
  public:
   Listener(const LaunchPlan& plan, const Question& question) : m_plan(plan), m_question(question) {}
 
+  std::string onlyBuffer;  // Empty for all.
+
   void launchStarted(std::size_t launch) override {
     if (m_question.launch && launch > *m_question.launch) throw Answered();
     m_launch = launch;
@@ -59,7 +61,7 @@ class Listener : public Observer {
     if (access.array >= m_plan.arrays.size() || m_question.launch.value_or(m_launch) != m_launch) return;
     const Array& array = m_plan.arrays[access.array];
     const auto& wanted = m_question.element;
-    if (wanted && wanted->buffer != array.name) return;
+    if ((wanted && wanted->buffer != array.name) || (!onlyBuffer.empty() && onlyBuffer != array.name)) return;
     if (m_question.block && launch().grid.indexOf(access.warp.block) != *m_question.block) return;
     for (const unsigned lane : EachLane{lanes & (access.inside | access.outside)}) {
       const std::int64_t offset = access.offsets[lane];
@@ -146,6 +148,48 @@ class ThreadFinder : public Listener {
   std::uint64_t m_accesses = 0;
 };
 
+/// Finds what it would cost to explain each warp, until the blocks that have finished cost too much.
+class WarpPricer : public Listener {
+ public:
+  WarpPricer(const LaunchPlan& plan, const Question& question, const ThreadsQuestion& asked)
+      : Listener(plan, question), m_asked(asked), m_awaited(asked.blocks.begin(), asked.blocks.end()) {}
+
+  /// Nothing if the replay left its block unfinished.
+  std::optional<double> priceOf(ThreadId first) {
+    return m_hasStopped && !m_finished.contains(first.block) ? std::nullopt : std::optional(m_prices[first]);
+  }
+
+  void accessed(const WarpAccess& access) override {
+    constexpr double kOfUnlisted = 0.005;  // Its index is worked out too, but not put into words.
+    if (m_launch != m_asked.launch || !matters(access.warp.block)) return;
+    double price = kOfUnlisted * std::popcount(access.inside | access.outside);
+    forEachMatch(access, kAllLanes, [&](unsigned, std::int64_t) { ++price; });
+    m_prices[access.warp.thread(0)] += price;
+    m_total += price;
+  }
+
+  void blockFinished(std::uint64_t block) override {
+    if (m_launch != m_asked.launch || !matters(block)) return;
+    m_finished.insert(block);
+    m_awaited.erase(block);
+    m_total += static_cast<double>(launch().block.volume());
+    m_hasStopped = m_awaited.empty() && m_total > static_cast<double>(m_asked.most);
+    if (m_hasStopped) throw Answered();
+  }
+
+ private:
+  bool matters(std::uint64_t block) const {
+    return block * launch().block.volume() < m_asked.most || m_awaited.contains(block);
+  }
+
+  const ThreadsQuestion& m_asked;
+  std::set<std::uint64_t> m_awaited;
+  std::set<std::uint64_t> m_finished;
+  std::map<ThreadId, double> m_prices;  // By each warp's first thread.
+  double m_total = 0;
+  bool m_hasStopped = false;
+};
+
 /// Follows some threads step by step.
 class ThreadFollower : public Listener {
  public:
@@ -168,6 +212,16 @@ class ThreadFollower : public Listener {
     }
     all.omitted = m_omitted;
     return all;
+  }
+
+  /// For a question about one launch.
+  std::map<ThreadId, Explanation> byThread() && {
+    std::map<ThreadId, Explanation> each;
+    for (auto& [id, thread] : m_threads) {
+      finish(id, thread);
+      each[id.second] = {std::move(thread.accesses), 0, std::move(thread.guards)};
+    }
+    return each;
   }
 
   bool tracesSteps() const override { return !m_python; }
@@ -341,6 +395,37 @@ Explanation explain(const Source& source, const RunOptions& options, const Quest
   Explanation explanation = std::move(follower).explanation();
   if (!question.thread) explanation.omitted = finder.omitted;
   return explanation;
+}
+
+std::map<ThreadId, Explanation> explainThreads(const Source& source, const RunOptions& options,
+                                               const ThreadsQuestion& asked, const std::stop_token& stop) {
+  const auto [plan, taps] = makeTappedPlan(source, stop);
+  const Question question{.launch = asked.launch, .maxAccesses = asked.most};
+  checkQuestion(*plan, question);
+  WarpPricer pricer(*plan, question, asked);
+  pricer.onlyBuffer = asked.buffer;
+  pricer.listen(options, stop, {});
+
+  const Launch& launch = plan->launches[asked.launch];
+  const auto threads = static_cast<std::uint32_t>(launch.block.volume());
+  std::vector<std::uint64_t> blocks = asked.blocks;
+  for (std::uint64_t block = 0; block < launch.grid.volume() && block * threads < asked.most; ++block)
+    if (std::ranges::count(asked.blocks, block) == 0) blocks.push_back(block);
+  Quotas quotas;
+  auto left = static_cast<double>(asked.most);
+  for (const std::uint64_t block : blocks) {
+    for (std::uint32_t first = 0; first < threads; first += kWarpSize) {
+      const std::uint32_t end = std::min<std::uint32_t>(first + kWarpSize, threads);
+      const auto price = pricer.priceOf({block, first});
+      if (price) left -= *price + end - first;
+      if (!price || left < 0) break;
+      for (std::uint32_t thread = first; thread < end; ++thread) quotas[{asked.launch, {block, thread}}] = asked.most;
+    }
+  }
+  ThreadFollower follower(*plan, question, taps, quotas, stop);
+  follower.onlyBuffer = asked.buffer;
+  if (!quotas.empty()) follower.listen(options, stop, {});
+  return std::move(follower).byThread();
 }
 
 }  // namespace gridlens

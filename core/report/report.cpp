@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/cell_marks.hpp"
 #include "core/languages/launch_alone.hpp"
 #include "core/model/wording.hpp"
 #include "core/report/json.hpp"
@@ -22,7 +23,10 @@ Json toJson(const Finding& finding, const LaunchPlan& plan) {
   if (finding.access) json["access"] = toString(*finding.access);
   if (!finding.buffer.empty()) json["buffer"] = finding.buffer;
   if (!finding.variable.empty()) json["variable"] = finding.variable;
+  if (finding.file) json["file"] = finding.file->name;
   if (finding.line > 0) json["line"] = finding.line;
+  if (const auto place = finding.file ? std::nullopt : cellLineOf(plan.source, finding.line))
+    json["cell"] = {{"number", place->cell}, {"line", place->line}};
   if (const auto& elements = finding.elements) {
     json["elements"] = elements->count;
     if (elements->countIsLowerBound) json["elementsIsLowerBound"] = true;
@@ -104,6 +108,7 @@ std::string jsonReport(const Explanation& explanation) {
     row["element"] = access.element;
     row["subscript"] = access.subscript;
     row["outOfBounds"] = access.outOfBounds;
+    if (access.file) row["file"] = access.file->name;
     row["line"] = access.line;
     row["index"] = toString(access.index);
   }
@@ -112,6 +117,7 @@ std::string jsonReport(const Explanation& explanation) {
   for (const FailedGuard& guard : explanation.guards) {
     Json& row = json["guards"].emplace_back();
     row["launch"] = guard.launch;
+    if (guard.file) row["file"] = guard.file->name;
     row["line"] = guard.line;
     row["text"] = toString(guard.test);
   }

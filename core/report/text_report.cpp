@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
+#include "core/base/cell_marks.hpp"
 #include "core/base/notation.hpp"
 #include "core/base/text_edit.hpp"
 #include "core/base/words.hpp"
@@ -21,8 +23,9 @@ std::string quotedLine(std::string_view source, int line, int column, TextStyle 
   if (trimmed(whole).empty()) return "";
   std::size_t shown = std::min(whole.size(), kWidest);
   while (shown < whole.size() && (whole[shown] & 0xC0) == 0x80) ++shown;
-  std::string text =
-      fmt::format("{:>5} | {}{}\n", line, safeForTerminal(whole.substr(0, shown)), shown < whole.size() ? "…" : "");
+  const auto place = cellLineOf(source, line);
+  std::string text = place ? fmt::format("  in cell {}, line {}:\n", place->cell, place->line) : "";
+  text += fmt::format("{:>5} | {}{}\n", line, safeForTerminal(whole.substr(0, shown)), shown < whole.size() ? "…" : "");
   if (column < 1 || static_cast<std::size_t>(column) > shown + 1) return text;
   std::string indent;
   for (const char c : whole.substr(0, column - 1))
@@ -43,12 +46,13 @@ std::string findingText(const Finding& finding, const LaunchPlan& plan, TextStyl
   const int line = lineToShow(finding, plan);
   const std::string launch =
       finding.launch && plan.launches.size() > 1 ? fmt::format(", launch {}", *finding.launch) : "";
-  std::string text = heading({fmt::format("{} [{}{}]", finding.statement(), toString(finding.kind), launch), plan.file,
-                              line, 0, finding.severity},
+  std::string text = heading({fmt::format("{} [{}{}]", finding.statement(), toString(finding.kind), launch),
+                              finding.file ? finding.file->name : plan.file, line, 0, finding.severity},
                              style);
   const int other = finding.other ? finding.other->line : line;
-  if (other != line) text += quotedLine(plan.source, std::min(line, other), 0, style);
-  text += quotedLine(plan.source, std::max(line, other), 0, style);
+  const std::string& source = finding.file ? finding.file->text : plan.source;
+  if (other != line) text += quotedLine(source, std::min(line, other), 0, style);
+  text += quotedLine(source, std::max(line, other), 0, style);
   return text;
 }
 
@@ -80,7 +84,7 @@ std::string launchText(const Run& run, std::size_t index, TextStyle style) {
   return text.ends_with('\n') ? text : text + "\n";
 }
 
-/// Of a host's long loop, the first launches, the last and those with findings.
+/// Of a host's long loop, the user's first launches, the last and those with findings.
 std::string launchesText(const Run& run, TextStyle style) {
   constexpr std::size_t kFirstLaunches = 16;
   const bool mayShorten = run.host && run.host->hasKernelOutput;
@@ -88,8 +92,11 @@ std::string launchesText(const Run& run, TextStyle style) {
   for (const Finding& finding : run.findings) faulty.insert(finding.launch.value_or(0));
   std::string text;
   std::size_t omitted = run.host ? run.host->launchesOmitted : 0;
+  std::size_t ofUser = 0;
   for (std::size_t launch = 0; launch < run.launches.size(); ++launch) {
-    if (!mayShorten || launch < kFirstLaunches || launch + 1 == run.launches.size() || faulty.contains(launch))
+    const bool isEarly =
+        run.launches[launch].isLibrary ? run.launches.size() <= kFirstLaunches : ofUser++ < kFirstLaunches;
+    if (!mayShorten || isEarly || launch + 1 == run.launches.size() || faulty.contains(launch))
       text += launchText(run, launch, style);
     else
       ++omitted;
@@ -181,24 +188,26 @@ std::string textReport(const Run& run, TextStyle style) {
 
 std::string textReport(const Explanation& explanation, const Question& question, const LaunchPlan& plan,
                        TextStyle style) {
-  const auto place = [&](int line, std::size_t launch) {
-    return style.paint("1", fmt::format("{}:{}:", safeForTerminal(plan.file), line)) +
-           (plan.launches.size() > 1 ? fmt::format(" in launch {},", launch) : "");
+  const auto place = [&](const auto& at) {
+    return style.paint("1", fmt::format("{}:{}:", safeForTerminal(at.file ? at.file->name : plan.file), at.line)) +
+           (plan.launches.size() > 1 ? fmt::format(" in launch {},", at.launch) : "");
+  };
+  const auto quote = [&](const auto& at) {
+    return quotedLine(at.file ? at.file->text : plan.source, at.line, 0, style);
   };
   std::string text = explanation.accesses.empty() && explanation.omitted == 0 ? nothingText(question, plan) : "";
   int quoted = 0;
   for (const ExplainedAccess& access : explanation.accesses) {
-    text += fmt::format("{} {} {} {}{}\n", place(access.line, access.launch),
-                        threadText(access, plan.launches[access.launch]), verbOf(access.access),
-                        safeForTerminal(access.subscript),
+    text += fmt::format("{} {} {} {}{}\n", place(access), threadText(access, plan.launches[access.launch]),
+                        verbOf(access.access), safeForTerminal(access.subscript),
                         access.outOfBounds ? style.paint(Severity::Error, ", which is out of bounds") : "");
-    if (access.line != quoted) text += quotedLine(plan.source, quoted = access.line, 0, style);
+    if (std::exchange(quoted, access.line) != access.line) text += quote(access);
     text += fmt::format("        {}\n", safeForTerminal(toString(access.index)));
   }
   if (explanation.omitted > 0) text += fmt::format("… and {} more; --max-accesses shows them.\n", explanation.omitted);
   for (const FailedGuard& guard : explanation.guards)
-    text += fmt::format("{} it is turned away: {}\n{}", place(guard.line, guard.launch),
-                        safeForTerminal(toString(guard.test)), quotedLine(plan.source, guard.line, 0, style));
+    text +=
+        fmt::format("{} it is turned away: {}\n{}", place(guard), safeForTerminal(toString(guard.test)), quote(guard));
   return text;
 }
 

@@ -5,7 +5,7 @@
 
 #include "core/scenes/picture.hpp"
 
-// The colours and patterns that do not depend on a theme, so that every painter has the same.
+// Colours and patterns, so that every painter has the same.
 
 namespace gridlens::scenes {
 
@@ -20,5 +20,28 @@ enum Stroke : unsigned { kRising = 1, kFalling = 2, kAcross = 4, kDown = 8, kDot
 unsigned strokesOf(Mark mark);
 /// Nothing for a mark that takes the theme's colour, such as that of errors.
 std::optional<Rgb> ownInkOf(Mark mark, bool isOnDark);
+
+/// The colours that go with a paper and its text.
+struct Palette {
+  Palette(Rgb paper, Rgb text, bool isDark);
+
+  Rgb inkOf(Mark mark) const;
+  /// What shades::kOfMark stands for under this mark's pattern.
+  Rgb tintOf(Mark mark) const;
+
+  bool isDark;
+  Rgb paper;
+  Rgb text;
+  Rgb muted;
+  Rgb faint;   // Rules, and cells with nothing to show.
+  Rgb accent;  // The selection.
+  Rgb error;   // These four are readable as text on the paper.
+  Rgb warning;
+  Rgb note;
+  Rgb success;
+  std::array<Rgb, 256> ofShade{};
+};
+
+Rgb blend(Rgb from, Rgb to, double share);
 
 }  // namespace gridlens::scenes

@@ -10,7 +10,7 @@
 #include "core/advice/hosted_hints.hpp"
 #include "core/device/hosted_run.hpp"
 #include "core/languages/frontend.hpp"
-#include "core/platform/files.hpp"
+#include "core/languages/notebook/source_files.hpp"
 #include "core/queries/judge/judge.hpp"
 #include "core/report/sweep_report.hpp"
 
@@ -30,10 +30,10 @@ std::string nothingToFixText(const Source& source, const RunOptions& options) {
 }
 
 void writeFix(const Source& source, const Fix& fix) {
-  TextFile file = readTextFile(source.file);
+  TextFile file = readSource(source.file);
   if (file.text != source.text) throw Error("the file changed while the fix was tried; run again", source.file);
   file.text = fix.text;
-  writeTextFile(source.file, file);
+  writeSource(source.file, file);
 }
 
 }  // namespace

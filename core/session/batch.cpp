@@ -36,7 +36,7 @@ FileAnswer refusalOf(const Error& error) {
 std::vector<std::string> experimentsAt(const std::vector<std::string>& paths) {
   std::vector<std::string> files;
   for (const std::string& path : paths) {
-    const std::vector<std::string> found = grading::isFolder(path) ? grading::experimentsIn(path) : std::vector{path};
+    const std::vector<std::string> found = grading::isFolder(path) ? grading::experimentsIn(path) : partsOf(path);
     if (found.empty()) throw Error("this folder holds no .cu file, and no experiment in another language", path);
     files.insert(files.end(), found.begin(), found.end());
   }
@@ -44,7 +44,7 @@ std::vector<std::string> experimentsAt(const std::vector<std::string>& paths) {
 }
 
 FileAnswer askChild(const grading::Children& children, const std::string& file) {
-  const grading::Path place = grading::placeOf(file);
+  const grading::Path place = grading::placeOf(fileOnDisk(file));
   grading::Paths beside = grading::filesIn(place.parent_path());
   beside.insert(place);
   const grading::Reply reply = children.send(

@@ -95,6 +95,11 @@ Answer explainHostCode(const Source& source, const RunOptions& options, const Qu
       Question question{.thread = asked.thread, .maxAccesses = asked.maxAccesses - all.accesses.size()};
       if (!element.empty()) question.element = elementOf(element, *capture.run.plan, part);
       Explanation one = gridlens::explain(part, options, question, {}, progress);
+      if (part.file != source.file || part.text.size() > source.text.size()) {
+        const auto file = std::make_shared<const OtherFile>(OtherFile{part.file, part.text});
+        for (ExplainedAccess& access : one.accesses) access.file = file;
+        for (FailedGuard& guard : one.guards) guard.file = file;
+      }
       for (ExplainedAccess& access : one.accesses) all.accesses.emplace_back(std::move(access)).launch = capture.launch;
       for (FailedGuard& guard : one.guards) all.guards.emplace_back(std::move(guard)).launch = capture.launch;
       all.omitted += one.omitted;

@@ -12,6 +12,7 @@
 #include "core/grading/hidden_lines.hpp"
 #include "core/languages/frontend.hpp"
 #include "core/languages/make_plan.hpp"
+#include "core/languages/notebook/source_files.hpp"
 #include "core/platform/files.hpp"
 #include "core/platform/parallel.hpp"
 #include "core/report/grade_report.hpp"
@@ -47,7 +48,7 @@ void writeStudentCopy(const Assignment& assignment, const grading::Examiner& exa
                       std::vector<Diagnostic>& remarks) {
   if (std::error_code missing; fs::equivalent(path, assignment.source.file, missing))
     throw Error("the students' copy would replace the assignment; give it another name", path);
-  TextFile file = readTextFile(assignment.source.file);
+  TextFile file = readSource(assignment.source.file);
   file.text = grading::studentCopyOf(file.text, assignment.source.file);
   if (examiner.passes(file.text))
     throw Error(
@@ -55,7 +56,7 @@ void writeStudentCopy(const Assignment& assignment, const grading::Examiner& exa
         "hidden'",
         assignment.source.file);
   makeFolder(fs::absolute(path).parent_path());
-  writeTextFile(path, file);
+  writeSource(path, file);
   try {
     Source copy = assignment.source;
     copy.text = file.text;

@@ -42,10 +42,11 @@ Error errorOf(const std::exception& failure, const std::string& file) {
 void handOverToWindow(std::vector<std::string> words) {
   words.insert(words.begin(), besideThisProgram("gridlens-gui"));
   if (std::error_code missing; std::filesystem::exists(words[0], missing)) handOverTo(words);
-  throw Error(
-      fmt::format("the window and 'plot' need {}, which was not built; install Qt 6 and build with "
-                  "-DGRIDLENS_GUI=ON, or use scripts/run",
-                  words[0]));
+  throw Error(fmt::format(
+      "the window, and plots other than web pages, need Qt and {}, which was not built; pip leaves it out.\n"
+      "'gridlens plot FILE --out view.html' shows the pictures in a browser, and '%load_ext gridlens' in a "
+      "notebook.\nFor the window, use scripts/run in the source folder.",
+      words[0]));
 }
 
 }  // namespace gridlens::session

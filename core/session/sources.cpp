@@ -3,13 +3,20 @@
 #include "core/directives/directives.hpp"
 #include "core/directives/language.hpp"
 #include "core/languages/frontend.hpp"
+#include "core/languages/notebook/source_files.hpp"
 #include "core/platform/files.hpp"
 
 namespace gridlens::session {
 
-TextFile readSourceFile(const std::string& path) { return readTextFile(path); }
+TextFile readSourceFile(const std::string& path) { return readSource(path); }
 
-void writeSourceFile(const std::string& path, const TextFile& file) { writeTextFile(path, file); }
+void writeSourceFile(const std::string& path, const TextFile& file) { writeSource(path, file); }
+
+bool isNotebook(const std::string& path) { return isNotebookPath(path); }
+
+std::vector<std::string> partsOf(const std::string& path) { return gridlens::partsOf(path); }
+
+std::string fileOnDisk(const std::string& path) { return gridlens::fileOnDisk(path); }
 
 void writeExport(const std::string& path, std::string_view bytes) { writeFile(path, bytes); }
 

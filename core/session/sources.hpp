@@ -16,6 +16,12 @@ void writeSourceFile(const std::string& path, const TextFile& file);
 /// The same for a picture or a table.
 void writeExport(const std::string& path, std::string_view bytes);
 
+// A path may name a Jupyter notebook, or one of its programs as `lab.ipynb#5`. Neither can be written.
+bool isNotebook(const std::string& path);
+/// The paths of a notebook's programs if it has several, and else just `path`.
+std::vector<std::string> partsOf(const std::string& path);
+std::string fileOnDisk(const std::string& path);
+
 /// Whether the file's extension is that of a language that gridlens reads.
 bool hasSourceExtension(std::string_view file);
 Language languageOf(const Source& source);

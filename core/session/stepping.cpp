@@ -83,6 +83,9 @@ Answer trace(const Source& source, const RunOptions& options, const TraceRequest
   const TraceQuery query{shown.index, shown.blockNumber(request.block).value_or(0), request.mostSteps};
   const Trace traced = traceOf(shown, source, query, {}, progress);
   for (const std::string& name : request.watched) checkWatched(traced, name, source.file, answer);
+  if (shown.plan().file != source.file)
+    answer.remarks.push_back(
+        {"the lines are those of this file, where the kernel stands", shown.plan().file, 0, 0, Severity::Note});
   answer.report = format.json ? jsonReport(traced, request.watched) : textReport(traced, request.watched, format.style);
   if (!traced.whyUnfinished.empty()) {
     const bool isAtLimit = traced.steps.size() >= request.mostSteps;

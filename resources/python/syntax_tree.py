@@ -4,6 +4,7 @@ core/compiler/python_tree.hpp describes the nodes. Each row is [parent, kind, ro
 """
 
 import ast
+import contextlib
 import itertools
 import json
 import re
@@ -13,6 +14,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 MAX_DEPTH = 200  # Whoever walks the tree may recurse.
+CELL_START = rb"(?m)^(?=# %% cell \d+$)"  # See core/base/cell_marks.hpp.
 SIGNS = {
     "Add": "+", "Sub": "-", "Mult": "*", "MatMult": "@", "Div": "/", "FloorDiv": "//", "Mod": "%", "Pow": "**",
     "LShift": "<<", "RShift": ">>", "BitOr": "|", "BitXor": "^", "BitAnd": "&", "And": "and", "Or": "or",
@@ -167,8 +169,21 @@ class Reader:
         return Node("OtherStatement" if isinstance(node, ast.stmt) else "Unknown", name, span, self.within(node))
 
 
+def without_magics(cell: bytes) -> bytes:
+    """A notebook's cell, with spaces in place of what only IPython reads."""
+    magic = rb"(?m)^([ \t]*)((?:[\w, ]+=[ \t]*)?[%!].*)"
+    plain = re.sub(magic, lambda line: line[1] + (b"0" if line[1] else b"").ljust(len(line[2])), cell)
+    for attempt in (cell, plain):
+        with contextlib.suppress(SyntaxError):
+            ast.parse(attempt.decode())
+            return attempt
+    return re.sub(rb"[^\n]", b" ", cell)
+
+
 def answer(text: bytes) -> dict[str, object]:
     try:
+        if re.match(CELL_START, text):
+            text = b"".join(map(without_magics, re.split(CELL_START, text)))
         statements = ast.parse(text.decode()).body
     except SyntaxError as error:
         return {"message": error.msg, "line": error.lineno or 0}

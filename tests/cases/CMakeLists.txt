@@ -7,7 +7,7 @@ function(gridlens_cases name)
 endfunction()
 
 foreach(set basics map limits lang algo courses libraries refusals bugs explain directives sweep fix examples lessons
-            solutions numba triton programs mistakes cudalink asr memory occupancy hardware source rows undefined host
+            solutions numba triton cupy torch programs mistakes cudalink asr memory occupancy hardware source rows undefined host
             waits causes silent reported grading divergence)
   gridlens_cases(${set} ${set})
 endforeach()
@@ -18,4 +18,4 @@ endforeach()
 # Their headers take seconds to compile, so one run serves for both.
 gridlens_cases(libraries-debug-reordered libraries --debug --schedule 1)
 set_tests_properties(cases-examples cases-hardware cases-mistakes cases-numba cases-triton cases-causes cases-silent
-                     cases-reported PROPERTIES LABELS python)
+                     cases-reported cases-cupy cases-torch PROPERTIES LABELS python)

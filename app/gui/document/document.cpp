@@ -236,8 +236,8 @@ void Document::watch() {
   if (const QStringList old = m_watcher.files() + m_watcher.directories(); !old.isEmpty()) m_watcher.removePaths(old);
   if (m_path.isEmpty()) return;
   // A save by renaming ends the watch on the file; its folder tells when it is back.
-  const QFileInfo file(m_path);
-  for (const QString& path : {m_path, file.absolutePath()})
+  const QFileInfo file(QString::fromStdString(session::fileOnDisk(m_path.toStdString())));
+  for (const QString& path : {file.filePath(), file.absolutePath()})
     if (QFileInfo::exists(path)) m_watcher.addPath(path);
 }
 

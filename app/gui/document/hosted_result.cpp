@@ -29,6 +29,7 @@ CaptureReport reportOf(const HostedRun& hosted, std::size_t capture, const Run& 
   rows.reserve(shown.findings.size());
   for (const Finding& finding : shown.findings) rows.emplace_back(finding, std::nullopt);
   const LaunchPlan& whole = *hosted.summary.plan;
+  const auto fileThatRan = std::make_shared<const OtherFile>(OtherFile{whole.file, whole.source});
   for (const Finding& finding : hosted.summary.findings) {
     const std::string kernel = finding.launch ? whole.launches[*finding.launch].kernel : "";
     const Identity identity = identityOf(finding, kernel);
@@ -38,7 +39,9 @@ CaptureReport reportOf(const HostedRun& hosted, std::size_t capture, const Run& 
                 .severity = finding.severity,
                 .line = finding.line,
                 .message = finding.message,
-                .hint = finding.hint};
+                .hint = finding.hint,
+                .file = finding.file ? finding.file : fileThatRan};
+    if (row.file->name == shown.plan->file) row.file = nullptr;
     if (finding.launch)
       row.message = "in launch " + std::to_string(*finding.launch + 1) + " (" + kernel + "), " + row.message;
     const auto home = homes.find(identity);

@@ -136,20 +136,35 @@ int CodeEditor::annotationColumns() const {
 void CodeEditor::showFindings(const std::vector<Finding>& findings) {
   for (const Marker marker : {NoteSign, WarningSign, ErrorSign, ErrorLine}) markerDeleteAll(marker);
   for (const Finding& finding : findings) {
-    if (finding.line < 1) continue;
+    if (finding.line < 1 || finding.file) continue;
     const bool isError = finding.severity == Severity::Error;
     markerAdd(finding.line - 1, isError ? ErrorSign : finding.severity == Severity::Warning ? WarningSign : NoteSign);
     if (isError) markerAdd(finding.line - 1, ErrorLine);
   }
 }
 
+void CodeEditor::passLinesTo(CodeEditor* other) {
+  if (other == m_editorOfKernel) return;
+  lightLines({});
+  showWarps({});
+  m_editorOfKernel = other;
+}
+
 void CodeEditor::lightLines(const std::vector<int>& lines) {
+  if (m_editorOfKernel) {
+    m_editorOfKernel->lightLines(lines);
+    return;
+  }
   markerDeleteAll(SelectedLine);
   for (const int line : lines)
     if (line > 0) markerAdd(line - 1, SelectedLine);
 }
 
 void CodeEditor::reveal(int line) {
+  if (m_editorOfKernel) {
+    m_editorOfKernel->reveal(line);
+    return;
+  }
   if (line < 1) return;
   SendScintilla(SCI_SCROLLRANGE, SendScintilla(SCI_GETLINEENDPOSITION, line - 1),
                 SendScintilla(SCI_POSITIONFROMLINE, line - 1));
@@ -215,6 +230,10 @@ void CodeEditor::announceBreakpoints() {
 }
 
 void CodeEditor::showWarps(const std::vector<WarpMark>& warps) {
+  if (m_editorOfKernel) {
+    m_editorOfKernel->showWarps(warps);
+    return;
+  }
   m_margin.setWarps(warps);
   markerDeleteAll(CurrentLine);
   for (const WarpMark& warp : warps) {

@@ -26,6 +26,8 @@ class CodeEditor : public QsciScintilla {
   /// Both replace what they showed before.
   void showDiagnostics(const std::vector<Diagnostic>& diagnostics);
   void showFindings(const std::vector<Finding>& findings);
+  /// While the kernel stands in another file, that file's editor is told of its lines instead. Null ends that.
+  void passLinesTo(CodeEditor* other);
   /// Lights the lines that the selection concerns.
   void lightLines(const std::vector<int>& lines);
   /// Scrolls to it and leaves the caret alone.
@@ -67,6 +69,7 @@ class CodeEditor : public QsciScintilla {
 
   std::vector<Diagnostic> m_diagnostics;
   Margin m_margin;
+  CodeEditor* m_editorOfKernel = nullptr;
   std::set<int> m_announcedBreakpoints;
 };
 

@@ -1,5 +1,6 @@
 #include "app/gui/editor/code_tabs.hpp"
 
+#include <QFileInfo>
 #include <QTabBar>
 #include <algorithm>
 
@@ -7,18 +8,19 @@
 #include "app/gui/document/runner.hpp"
 #include "app/gui/editor/code_editor.hpp"
 #include "app/gui/views/selection.hpp"
+#include "app/gui/views/wording.hpp"
+#include "core/base/text_edit.hpp"
 #include "core/session/sources.hpp"
 
 namespace gridlens::gui {
 
-CodeTabs::CodeTabs(QWidget* code, Document* document, Runner* runner, Selection* selection)
-    : m_listing(new CodeEditor(this)) {
+CodeTabs::CodeTabs(QWidget* code, CodeEditor* editor, Document* document, Runner* runner, Selection* selection)
+    : m_editor(editor), m_document(document), m_listing(new CodeEditor(this)) {
   setDocumentMode(true);
   setTabBarAutoHide(true);
   setFocusPolicy(Qt::NoFocus);
   tabBar()->setAccessibleName("Forms of the code");
-  addTab(code, "ASR");
-  m_listing->setAccessibleName("Fortran listing");
+  addTab(code, "");
   m_listing->setReadOnly(true);
   m_listing->hide();
 
@@ -39,6 +41,17 @@ CodeTabs::CodeTabs(QWidget* code, Document* document, Runner* runner, Selection*
 }
 
 void CodeTabs::list(const Result& result) {
+  // The files of the functions that a kernel calls follow its own.
+  const auto leavesDocument = [&](const Source& own) {
+    return result.source.file != own.file ||
+           (result.source.text.size() > own.text.size() && result.source.text.starts_with(own.text));
+  };
+  const bool isElsewhere = result.run && result.run->plan->resumed && leavesDocument(m_document->source());
+  m_editor->passLinesTo(isElsewhere ? m_listing : nullptr);
+  if (isElsewhere) {
+    showOtherFile(*result.run);
+    return;
+  }
   if (!result.run || vocabularyOf(result.run->plan->language).subscripts != SubscriptStyle::Fortran) {
     m_job.cancel();
     m_lines.clear();
@@ -52,6 +65,23 @@ void CodeTabs::list(const Result& result) {
   });
 }
 
+void CodeTabs::showOtherFile(const Run& run) {
+  const LaunchPlan& plan = *run.plan;
+  m_job.cancel();
+  m_lines.clear();
+  for (const Span& line : splitLines(plan.source))
+    m_lines.push_back({std::string(line.in(plan.source)), static_cast<int>(m_lines.size()) + 1});
+  m_listing->showListing(m_lines);
+  m_listing->showFindings(run.findings);
+  const QString name = QFileInfo(qs(plan.file)).fileName().replace("&", "&&");
+  if (tabText(1) == name) return;
+  removeTab(indexOf(m_listing));
+  m_listing->setAccessibleName("The kernel's file");
+  setTabText(0, "Script");
+  setTabToolTip(addTab(m_listing, name), "The kernel's file. Open it by itself to edit it.");
+  setCurrentWidget(m_listing);
+}
+
 void CodeTabs::showListing(std::vector<ListedLine> lines, std::vector<Finding> findings) {
   m_lines = std::move(lines);
   std::vector<ListedLine> rows = m_lines;
@@ -62,6 +92,8 @@ void CodeTabs::showListing(std::vector<ListedLine> lines, std::vector<Finding> f
   for (Finding& finding : findings) finding.line = listedAt(finding.line);
   m_listing->showFindings(findings);
 
+  m_listing->setAccessibleName("Fortran listing");
+  setTabText(0, "ASR");
   if (indexOf(m_listing) < 0) setTabToolTip(addTab(m_listing, "Fortran"), "The kernels, read from the tree");
   if (std::exchange(m_isFresh, false)) setCurrentWidget(m_listing);
 }

@@ -14,22 +14,25 @@ class Runner;
 class Selection;
 
 /// The user's text and, for ASR, its kernels as Fortran-like text, with the same marks on the tree's line numbers.
-/// For any other language it shows no tabs.
+/// A kernel that stands in another file gets the second tab too. Otherwise it shows no tabs.
 class CodeTabs : public QTabWidget {
   Q_OBJECT
 
  public:
-  CodeTabs(QWidget* code, Document* document, Runner* runner, Selection* selection);
+  CodeTabs(QWidget* code, CodeEditor* editor, Document* document, Runner* runner, Selection* selection);
 
   /// The lines are the tree's.
   void lightLines(const std::vector<int>& lines);
 
  private:
   void list(const Result& result);
+  void showOtherFile(const Run& run);
   void showListing(std::vector<ListedLine> lines, std::vector<Finding> findings);
   /// The listing's line for one of the tree; 0 for none.
   int listedAt(int line) const;
 
+  CodeEditor* m_editor;
+  Document* m_document;
   CodeEditor* m_listing;
   std::vector<ListedLine> m_lines;
   bool m_isFresh = true;  // The document has not been listed yet.

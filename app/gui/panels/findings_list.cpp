@@ -15,6 +15,7 @@
 #include "app/gui/views/wording.hpp"
 #include "core/base/words.hpp"
 #include "core/model/wording.hpp"
+#include "core/scenes/inspection.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -100,10 +101,9 @@ FindingsList::FindingsList(Selection* selection, QWidget* parent)
 
 FindingsList::Row FindingsList::rowOf(const Finding& finding) {
   Row row{toneOf(finding.severity), toString(finding.kind), qs(finding.statement()), qs(finding.hint)};
+  if (finding.file) row.heading += ", " + qs(finding.file->name);
   if (finding.line > 0) row.heading += QString(", line %1").arg(finding.line);
-  if (finding.first) row.target = Target::ofThread(*finding.first);
-  if (finding.array && finding.elements) row.target.element = ElementId{finding.buffer, finding.elements->lowest};
-  row.target.line = finding.line;
+  row.target = targetOf(finding);
   row.finding = finding;
   return row;
 }

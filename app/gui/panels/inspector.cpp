@@ -87,9 +87,9 @@ void Inspector::showAnswer() {
     html = colored(Tone::Muted,
                    "Point at a cell, a thread or a finding to see who touched what, and why. Click to keep it.");
   } else {
-    html = headlineOf(*m_result.run, m_launch, m_target) + "<br>";
+    html = htmlOf(headlineOf(*m_result.run, m_launch, m_target)) + "<br>";
     if (m_explained)
-      html += accountOf(*m_explained, m_launch, m_target, m_explanation);
+      html += htmlOf(accountOf(*m_explained, m_launch, m_target, m_explanation));
     else if (!m_failure.isEmpty())
       html += colored(Tone::Muted, m_failure.toHtmlEscaped());
     else if (questionAbout(*m_result.run, m_launch, m_target))

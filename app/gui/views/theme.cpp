@@ -5,6 +5,8 @@
 #include <QPalette>
 #include <algorithm>
 
+#include "core/scenes/palette.hpp"
+
 namespace gridlens::gui {
 namespace {
 
@@ -17,14 +19,14 @@ Theme makeTheme(const QColor& background, const QColor& text, const QFont& font)
   theme.scale = std::max(1.0, QFontMetricsF(font).height() / kOrdinaryFontHeight);
   theme.background = background;
   theme.text = text;
-  const auto pick = [&](QRgb light, QRgb dark) { return QColor(theme.dark ? dark : light); };
-  theme.mutedText = pick(0x59636e, 0xa3adb8);
-  theme.faint = pick(0xe2e5e9, 0x3a3f46);
-  theme.accent = pick(0x0b62d6, 0x6cb0ff);
-  theme.error = pick(0xc4261d, 0xff7b6e);
-  theme.warning = pick(0x946200, 0xf0b849);
-  theme.note = pick(0x2f66a8, 0x8cb8ec);
-  theme.success = pick(0x14773a, 0x5fce85);
+  const scenes::Palette palette(background.rgb(), text.rgb(), theme.dark);
+  theme.mutedText = palette.muted;
+  theme.faint = palette.faint;
+  theme.accent = palette.accent;
+  theme.error = palette.error;
+  theme.warning = palette.warning;
+  theme.note = palette.note;
+  theme.success = palette.success;
   return theme;
 }
 

@@ -1,11 +1,13 @@
 #include "app/gui/window/files.hpp"
 
 #include <QFileDialog>
+#include <QInputDialog>
 #include <QMessageBox>
 #include <QSettings>
 
 #include "app/gui/panels/notices.hpp"
 #include "core/session/grading.hpp"
+#include "core/session/sources.hpp"
 
 namespace gridlens::gui {
 namespace {
@@ -13,7 +15,7 @@ namespace {
 using Topic = Notices::Topic;
 
 constexpr qsizetype kMostRecent = 10;
-const QStringList kSourceFilters{"Experiments (*.cu *.cuh *.py *.wl *.wls *.m *.asr)", "All files (*)"};
+const QStringList kSourceFilters{"Experiments (*.cu *.cuh *.py *.ipynb *.wl *.wls *.m *.asr)", "All files (*)"};
 
 constexpr std::string_view kNewExperiment = R"(//@ n = 100
 //@ out int result[n]
@@ -63,7 +65,14 @@ void Files::openChosen() {
 }
 
 void Files::open(const QString& path) {
-  if (release() && m_notices->attempt([&] { m_document->open(path); })) remember(m_document->path());
+  QStringList parts;
+  for (const std::string& part : session::partsOf(path.toStdString())) parts << QString::fromStdString(part);
+  bool isChosen = true;
+  const QString part = parts.size() == 1
+                           ? path
+                           : QInputDialog::getItem(m_window, "Open", "This notebook has several programs. Open:", parts,
+                                                   0, false, &isChosen);
+  if (isChosen && release() && m_notices->attempt([&] { m_document->open(part); })) remember(m_document->path());
 }
 
 void Files::openExample(const Example& example) {
@@ -71,10 +80,18 @@ void Files::openExample(const Example& example) {
     m_document->openUntitled(example.name, example.lesson != 0 ? session::studentCopyOf(example.text) : example.text);
 }
 
-bool Files::save() { return m_document->path().isEmpty() ? saveAs() : saveTo(m_document->path()); }
+bool Files::save() {
+  const QString& path = m_document->path();
+  return path.isEmpty() || session::isNotebook(path.toStdString()) ? saveAs() : saveTo(path);
+}
 
 bool Files::saveAs() {
-  const QString path = chooseTarget("Save As", m_document->name(), kSourceFilters);
+  QString name = m_document->name();
+  const bool isNotebook = session::isNotebook(name.toStdString());
+  if (isNotebook)
+    name = QFileInfo(name).completeBaseName() +
+           (traitsOf(session::languageOf(m_document->source())).isCpp ? ".cu" : ".py");
+  const QString path = chooseTarget(isNotebook ? "Save the Notebook's Code As" : "Save As", name, kSourceFilters);
   return !path.isEmpty() && saveTo(path);
 }
 

@@ -23,8 +23,8 @@
 #include "app/gui/views/result_tabs.hpp"
 #include "app/gui/views/steps/steps_page.hpp"
 #include "app/gui/views/wording.hpp"
-#include "app/gui/window/animation_export.hpp"
 #include "app/gui/window/appearance.hpp"
+#include "app/gui/window/background_export.hpp"
 #include "app/gui/window/device_box.hpp"
 #include "app/gui/window/files.hpp"
 #include "app/gui/window/gpu_dialog.hpp"
@@ -133,7 +133,15 @@ void MainWindow::addFileMenu() {
     Notices* notices = m_workspace->notices();
     const QString path =
         m_files->chooseExport("Export Animation", {"Animated GIF (*.gif)", "PDF with a page for each step (*.pdf)"});
-    if (!path.isEmpty()) notices->attempt([&] { new AnimationExport(tabs->steps()->slides(), path, notices); });
+    if (path.isEmpty()) return;
+    notices->attempt([&] {
+      const auto write = [path, slides = tabs->steps()->slides()](const auto& stop) { slides.writeAll(path, stop); };
+      new BackgroundExport("Writing the animation…", write, notices);
+    });
+  });
+  add(m_export, "&Web Page…", {}, [this] {
+    const QString path = m_files->chooseExport("Export Web Page", {"Web page (*.html)"});
+    if (!path.isEmpty()) m_workspace->notices()->attempt([&] { m_workspace->exportPage(path); });
   });
   add(m_export, "&Table as CSV…", "Ctrl+Shift+E",
       exporter("Export Table", {"CSV table (*.csv)"}, &ResultTabs::exportTable));

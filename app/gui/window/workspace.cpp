@@ -38,6 +38,14 @@ std::vector<Diagnostic> within(std::vector<Diagnostic> diagnostics, const std::s
   return diagnostics;
 }
 
+/// Those on the lines of `file`.
+std::vector<Finding> findingsIn(const Run& run, const std::string& file) {
+  std::vector<Finding> findings;
+  for (const Finding& finding : run.findings)
+    if ((finding.file ? finding.file->name : run.plan->file) == file) findings.emplace_back(finding).file = nullptr;
+  return findings;
+}
+
 QString statusOf(const Result& result, const Run& listed) {
   const Run& run = *result.run;
   Count threads = 0;
@@ -257,7 +265,7 @@ void Workspace::showResult(const Result& result) {
   m_report->findings()->showRun(listed);
   m_report->showOutput({result.source, std::make_shared<const Run>(listed)});
   m_editor->showDiagnostics(within(plan.warnings, plan.file));
-  m_editor->showFindings(listed.findings);
+  m_editor->showFindings(findingsIn(listed, plan.resumed ? m_document.source().file : plan.file));
 
   // A whole program is judged as it ran, and not by one launch with other tuples.
   if (!plan.resumed)

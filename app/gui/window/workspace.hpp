@@ -54,6 +54,9 @@ class Workspace : public QWidget {
   /// A run has been going for so long that the last one's verdict is marked as old.
   bool isOverdue() const { return m_isOverdue; }
 
+  /// Starts to write the page to share. Throws an Error if the present text has not run.
+  void exportPage(const QString& path);
+
   void setPinned(bool pinned);
   void showCode(bool shown);
   void showPtx(bool shown);

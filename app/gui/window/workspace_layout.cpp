@@ -30,7 +30,7 @@ void Workspace::layOut() {
   codeColumn->setSpacing(0);
   codeColumn->addWidget(m_editor, 1);
   codeColumn->addWidget(m_findBar);
-  auto* codeTabs = new CodeTabs(code, &m_document, &m_runner, &m_selection);
+  auto* codeTabs = new CodeTabs(code, m_editor, &m_document, &m_runner, &m_selection);
   connect(m_comparison->inspector(), &Inspector::linesChanged, codeTabs, &CodeTabs::lightLines);
   connect(m_report->findings(), &FindingsList::editingRequested, codeTabs,
           [codeTabs] { codeTabs->setCurrentIndex(0); });

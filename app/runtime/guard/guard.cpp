@@ -256,3 +256,11 @@ void gridlensRestore(std::uint64_t address, std::uint64_t bytes) {
   closeAgain(closesAll ? Stretch{0, std::uint64_t{1} << 63} : Stretch{address, address + bytes});
   errno = error;
 }
+
+void gridlensFlip(std::uint64_t address, const unsigned char* flips, std::uint64_t bytes) {
+  auto* const data = reinterpret_cast<unsigned char*>(address);
+  gridlensLift(address, bytes);
+  for (std::uint64_t at = 0; at < bytes; ++at)
+    if (flips[at] != 0) data[at] ^= flips[at];
+  gridlensRestore(address, bytes);
+}

@@ -19,6 +19,8 @@ void gridlensGuard(std::uint64_t address, std::uint64_t bytes, int allowed);
 /// Between these two, the bytes may be used freely.
 void gridlensLift(std::uint64_t address, std::uint64_t bytes);
 void gridlensRestore(std::uint64_t address, std::uint64_t bytes);
+/// XORs `flips` into the bytes, guarded or not, and touches none for which it has a zero.
+void gridlensFlip(std::uint64_t address, const unsigned char* flips, std::uint64_t bytes);
 
 /// Zeroed memory with nothing else within `margin` of it, so that a stray index still names it. Null if there is none.
 void* gridlensMap(std::size_t bytes, std::size_t* margin);

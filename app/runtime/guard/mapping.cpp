@@ -9,16 +9,27 @@
 
 #include "app/runtime/guard/guard.hpp"
 
+namespace {
+
+/// Closed margins cost each mapping two of the 65,530 areas that Linux gives a process. Open ones merge.
+constexpr std::size_t kMostClosed = 16'384;
+std::atomic<std::size_t> closedMappings = 0;  // It stays at the most once it is there.
+
+}  // namespace
+
 /// The first margins hold any 32-bit index. There is not enough address space to go on like that.
 void* gridlensMap(std::size_t bytes, std::size_t* margin) {
   constexpr std::size_t kWideMappings = 256;
   constexpr std::size_t kLargest = std::size_t{1} << 44;
   static std::atomic<std::size_t> made = 0;
   if (bytes > kLargest) return nullptr;
+  const bool isClosed = closedMappings < kMostClosed;
+  closedMappings += isClosed ? 1 : 0;
   const int widest = made++ < kWideMappings ? 36 : 26;
-  for (const int shift : {widest, 16}) {
+  for (const int shift : {isClosed ? widest : 16, 16}) {
     *margin = std::size_t{1} << shift;
-    void* all = mmap(nullptr, bytes + 2 * *margin, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* all = mmap(nullptr, bytes + 2 * *margin, isClosed ? PROT_NONE : PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (all == MAP_FAILED) continue;
     char* data = static_cast<char*>(all) + *margin;
     if (mprotect(data, bytes, PROT_READ | PROT_WRITE) == 0) return data;
@@ -28,7 +39,10 @@ void* gridlensMap(std::size_t bytes, std::size_t* margin) {
 }
 
 void gridlensDiscard(void* data, std::size_t bytes) {
-  mprotect(data, bytes, PROT_NONE);
+  if (closedMappings < kMostClosed) {
+    --closedMappings;
+    mprotect(data, bytes, PROT_NONE);
+  }
   madvise(data, bytes, MADV_DONTNEED);
 }
 

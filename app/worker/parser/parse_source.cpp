@@ -24,8 +24,8 @@ std::vector<std::string> optionsFor(const syntax::ParseRequest& request) {
                                    "-fbracket-depth=1024",
                                    "-w"};
   options.insert(options.end(), request.options.begin(), request.options.end());
-  for (const std::string& folder : {std::string(kStandInFolder), toolkitHeaders(), toolkitHeaders() + "/cccl"})
-    options.push_back("-isystem" + folder);
+  options.push_back("-isystem" + std::string(kStandInFolder));
+  for (const std::string& folder : toolkitHeaders()) options.push_back("-isystem" + folder);
   std::vector<std::string> headers{"clang_builtins.h", "prelude.h"};
   headers.insert(headers.end(), request.standardHeaders.begin(), request.standardHeaders.end());
   for (const std::string& header : headers) options.push_back("-include" + std::string(kStandInFolder) + header);

@@ -71,9 +71,10 @@ std::optional<std::size_t> UserFiles::indexOf(CXFile file) const {
 
 std::optional<std::size_t> UserFiles::add(CXFile file) {
   if (const auto known = indexOf(file)) return known;
-  static const std::string toolkit = std::filesystem::path(toolkitHeaders() + '/').lexically_normal();
   std::string path = pathOf(file);
-  if (!files.empty() && (file == nullptr || path.starts_with(kStandInFolder) || path.starts_with(toolkit))) return {};
+  const auto holdsIt = [&](std::string_view folder) { return path.starts_with(folder); };
+  if (!files.empty() && (file == nullptr || holdsIt(kStandInFolder) || std::ranges::any_of(toolkitHeaders(), holdsIt)))
+    return {};
   m_indices[file] = files.size();
   m_handles.push_back(file);
   m_macroUses.emplace_back();

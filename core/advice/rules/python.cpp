@@ -83,6 +83,25 @@ std::string numbaHint(const Finding& finding, const Line& line, const std::optio
   }
 }
 
+/// CuPy's own kernels, and those that it writes round the user's lines, are run as Python's too.
+bool isOfCupy(const LaunchPlan& plan) {
+  return plan.isLibrary ||
+         std::ranges::any_of(plan.module->files, [](const auto& file) { return file.second.ends_with("/cupy.cu"); });
+}
+
+std::string cupyHint(const Finding& finding, bool isShared) {
+  switch (finding.kind) {
+    case FindingKind::OutOfBounds:
+      return "CuPy checks no index in a kernel: compare it with the array's size before this line.";
+    case FindingKind::UninitializedRead:
+      return isShared ? "jit.shared_memory holds rubbish at first: fill it, then call jit.syncthreads()."
+                      : "cp.empty holds rubbish at first. If an earlier kernel should have filled it, check that "
+                        "kernel's grid and guard; otherwise use cp.zeros.";
+    case FindingKind::BarrierDivergence: return "Every thread of the block must reach the same jit.syncthreads().";
+    default: return {};
+  }
+}
+
 std::string tritonHint(const Finding& finding, const Line& line) {
   const bool isRead = finding.access == AccessKind::Read;
   switch (finding.kind) {
@@ -108,7 +127,10 @@ std::string tritonHint(const Finding& finding, const Line& line) {
 }  // namespace
 
 Remedies numbaMistake(const Suspect& suspect, const Finding& finding) {
-  return {{.hint = numbaHint(finding, Line(finding, suspect.plan), suspect.arrayOf(finding)), .proof = Proof::Evident}};
+  const std::optional<Array> array = suspect.arrayOf(finding);
+  return {{.hint = isOfCupy(suspect.plan) ? cupyHint(finding, array && array->isShared())
+                                          : numbaHint(finding, Line(finding, suspect.plan), array),
+           .proof = Proof::Evident}};
 }
 
 Remedies tritonMistake(const Suspect& suspect, const Finding& finding) {

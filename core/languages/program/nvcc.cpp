@@ -33,8 +33,11 @@ std::string findNvcc(const Source& source) {
             chosen, downloadCommand("nvcc")),
         source.file);
   }
-  Words places{GRIDLENS_CUDA_INCLUDE "/../bin/nvcc", "/usr/local/cuda-13/bin/nvcc"};
-  if (const auto folder = findDownload("nvcc")) places.insert(places.begin() + 1, *folder / "nvidia/cu13/bin/nvcc");
+  Words places;
+  for (const fs::path& wheels : cudaFolders()) places.push_back(wheels / "bin/nvcc");
+  places.emplace_back(GRIDLENS_CUDA_INCLUDE "/../bin/nvcc");
+  if (const auto folder = findDownload("nvcc")) places.push_back(*folder / "nvidia/cu13/bin/nvcc");
+  places.emplace_back("/usr/local/cuda-13/bin/nvcc");
   for (const std::string& place : places)
     if (const auto found = findProgram(place)) return fs::path(*found).lexically_normal();
   throw Error("a whole program is built by nvcc, and this machine has none of CUDA 13. This installs it: " +
@@ -192,6 +195,12 @@ class Builder {
       if (copiesHeaders()) words.push_back("-I" + copyOf(fs::absolute(folder).lexically_normal()).string());
       words.push_back("-I" + fs::absolute(folder).string());
     }
+    // A shared PyTorch has the runtime's headers, and pip then leaves them out beside a user's own nvcc.
+    for (const fs::path& wheels : cudaFolders())
+      if (wheels != m_nvcc.parent_path().parent_path())
+        words.insert(words.end(), {"-isystem", wheels / "include", "-isystem", wheels / "include/cccl"});
+    // Those headers may also be of another release of CUDA 13 than nvcc, which Thrust and CUB would refuse.
+    if (!cudaFolders().empty()) words.emplace_back("-DCCCL_DISABLE_CTK_COMPATIBILITY_CHECK");
     if (usesOpenMp()) words.emplace_back("-Xcompiler=-fopenmp");
     return words;
   }

@@ -132,6 +132,10 @@ bool isWholeProgram(const Source& source) try {
   return false;  // A malformed directive or an unreadable header, which makePlan reports.
 }
 
+HostModule describeModule(const Source& source, std::string ptx, std::string log, const std::stop_token& stop) {
+  return Describer(source, stop).describe({.ptx = std::move(ptx), .log = std::move(log)});
+}
+
 Host makeHost(const Source& source, const std::stop_token& stop) {
   const auto tree = syntax::parse(compilerInput(source), stop);
   const std::string& path = tree->files.front().path;

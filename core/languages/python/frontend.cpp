@@ -1,5 +1,6 @@
 #include "core/languages/frontend.hpp"
 
+#include "core/base/cell_marks.hpp"
 #include "core/languages/python/interpreter.hpp"
 #include "core/languages/python/triton_plan.hpp"
 #include "core/languages/python/triton_proposal.hpp"
@@ -8,7 +9,7 @@
 namespace gridlens {
 namespace {
 
-/// A script, or one launch that it made.
+/// A script that does not import Triton, or one launch of a Numba kernel.
 class NumbaFrontend : public Frontend {
  public:
   HostCode hostCodeOf(const Source& source) const override {
@@ -24,7 +25,7 @@ class NumbaFrontend : public Frontend {
   void conclude(Run& run, const Source& /*source*/) const override { concludeCapture(run); }
 
   Host makeHost(const Source& source, const std::stop_token& /*stop*/) const override {
-    return python::hostFor(source, "numba");
+    return python::hostFor(source, "script");
   }
 
   std::vector<Finding> checkLaunchText(const LaunchPlan& captured) const override {
@@ -38,8 +39,9 @@ class TritonFrontend : public Frontend {
  public:
   HostCode hostCodeOf(const Source& source) const override try {
     if (source.captured) return HostCode::None;
+    if (isPythonNotebook(source.text)) return HostCode::Launches;
     const bool isScript = source.launches.empty() && parseDirectives(source.text, source.file).empty() &&
-                          python::launchesKernel(*syntax::parsePython(source.file, source.text));
+                          python::isScript(*syntax::parsePython(source.file, source.text));
     return isScript ? HostCode::Launches : HostCode::WhileCompiling;
   } catch (const Error&) {
     return HostCode::WhileCompiling;  // Planning will name the bad directive or the syntax error.
@@ -55,7 +57,7 @@ class TritonFrontend : public Frontend {
   }
 
   Host makeHost(const Source& source, const std::stop_token& /*stop*/) const override {
-    return python::hostFor(source, "triton");
+    return python::hostFor(source, "script");
   }
 };
 

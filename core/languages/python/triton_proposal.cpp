@@ -71,9 +71,10 @@ class Proposal {
 
 }  // namespace
 
-bool launchesKernel(const syntax::Tree& tree) {
-  return std::ranges::any_of(tree.root().all(Kind::Call),
-                             [](const Node* call) { return (*call)[0].is(Kind::Subscript); });
+bool isScript(const syntax::Tree& tree) {
+  const auto isKernel = [](const Node* function) { return isDecorated(*function, "jit"); };
+  const auto isLaunch = [](const Node* call) { return (*call)[0].is(Kind::Subscript); };
+  return std::ranges::none_of(tree.functions(), isKernel) || std::ranges::any_of(tree.root().all(Kind::Call), isLaunch);
 }
 
 std::string proposeTritonDirectives(const syntax::Tree& tree) {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "core/base/text_edit.hpp"
+#include "core/base/words.hpp"
 #include "core/platform/installation.hpp"
 
 namespace gridlens::worker {
@@ -17,10 +18,20 @@ thread_local bool isAside = false;
 
 std::string programBesideThis() { return besideThisProgram("gridlens-worker"); }
 
+/// Only the worker is shown the libraries of NVIDIA's wheels, and not users' host code.
+std::vector<std::string> workerEnvironment() {
+  std::vector<std::string> path;
+  for (const auto& folder : cudaFolders()) path.push_back(folder / "lib");
+  if (path.empty()) return {};
+  if (const std::string ours = variableOr("LD_LIBRARY_PATH", ""); !ours.empty()) path.push_back(ours);
+  return {"LD_LIBRARY_PATH=" + joined(path, ":")};
+}
+
 }  // namespace
 
 Worker::Child::Child(const std::string& program)
     : process({.words = {program},
+               .environment = workerEnvironment(),
                .hasChannel = true,
                .watchesChannel = true,
                .patience = std::chrono::duration<double>::max()}) {}
@@ -129,10 +140,10 @@ Error Worker::errorForDeath(const char* activity, const ProcessOutcome& outcome)
   const bool hasExited = outcome.ending == ProcessOutcome::Ending::Exited;
   const std::string said = outcome.errors.empty() ? "" : fmt::format("\n{:.2000}", trimmed(outcome.errors));
   if (hasExited && outcome.code == kLoaderFailed)
-    return Error(
-        fmt::format("{} finds no CUDA 13 libraries; install the toolkit in /usr/local/cuda, or name its lib64 "
-                    "in LD_LIBRARY_PATH{}",
-                    m_program, said));
+    return Error(fmt::format(
+        "{} finds no CUDA 13 libraries; install the toolkit in /usr/local/cuda, or name its lib64 "
+        "in LD_LIBRARY_PATH. If gridlens came from pip: pip install nvidia-cuda-nvrtc nvidia-cuda-runtime{}",
+        m_program, said));
   return Error(fmt::format("{} stopped unexpectedly: {} ended with {} {}{}", activity, m_program,
                            hasExited ? "status" : "signal", outcome.code, said));
 }

@@ -44,8 +44,8 @@ class LiteralPass {
       return;
     const RunOptions options = optionsFor(launch);
     const Launch& planned = m_plan->launches[launch];
-    if (m_plan->traits().isPython && std::max(rankOf(planned.grid), rankOf(planned.block)) > 1)
-      leaveOut("row overruns in flat indices such as a[y * w + x]");
+    const bool mayHaveRows = !m_plan->traits().hasThreads || std::max(rankOf(planned.grid), rankOf(planned.block)) > 1;
+    if (m_plan->traits().isPython && mayHaveRows) leaveOut("row overruns in flat indices such as a[y * w + x]");
     const std::string& kernel = planned.kernel;
     try {
       m_literal.launch(launch, options, inStage(progress, "checking the source as written"));

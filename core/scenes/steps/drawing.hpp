@@ -16,6 +16,8 @@ struct Drawing {
   struct Point {
     double x = 0;
     double y = 0;
+
+    bool operator==(const Point&) const = default;
   };
   struct Rect {
     double x = 0;
@@ -23,6 +25,7 @@ struct Drawing {
     double width = 0;
     double height = 0;
 
+    bool operator==(const Rect&) const = default;
     bool contains(Point point) const {
       return x <= point.x && point.x < x + width && y <= point.y && point.y < y + height;
     }
@@ -40,6 +43,8 @@ struct Drawing {
     std::string tip;
     Target target;                      // What a click selects,
     std::optional<std::size_t> moment;  // or where it goes.
+
+    bool operator==(const Box&) const = default;
   };
   struct Label {
     Rect rect;  // The painter shortens a text that is too long for it.
@@ -47,11 +52,15 @@ struct Drawing {
     double size = 1;
     Tone tone = Tone::Plain;
     enum class Side : std::uint8_t { Left, Middle, Right } side = Side::Left;
+
+    bool operator==(const Label&) const = default;
   };
   struct Arrow {
     Point from;
     Point to;
     Tone tone = Tone::Plain;
+
+    bool operator==(const Arrow&) const = default;
   };
 
   double width = 0;  // It may be more than the room.

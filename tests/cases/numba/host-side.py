@@ -62,3 +62,4 @@ print(points["id"].tolist(), all(0 < draw < 1 for draw in draws))
 square = cuda.to_device(np.zeros(8, np.int32))
 mirror[2, 2](square)
 print(square.reshape(2, 4).T.copy_to_host().tolist())
+assert cuda.pinned_array((3, 2), strides=(8, 24)).flags.f_contiguous

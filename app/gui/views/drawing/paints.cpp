@@ -5,23 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/scenes/palette.hpp"
-
 namespace gridlens::gui {
-namespace {
 
-constexpr double kTintOfMark = 0.5;
-
-/// Viridis, whose lightness rises evenly.
-constexpr std::array<QRgb, 9> kRampColours{0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c,
-                                           0x28ae80, 0x5ec962, 0xaddc30, 0xfde725};
-
-}  // namespace
-
-QRgb mix(const QColor& from, const QColor& to, double share) {
-  const auto blend = [&](int a, int b) { return static_cast<int>(std::lround(a + (b - a) * share)); };
-  return qRgb(blend(from.red(), to.red()), blend(from.green(), to.green()), blend(from.blue(), to.blue()));
-}
+QRgb mix(const QColor& from, const QColor& to, double share) { return opaque(blend(from.rgb(), to.rgb(), share)); }
 
 QColor withAlpha(QColor colour, int alpha) {
   colour.setAlpha(alpha);
@@ -29,52 +15,20 @@ QColor withAlpha(QColor colour, int alpha) {
 }
 
 Paints::Paints(Theme theme, bool isVector)
-    : m_theme(std::move(theme)), m_isVector(isVector), m_fontPixels(std::max(QFontInfo(m_theme.font).pixelSize(), 8)) {
-  const QColor& paper = m_theme.background;
-  m_colours[shades::kNothing] = paper.rgb();
-  m_colours[shades::kUntouched] = m_colours[shades::kNotYet] = mix(paper, m_theme.text, 0.1);
-  m_colours[shades::kOtherSide] = mix(paper, m_theme.text, 0.25);
-  m_colours[shades::kStray] = mix(paper, m_theme.error, 0.22);
-  m_colours[shades::kBesideRow] = mix(paper, ink(Mark::BesideRow), 0.3);
-  m_colours[shades::kUndefined] = mix(paper, ink(Mark::Undefined), 0.2);
-  m_colours[shades::kNotRun] = mix(paper, m_theme.text, 0.5);
-  m_colours[shades::kNeverWritten] = mix(paper, QColor(0xf0b849), 0.2);
-  m_colours[shades::kNoPixel] = mix(paper, QColor(0x3f8fd9), 0.3);
-  m_colours[shades::kOfMark] = mix(paper, ink(Mark::SuspectCall), kTintOfMark);
-  m_colours[shades::kPlain] = QColor(0xb7c7d8).rgb();
-  m_colours[shades::kPlainAlternate] = QColor(0x9db1c7).rgb();
-  m_colours[shades::kWorking] = QColor(kCategoryColours[0]).rgb();
-  m_colours[shades::kPartlyWorking] = QColor(kCategoryColours[1]).rgb();
-  for (std::size_t each = 0; each < kCategoryColours.size(); ++each)
-    m_colours[shades::kFirstCategory + each] = QColor(kCategoryColours[each]).rgb();
-  for (std::size_t step = 0; step < shades::kRampSteps; ++step) {
-    const double at = static_cast<double>(step * (kRampColours.size() - 1)) / (shades::kRampSteps - 1);
-    const std::size_t below = std::min(static_cast<std::size_t>(at), kRampColours.size() - 2);
-    m_colours[shades::kFirstOfRamp + step] =
-        mix(QColor(kRampColours[below]), QColor(kRampColours[below + 1]), at - static_cast<double>(below));
-  }
-}
+    : m_theme(std::move(theme)),
+      m_isVector(isVector),
+      m_fontPixels(std::max(QFontInfo(m_theme.font).pixelSize(), 8)),
+      m_palette(m_theme.background.rgb(), m_theme.text.rgb(), m_theme.dark) {}
 
 QRgb Paints::colour(Shade shade, Mark mark) const {
-  return shade == shades::kOfMark ? mix(m_theme.background, ink(mark), kTintOfMark) : colour(shade);
+  return shade == shades::kOfMark ? opaque(m_palette.tintOf(mark)) : colour(shade);
 }
 
 QColor Paints::textOn(Shade shade) const { return textOnColour(colour(shade)); }
 
 QColor Paints::textOnColour(QRgb colour) { return qGray(colour) > 125 ? QColor(0x15181c) : QColor(Qt::white); }
 
-QColor Paints::ink(Mark mark) const {
-  if (const auto own = ownInkOf(mark, m_theme.dark)) return QColor(*own);
-  switch (mark) {
-    case Mark::Lit: return m_theme.accent;
-    case Mark::Idle:
-    case Mark::Overhang: return m_theme.mutedText;
-    case Mark::RedundantWrite: return m_theme.note;
-    case Mark::SuspectCall:
-    case Mark::Uncovered: return m_theme.warning;
-    default: return m_theme.error;
-  }
-}
+QColor Paints::ink(Mark mark) const { return m_palette.inkOf(mark); }
 
 QFont Paints::font(double relativeSize, bool bold) const {
   QFont sized = m_theme.font;

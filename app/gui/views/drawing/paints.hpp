@@ -6,9 +6,11 @@
 
 #include "app/gui/views/scenes.hpp"
 #include "app/gui/views/theme.hpp"
-#include "core/scenes/picture.hpp"
+#include "core/scenes/palette.hpp"
 
 namespace gridlens::gui {
+
+inline QRgb opaque(Rgb colour) { return colour | qRgb(0, 0, 0); }
 
 /// What shades and marks look like under a theme.
 class Paints {
@@ -19,10 +21,10 @@ class Paints {
   const Theme& theme() const { return m_theme; }
   bool isVector() const { return m_isVector; }
 
-  QRgb colour(Shade shade) const { return m_colours[shade]; }
+  QRgb colour(Shade shade) const { return opaque(m_palette.ofShade[shade]); }
   /// The same for a cell, which may be a pixel of an image.
   QRgb colour(Shade shade, const Picture& picture, Cell cell) const {
-    return shade == shades::kOwnColour ? picture.colourAt(cell) | qRgb(0, 0, 0) : colour(shade);
+    return shade == shades::kOwnColour ? opaque(picture.colourAt(cell)) : colour(shade);
   }
   /// The same under a mark's pattern.
   QRgb colour(Shade shade, Mark mark) const;
@@ -42,7 +44,7 @@ class Paints {
   Theme m_theme;
   bool m_isVector;
   int m_fontPixels;
-  std::array<QRgb, 256> m_colours{};
+  Palette m_palette;
   mutable std::array<QBrush, kMarks> m_textures;
 };
 

@@ -86,5 +86,18 @@ TEST_F(Python, NumbaRunsWhenAskedAndIsRelaunchedWithoutPython) {
   EXPECT_FALSE(QFileInfo::exists(mark()));
 }
 
+TEST_F(Python, AKernelOfAnotherFileGetsATabWithItsMarks) {
+  write("filling.py", "from numba import cuda\n@cuda.jit\ndef fill(a):\n    a[cuda.grid(1)] = 1\n");
+  openPython("from filling import cuda, fill\n\n\n\nfill[1, 9](cuda.device_array(8))\n");
+  choose("Run/Run");
+  settle();
+  EXPECT_TRUE(holds(findingsText(), "out-of-bounds"));
+  const auto& kernel = named<CodeEditor>("The kernel's file");
+  EXPECT_TRUE(kernel.isVisible());
+  EXPECT_TRUE(holds(kernel.text(3), "a[cuda.grid(1)] = 1"));
+  EXPECT_NE(kernel.markersAtLine(3) & (1U << CodeEditor::ErrorSign), 0);
+  EXPECT_EQ(editor().markersAtLine(3), 0);
+}
+
 }  // namespace
 }  // namespace gridlens::gui

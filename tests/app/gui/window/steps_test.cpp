@@ -248,6 +248,17 @@ TEST_F(Steps, ABrokenEditTakesTheMarksOutOfTheMargin) {
   EXPECT_FALSE(isMarked(6, CodeEditor::CurrentLine));
 }
 
+TEST_F(Steps, ExportInAWebPage) {
+  openSteps(kHalving);
+  chooseFile("File/Export/Web Page…", "fold.html");
+  QFile page(m_folder.filePath("fold.html"));
+  ASSERT_TRUE(eventually([&] { return page.exists(); }));
+  ASSERT_TRUE(page.open(QIODevice::ReadOnly));
+  const QString packed = QString(page.readAll()).section("id=\"answers\">", 1).section('<', 0, 0);
+  const QByteArray answers = qUncompress(QByteArray(4, 0) + QByteArray::fromBase64(packed.toLatin1()));
+  EXPECT_TRUE(answers.contains("The block passes the barrier."));
+}
+
 TEST_F(Steps, ExportAsAnAnimation) {
   openSteps(kHalving);
   stride("to a barrier");

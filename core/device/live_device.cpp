@@ -1,0 +1,360 @@
+#include "core/device/live_device.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/limits.hpp"
+#include "core/base/look_alikes.hpp"
+#include "core/device/launch_capture.hpp"
+#include "core/device/page_rests.hpp"
+#include "core/engine/gpu/occupancy.hpp"
+
+namespace gridlens::hosted {
+namespace {
+
+constexpr std::uint64_t kDeviceBytes = std::uint64_t{80} << 30;
+
+std::string describeDevice(const DeviceProfile& device) {
+  const auto axes = [](const Dim3& size) { return fmt::format("{} {} {}", size.x, size.y, size.z); };
+  return fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {} {} NVIDIA {}", device.computeCapability / 10,
+                     device.computeCapability % 10, device.multiprocessors, device.threadsPerMultiprocessor,
+                     device.blocksPerMultiprocessor, device.threadsPerBlock, axes(device.maxBlock),
+                     axes(device.maxGrid), device.sharedBytesPerBlock, device.sharedBytesByOptIn,
+                     device.sharedBytesPerMultiprocessor, device.reservedSharedBytes, device.registersPerBlock,
+                     device.registersPerMultiprocessor, device.name);
+}
+
+void requireRoom(std::uint64_t bytes, std::uint64_t used) {
+  if (bytes > kDeviceBytes - used) throw CallFailed(ErrorCode::MemoryAllocation, "out of memory");
+  if (used + bytes <= limits().memoryBytes) return;
+  throw Error(fmt::format("the buffers would take {}, but the budget is {}; --max-memory raises it",
+                          bytesText(static_cast<double>(used + bytes)),
+                          bytesText(static_cast<double>(limits().memoryBytes))));
+}
+
+void giveShape(Allocation& allocation, const Request& request) {
+  const std::optional<ElementType> type = request.type();
+  allocation.isTyped = type.has_value();
+  allocation.setType(type.value_or(allocation.array.type));
+  Array shaped = allocation.array;
+  shaped.shape = request.numbers("shape");
+  shaped.columnMajor = request.flag("columnMajor");
+  if (request.has("shape") && shaped.bytes() == allocation.bytes) allocation.array = std::move(shaped);
+}
+
+std::string describeParameters(const HostModule& module, const std::string& entry) {
+  static constexpr std::array kScalars{"bool",   "int8",  "uint8",  "int16",   "uint16",  "int32",
+                                       "uint32", "int64", "uint64", "float32", "float64", "other"};
+  std::string text;
+  if (const auto kernel = module.kernels.find(entry); kernel != module.kernels.end())
+    for (const KernelParameter& parameter : kernel->second.parameters)
+      text += fmt::format("{} {:d} {} {}\n", parameter.name, parameter.isPointer,
+                          kScalars.at(static_cast<std::size_t>(parameter.type.scalar)), parameter.type.spelling);
+  return text;
+}
+
+gpu::BlockDemand demandIn(const Request& request) {
+  return {.threads = std::max<std::uint64_t>(request.number("threads"), 1),
+          .kernel = {.registers = static_cast<unsigned>(request.number("registers"))},
+          .dynamicSharedBytes = request.number("shared"),
+          .optsIn = true};
+}
+
+}  // namespace
+
+LiveDevice::LiveDevice(Host host, const Source& source, const RunOptions& options, std::optional<std::size_t> wanted,
+                       Channel& channel, std::stop_token stop)
+    : m_host(std::move(host)),
+      m_source(source),
+      m_options(options),
+      m_stop(std::move(stop)),
+      m_record(m_host.plan, options, wanted),
+      m_channel(channel) {
+  for (HostModule& module : m_host.modules) m_modules.load(std::move(module));
+}
+
+Site LiveDevice::siteOf(const Request& request) const {
+  const std::uint64_t file = request.number("file", 0);
+  if (file >= m_files.size()) throw Error(fmt::format("the host code has named no file {}", file));
+  if (request.has("line") || !m_host.lineOf)
+    return {[line = static_cast<int>(request.number("line", 0))] { return line; }, m_files[file]};
+  return {[this, stack = request.numbers("stack")] { return m_host.lineOf(stack); }};
+}
+
+void LiveDevice::serve(const Request& request, Supervisor& supervisor) {
+  const Call call{m_parts, request, siteOf(request)};
+  m_record.enterFile(call.line.file);
+  answer(call, supervisor);
+}
+
+void LiveDevice::answer(const Call& call, Supervisor& supervisor) try {
+  const Answer answer = dispatch(call, supervisor);
+  if (!m_isStuck && !supervisor.hasEndedIt()) m_channel.answer(answer.value, answer.text);
+} catch (BadCall& mistake) {
+  mistake.finding.line = call.line();
+  m_suspects.explainNull(mistake.finding);
+  m_record.addFinding(mistake.finding);
+  m_calls.addPlain(call, "failed");
+  m_channel.answer(mistake);
+} catch (const CallFailed& failure) {
+  m_channel.answer(failure);
+} catch (const HostMemoryLost&) {
+  m_ending.noteLostMemory(call);
+} catch (const Error& error) {
+  if (!error.diagnostics().front().file.empty()) throw;
+  throw Error(error.diagnostics().front().message, call.fileOfCall()->name, call.line());
+}
+
+LiveDevice::Answer LiveDevice::dispatch(const Call& call, Supervisor& supervisor) {
+  const Request& request = call.request;
+  const std::string op = request.text("op");
+  m_calls.addPlain(call, op);
+  if (op == "file") {
+    m_files.push_back(std::make_shared<const OtherFile>(OtherFile{request.text("name"), request.text("text")}));
+    return {m_files.size() - 1};
+  }
+  if (op == "module") return {m_modules.load(request, m_files)};
+  if (op == "revision" || op == "marks") return describeContents(op, request);
+  if (op == "compiling") return {};
+  if (op == "symbol") return findSymbol(request);
+  if (op == "kernel") return describeKernel(request);
+  if (op == "parameters") return {0, describeParameters(m_modules.moduleOf(request).code, request.text("entry"))};
+  if (op == "occupancy") return {gpu::occupancyOf(*m_options.device, {demandIn(request)}, m_stop).front().blocks};
+  if (op == "memory") return {kDeviceBytes - m_memory.deviceBytes()};
+  if (op == "device") return {kDeviceBytes, describeDevice(*m_options.device)};
+  if (op == "mistake") {
+    m_hasFailedLaunch |= request.flag("launch");
+    const auto code = static_cast<ErrorCode>(request.number("code"));
+    throw BadCall({.kind = code == ErrorCode::Assert ? FindingKind::Assert : FindingKind::InvalidPointer,
+                   .message = request.text("message")},
+                  code);
+  }
+  if (op == "refuse") throw Error(withLookAlikeNamed(request.text("message")));
+  if (op == "pointer") {
+    const Allocation* allocation = m_memory.find(request.number("address"));
+    return {allocation ? static_cast<std::uint64_t>(allocation->kind) : 0};
+  }
+  if (op == "touch") {
+    const AddressRange harmless = m_waits.touch(call);
+    return {0, fmt::format("{} {}", harmless.begin, harmless.end)};
+  }
+  // After a failed assert a wait fails too, below.
+  if (m_waits.serve(op, call) && !(m_hasAsserted && op == "wait")) return {};
+  if (op == "crash") {
+    m_ending.noteCrash(call);
+  } else if (op == "ending") {
+    m_ending.noteFailure(call);
+  } else if (op == "failed") {
+    m_suspects.noteFailure(call);
+  } else if (op == "unchecked") {
+    m_record.addUnchecked(request.text("clause"));
+  } else if (op == "noticed") {
+    m_suspects.excuseFailures();
+  } else if (op == "describe") {
+    if (Allocation* allocation = m_memory.find(request.number("address"))) giveShape(*allocation, request);
+  } else if (op == "reset") {
+    reset(call);
+  } else if (m_hasAsserted) {
+    throw CallFailed(ErrorCode::Assert, "device-side assert triggered");
+  } else if (op == "launch") {
+    return launch(call, supervisor);
+  } else if (op == "allocate") {
+    return {allocate(call)};
+  } else if (op == "share") {
+    Allocation& allocation = share(request);
+    allocation.madeAt = call.line;
+    markPageRest(call, allocation);
+    m_calls.add(call, "allocate", {{&allocation, HostCalls::Use::Allocated}});
+  } else if (op == "copy" || op == "set") {
+    m_suspects.noteAttempt(call, op == "set");
+    const std::optional<Transferred> transfer = op == "copy" ? copyMemory(call) : setMemory(call);
+    if (transfer) m_calls.addTransfer(call, *transfer);
+    if (transfer)
+      m_suspects.noteTransfer(call, *transfer);
+    else if (op == "set")
+      m_suspects.noteEmptyFill(call);
+    return {transfer && m_waits.addTransfer(call, *transfer) ? 1U : 0U};
+  } else if (op == "free") {
+    release(call, findToFree(call));
+  } else {
+    throw Error(fmt::format("the host code asks gridlens for '{}', which it does not know", op));
+  }
+  return {};
+}
+
+LiveDevice::Answer LiveDevice::findSymbol(const Request& request) {
+  std::function<Allocation&()> sharing;
+  if (request.has("address")) sharing = [&]() -> Allocation& { return share(request); };
+  const Allocation& variable = m_modules.findSymbol(request, sharing);
+  return {variable.address, std::to_string(variable.bytes)};
+}
+
+LiveDevice::Answer LiveDevice::describeKernel(const Request& request) {
+  const HostModule& module = m_modules.moduleOf(request).code;
+  const std::string entry = request.text("entry");
+  const ptx::Function* function = module.module->findFunction(entry);
+  if (!function) throw Error(fmt::format("the compiled code has no kernel {}", entry));
+  const HostKernel kernel = module.kernels.contains(entry) ? module.kernels.at(entry) : HostKernel();
+  const auto& limit = function->maxThreads;
+  const DeviceProfile& device = *m_options.device;
+  std::uint64_t threads = limit ? (*limit)[0] * (*limit)[1] * (*limit)[2] : device.threadsPerBlock;
+  while (threads > 1 && checkLaunch(device, {}, {threads}, 0, {.registers = kernel.registers})) --threads;
+  std::string text = fmt::format("{} {}", kernel.sharedBytes, threads);
+  for (const ptx::Variable& parameter : function->parameters) text += fmt::format(" {}", parameter.bytes);
+  return {kernel.registers, std::move(text)};
+}
+
+std::uint64_t LiveDevice::allocate(const Call& call) {
+  const Request& request = call.request;
+  const std::uint64_t bytes = request.number("bytes");
+  requireRoom(bytes, m_memory.deviceBytes());
+  Allocation& allocation = m_memory.addToDevice(bytes);
+  allocation.pitch = request.number("pitch", 0);
+  allocation.width = allocation.pitch != 0 ? request.number("width", allocation.pitch) : 0;
+  allocation.madeAt = call.line;
+  if (request.has("name")) {
+    allocation.array.name = request.text("name");
+    allocation.naming = Allocation::Naming::Own;
+  }
+  giveShape(allocation, request);
+  m_calls.add(call, "allocate", {{&allocation, HostCalls::Use::Allocated}});
+  if (request.has("stream")) m_waits.addAllocation(call, allocation);
+  return allocation.address;
+}
+
+Allocation& LiveDevice::share(const Request& request) {
+  requireRoom(request.number("bytes"), 0);
+  Allocation* allocation =
+      m_memory.addInHost(request.flag("managed") ? Allocation::Kind::Managed : Allocation::Kind::Pinned,
+                         request.number("address"), request.number("bytes"), request.number("reach"));
+  if (!allocation) throw CallFailed(ErrorCode::InvalidValue, "the memory is empty, or shared already");
+  giveShape(*allocation, request);
+  allocation->waitCall = request.text("waitCall", "");
+  if (const std::uint64_t page = request.number("page", 0)) {
+    const bool ownsPages = !allocation->isRegistered() || request.flag("ownsPages");
+    const std::uint64_t end = allocation->address + allocation->bytes + (ownsPages ? page - 1 : 0);
+    allocation->ownPages = {(allocation->address + page - 1) / page * page, end / page * page};
+  }
+  return *allocation;
+}
+
+void LiveDevice::release(const Call& call, const Allocation& allocation) {
+  m_calls.add(call, "free", {{&allocation, HostCalls::Use::Freed}});
+  m_waits.release(call, allocation);
+  m_suspects.checkPageRest(allocation);
+  m_suspects.release(allocation);
+  m_shortGrids.release(allocation);
+  m_record.retire(allocation);
+  m_memory.remove(allocation);
+}
+
+void LiveDevice::reset(const Call& call) {
+  m_waits.finishAll();
+  for (const Allocation* allocation : m_memory.all())
+    if (allocation->array.kind == ArrayKind::Buffer) release(call, *allocation);
+  m_modules.reset();
+  m_heap = nullptr;
+  m_hasAsserted = false;
+}
+
+LiveDevice::Answer LiveDevice::launch(const Call& call, Supervisor& supervisor) {
+  LaunchCapture capture(call, m_host.plan, m_modules.moduleOf(call.request), m_heap);
+  LaunchPlan plan = capture.takePlan();
+  plan.isLibrary = capture.isLibrary();
+  if (!supervisor.letsLaunch(call.line())) return {};
+  Run run = m_launcher.judge(call, std::move(plan), supervisor.ofLaunch());
+  if (run.wasInterrupted) supervisor.noteInterrupt();
+  const auto find = [&](FindingKind kind) { return std::ranges::find(run.findings, kind, &Finding::kind); };
+  const auto refusal = find(FindingKind::InvalidLaunch);
+  const std::string reason = refusal == run.findings.end() ? "" : refusal->message;
+  m_hasAsserted = find(FindingKind::Assert) != run.findings.end();
+  m_isStuck = run.endedEarly && !m_hasAsserted && refusal == run.findings.end();
+  m_heap = run.left->heap;
+  capture.commit(run);
+  capture.useParameterNames(run);
+  capture.placeFindings(run);
+  m_calls.addLaunch(call, run);
+  if (!run.wasInterrupted) m_suspects.noteLaunch(run);
+  if (!run.wasInterrupted) m_shortGrids.noteLaunch(call, run);
+  const LaunchResult& result = run.launches[0];
+  capture.sign(result, m_record.addLaunch(run, std::bind_front(&LaunchCapture::placeInItsFile, &capture)));
+  if (!reason.empty()) throw CallFailed(codeOfRefusal(*run.plan, capture.kernel()), reason);
+  if (!m_isStuck) m_waits.addLaunch(call, run);
+  return {m_hasAsserted ? static_cast<std::uint64_t>(ErrorCode::Assert) : 0, result.printed};
+}
+
+/// The card has a code of its own for too many registers, and for a cooperative grid that does not fit.
+ErrorCode LiveDevice::codeOfRefusal(const LaunchPlan& plan, const HostKernel& kernel) const {
+  const Launch& launch = plan.launches[0];
+  KernelDemands demands{.staticSharedBytes = kernel.sharedBytes,
+                        .dynamicSharedLimit = plan.resumed->dynamicSharedLimit};
+  if (const auto& limit = plan.module->findFunction(launch.entry)->maxThreads)
+    demands.maxThreads = Dim3{(*limit)[0], (*limit)[1], (*limit)[2]};
+  const auto isRefused = [&] {
+    return checkLaunch(*m_options.device, launch.grid, launch.block, launch.sharedBytes, demands).has_value();
+  };
+  if (isRefused()) return ErrorCode::InvalidValue;
+  demands.registers = launch.registers;
+  if (isRefused()) return ErrorCode::OutOfResources;
+  return launch.isCooperative ? ErrorCode::CooperativeTooLarge : ErrorCode::InvalidValue;
+}
+
+LiveDevice::Answer LiveDevice::describeContents(const std::string& op, const Request& request) {
+  const std::uint64_t address = request.number("address");
+  const Allocation* allocation = m_memory.find(address);
+  const std::uint64_t bytes = request.number("bytes", 0);
+  if (!allocation || bytes > allocation->bytes || address - allocation->address > allocation->bytes - bytes)
+    throw CallFailed(ErrorCode::InvalidValue, "these bytes are not within one allocation");
+  if (op == "revision") return {allocation->revision()};
+  if (!allocation->written()) return {};
+  return {0, {reinterpret_cast<const char*>(allocation->written()) + (address - allocation->address), bytes}};
+}
+
+void LiveDevice::noteRefusal(const Error& refusal, std::string_view what) {
+  const Diagnostic& cause = refusal.diagnostics().front();
+  const std::string place = cause.line <= 0               ? ""
+                            : cause.file == m_source.file ? fmt::format(" at line {}", cause.line)
+                                                          : fmt::format(" at {}:{}", cause.file, cause.line);
+  m_record.addUnchecked(fmt::format("{}, which was refused{}", what, place));
+}
+
+void LiveDevice::retireMemory(bool isWhole) {
+  std::vector<Allocation*> left = m_memory.all();
+  std::ranges::sort(left, {}, &Allocation::number);
+  for (const Allocation* allocation : left) {
+    if (isWhole) m_suspects.release(*allocation);
+    if (isWhole) m_shortGrids.release(*allocation);
+    m_record.retire(*allocation);
+  }
+}
+
+void LiveDevice::judgeEnding(const ProcessOutcome& outcome, std::uint64_t floodBytes) {
+  m_suspects.reportIgnoredFailures();
+  if (std::optional<Finding> failure = m_ending.judge(outcome, floodBytes)) {
+    if (failure->kind == FindingKind::InvalidPointer) m_suspects.explainNull(*failure);
+    if (const Allocation* overrun = m_ending.overrun()) failure->hint = m_suspects.causeOfHostOverrun(*overrun);
+    m_record.addFinding(std::move(*failure));
+  } else if (m_parts.isCpp() && !m_hasAsserted) {  // Python frees its arrays, and waits, as it ends.
+    m_waits.reportLostOutput();
+    m_ending.reportLeaks();
+  }
+  if (outcome.ending == ProcessOutcome::Ending::Exited && m_record.launches() == 0 && !m_hasFailedLaunch)
+    m_record.addFinding({.kind = FindingKind::NothingLaunched,
+                         .severity = Severity::Warning,
+                         .message = "the host code ends without launching a kernel, so no kernel was checked"});
+}
+
+HostedRun LiveDevice::takeRecord(HostOutput output) {
+  HostedRun hosted =
+      std::exchange(m_record, Record(m_host.plan, m_options, std::nullopt)).finish(std::move(output), m_source.waivers);
+  hosted.calls = std::exchange(m_calls, {}).finish(hosted.summary);
+  for (Allocation* allocation : m_memory.all()) allocation->lastWriter.reset();
+  m_launcher.forgetSites();
+  m_shortGrids.forgetLaunches();
+  m_hasAsserted = m_isStuck = false;
+  return hosted;
+}
+
+}  // namespace gridlens::hosted
