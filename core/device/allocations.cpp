@@ -25,6 +25,8 @@ AddressRange slotsBelow(std::size_t number) {
 
 }  // namespace
 
+std::string onLine(int line) { return line > 0 ? fmt::format(" on line {}", line) : ""; }
+
 Allocation::Allocation(Kind kind, std::uint64_t address, std::uint64_t bytes, std::uint64_t margin, std::size_t number)
     : kind(kind),
       address(address),
@@ -125,6 +127,20 @@ SharedBytes Allocation::writtenGranules() {
     markGranules(0, bytes);
   }
   return m_granules.current();
+}
+
+void Allocation::startBlank(std::uint32_t word) {
+  blank = word;
+  m_written = Bytes(bytes);
+}
+
+void Allocation::markWritten(std::uint64_t offset, std::uint64_t count) {
+  if (!written() || !std::memchr(written() + offset, 0, count)) return;
+  ++m_revision;
+  m_isUntouched = false;
+  std::fill_n(m_written.data() + offset, count, kWritten);
+  forgetIfAllWritten();
+  if (m_granules.current()) markGranules(offset, offset + count);
 }
 
 void Allocation::assumeWritten() {

@@ -23,6 +23,9 @@ struct Site {
   explicit operator bool() const { return static_cast<bool>(findLine); }
 };
 
+/// " on line 7", or nothing if that is not known.
+std::string onLine(int line);
+
 /// Memory that kernels may use, for as long as the host code keeps it.
 class Allocation {
  public:
@@ -46,7 +49,10 @@ class Allocation {
   AddressRange ownPages;       // The child's pages that hold it and nothing else.
   bool isCopyCurrent = false;  // Of the child's bytes: its pages have been guarded ever since ours were the same.
   std::string waitCall;        // How the library that shared it waits for the device. Empty for the usual call.
-  std::optional<std::size_t> lastWriter;  // The last launch that wrote it or could have.
+  std::optional<std::size_t> lastWriter;    // The last launch that wrote it or could have.
+  std::optional<std::uint32_t> blank;       // What the child filled it with: see blanks.hpp.
+  std::optional<std::uint64_t> pool;        // The stream whose later allocations would reuse it: see early_reuse.hpp.
+  std::set<std::uint64_t> recordedStreams;  // That reuse would wait for these.
 
   /// The child holds its bytes; ours are a copy from the last launch.
   bool isInHost() const { return kind != Kind::Device; }
@@ -69,6 +75,9 @@ class Allocation {
   /// The same as Resumption has it.
   SharedBytes writtenGranules();
   void noteWritten(SharedBytes granules);
+  /// For the child's memory, which otherwise counts as written.
+  void startBlank(std::uint32_t word);
+  void markWritten(std::uint64_t offset, std::uint64_t count);
   /// After a launch that wrote to it and did not track where.
   void assumeWritten();
 

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "core/base/notation.hpp"
+#include "core/device/blanks.hpp"
 #include "core/queries/rows/row_evidence.hpp"
 
 namespace gridlens::hosted {
@@ -182,6 +183,7 @@ std::size_t LaunchCapture::include(Allocation& allocation) {
     // Captures of launches that only read it then share one image.
     if (!allocation.contents() || !std::ranges::equal(contents->span(), allocation.contents()->span()))
       allocation.replaceContents(std::move(contents));
+    learnHostWrites(allocation);
   }
   return found->second;
 }

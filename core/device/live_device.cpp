@@ -7,6 +7,7 @@
 
 #include "core/base/limits.hpp"
 #include "core/base/look_alikes.hpp"
+#include "core/device/blanks.hpp"
 #include "core/device/launch_capture.hpp"
 #include "core/device/page_rests.hpp"
 #include "core/engine/gpu/occupancy.hpp"
@@ -220,7 +221,8 @@ std::uint64_t LiveDevice::allocate(const Call& call) {
   }
   giveShape(allocation, request);
   m_calls.add(call, "allocate", {{&allocation, HostCalls::Use::Allocated}});
-  if (request.has("stream")) m_waits.addAllocation(call, allocation);
+  if (request.has("pool")) allocation.pool = request.number("pool");
+  m_waits.addAllocation(call, allocation);
   return allocation.address;
 }
 
@@ -232,6 +234,7 @@ Allocation& LiveDevice::share(const Request& request) {
   if (!allocation) throw CallFailed(ErrorCode::InvalidValue, "the memory is empty, or shared already");
   giveShape(*allocation, request);
   allocation->waitCall = request.text("waitCall", "");
+  if (request.has("blank")) allocation->startBlank(static_cast<std::uint32_t>(request.number("blank")));
   if (const std::uint64_t page = request.number("page", 0)) {
     const bool ownsPages = !allocation->isRegistered() || request.flag("ownsPages");
     const std::uint64_t end = allocation->address + allocation->bytes + (ownsPages ? page - 1 : 0);
@@ -246,6 +249,7 @@ void LiveDevice::release(const Call& call, const Allocation& allocation) {
   m_suspects.checkPageRest(allocation);
   m_suspects.release(allocation);
   m_shortGrids.release(allocation);
+  noteBlanksLeft(m_record, allocation);
   m_record.retire(allocation);
   m_memory.remove(allocation);
 }
@@ -326,6 +330,7 @@ void LiveDevice::retireMemory(bool isWhole) {
   for (const Allocation* allocation : left) {
     if (isWhole) m_suspects.release(*allocation);
     if (isWhole) m_shortGrids.release(*allocation);
+    if (isWhole) noteBlanksLeft(m_record, *allocation);
     m_record.retire(*allocation);
   }
 }

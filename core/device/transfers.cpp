@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/base/words.hpp"
+#include "core/device/blanks.hpp"
 
 namespace gridlens::hosted {
 namespace {
@@ -25,7 +26,12 @@ struct Side {
   std::optional<HostBuffer> buffer;  // For such memory, if it is known.
 
   bool isInHost() const { return !allocation || allocation->isInHost(); }
+  bool isManaged() const { return allocation && allocation->kind == Allocation::Kind::Managed; }
   std::uint64_t offsetOf(std::uint64_t row) const { return address + row * pitch - allocation->address; }
+  /// Null if all is written.
+  const std::byte* marksOf(std::uint64_t row) const {
+    return allocation && allocation->written() ? allocation->written() + offsetOf(row) : nullptr;
+  }
   Transferred::Side done() const { return {allocation, allocation ? offsetOf(0) : 0, pitch}; }
   /// How many of a row's bytes lie within the host's buffer.
   std::uint64_t usable(std::uint64_t row, std::uint64_t bytes) const {
@@ -83,10 +89,12 @@ class Transfer {
     checkFreed(from, "fromFreed");
     checkHostBuffer(to);
     checkHostBuffer(from);
-    const int line = !from.isInHost() && from.allocation->written() && to.isInHost() ? m_call.line() : 0;
+    const bool reachesHost =
+        to.isInHost() && (!from.isInHost() || (from.isManaged() && !to.isManaged())) && !m_call.request.flag("quiet");
+    const int line = reachesHost && from.allocation->written() ? m_call.line() : 0;
     for (std::uint64_t row = 0; row < m_rows; ++row) {
-      if (!from.isInHost() && to.isInHost() && !m_call.request.flag("quiet"))
-        m_call.record.noteCopyToHost(*from.allocation, from.offsetOf(row), m_bytes, line);
+      if (from.allocation) learnHostWrites(m_call.channel, *from.allocation, from.offsetOf(row), m_bytes);
+      if (reachesHost) m_call.record.noteCopyToHost(*from.allocation, from.offsetOf(row), m_bytes, line);
       copyRow(to, from, row);
     }
     const Side& host = to.buffer ? to : from;
@@ -248,7 +256,7 @@ class Transfer {
       std::vector<std::byte> marks(m_call.request.has("marks") ? m_bytes : 0);
       channel.fetch(m_call.request.number("marks", 0) + row * from.pitch, marks);
       const std::span<std::byte> into =
-          to.allocation->overwrite(to.offsetOf(row), m_bytes, marks.empty() ? nullptr : marks.data());
+          to.allocation->overwrite(to.offsetOf(row), m_bytes, marks.empty() ? from.marksOf(row) : marks.data());
       const std::uint64_t bytes = from.usable(row, m_bytes);
       channel.fetch(origin, into.first(bytes));
       std::ranges::fill(into.subspan(bytes), std::byte{});
@@ -260,9 +268,7 @@ class Transfer {
       }
       const Bytes apart = to.allocation == from.allocation ? Bytes(bytes) : Bytes();
       if (apart.size() != 0) bytes = apart.span();
-      const std::byte* written = from.allocation->written();
-      const auto into =
-          to.allocation->overwrite(to.offsetOf(row), m_bytes, written ? written + from.offsetOf(row) : nullptr);
+      const auto into = to.allocation->overwrite(to.offsetOf(row), m_bytes, from.marksOf(row));
       std::copy_n(bytes.data(), bytes.size(), into.data());
     }
   }

@@ -17,9 +17,6 @@ constexpr std::uint64_t kMostHeldBytes = 256 << 20;
 
 Stream streamOf(const Request& request) { return {request.number("stream", 0), request.flag("nonBlocking")}; }
 
-/// " on line 7", or nothing if that is not known.
-std::string onLine(int line) { return line > 0 ? fmt::format(" on line {}", line) : ""; }
-
 /// Whether a kernel has what it takes to tell a polling host that its results are there.
 bool canSignalHost(const LaunchPlan& plan) {
   const auto signals = [](const ptx::Instruction& each) {
@@ -122,6 +119,8 @@ void Waits::addLibraryWork(const Call& call) {
 }
 
 void Waits::addAllocation(const Call& call, const Allocation& allocation) {
+  m_earlyReuse.noteAllocated(allocation);
+  if (!call.request.has("stream")) return;
   Work work{.name = "cudaMallocAsync", .line = call.line, .isAllocation = true};
   Use& use = work.uses[allocation.address] = {.writes = true};
   use.footprint[AccessKind::Write] = {0, allocation.bytes};
@@ -135,7 +134,8 @@ void Waits::release(const Call& call, const Allocation& allocation) {
     use.footprint[AccessKind::Write] = {0, allocation.bytes};
     add(call, std::move(work), false);
   }
-  for (Work& work : m_pending) work.uses.erase(allocation.address);
+  for (Work& work : m_pending)
+    if (work.uses.erase(allocation.address) > 0) m_earlyReuse.noteFreed(allocation, work.asUser());
   for (auto work = m_pending.begin(); work != m_pending.end();)
     if (const auto each = work++; each->isAllocation && each->uses.empty()) drop(each);
   m_shed.erase(allocation.address);
@@ -155,6 +155,9 @@ void Waits::add(const Call& call, Work work, bool isAwaited) {
       for (Work& earlier : m_pending)
         if (earlier.isAllocation == isAllocation && !clock.covers(earlier.ticket)) compare(earlier, work);
   for (const auto& [address, use] : work.uses) {
+    if (use.writes && !m_earlyReuse.isIdle())
+      if (auto race = m_earlyReuse.judgeWrite(*m_device.memory.find(address), work.asUser(), clock))
+        m_device.record.addFinding(std::move(*race));
     const auto shed = m_shed.find(address);
     if (shed != m_shed.end() && std::ranges::any_of(shed->second, isUnordered))
       m_device.record.addUnchecked("waits for the oldest work of a long queue");
@@ -324,6 +327,9 @@ bool Waits::serve(const std::string& op, const Call& call) {
     addLibraryWork(call);
   } else if (op == "record") {
     m_order.record(request.number("event"), streamOf(request));
+  } else if (op == "recordStream") {
+    if (Allocation* allocation = m_device.memory.find(request.number("address")))
+      allocation->recordedStreams.insert(request.number("stream"));
   } else if (op == "follow") {
     m_order.follow(streamOf(request), request.number("event"));
   } else if (op == "wait") {
@@ -362,6 +368,7 @@ void Waits::finishAll() { finish(m_order.everything()); }
 
 void Waits::finish(const StreamClock& finished) {
   m_order.finish(finished);
+  m_earlyReuse.finish(finished);
   for (auto work = m_pending.begin(); work != m_pending.end();)
     if (const auto each = work++; finished.covers(each->ticket)) drop(each);
   std::erase_if(m_latestTicks, [&](const auto& last) { return finished.covers({last.first, last.second}); });

@@ -3,6 +3,7 @@
 #include <list>
 #include <unordered_map>
 
+#include "core/device/early_reuse.hpp"
 #include "core/device/footprint.hpp"
 #include "core/device/stream_order.hpp"
 #include "core/device/transfers.hpp"
@@ -23,7 +24,7 @@ class Waits {
   /// Before the allocation is removed.
   void release(const Call& call, const Allocation& allocation);
 
-  /// Serves "work", "wait", "callback", "record", "follow" and "elapsed". False for any other request.
+  /// Serves "work", "wait", "callback", "record", "recordStream", "follow" and "elapsed". False for any other request.
   bool serve(const std::string& op, const Call& call);
   /// Serves "touch": the addresses around it where such an access is harmless.
   AddressRange touch(const Call& call);
@@ -52,6 +53,8 @@ class Waits {
     bool isAllocation = false;
     bool hasFence = false;
     bool maySignalHost = false;
+
+    EarlyReuse::User asUser() const { return {name, line, ticket}; }
   };
 
   void addLibraryWork(const Call& call);
@@ -68,6 +71,7 @@ class Waits {
 
   DeviceParts m_device;
   StreamOrder m_order;
+  EarlyReuse m_earlyReuse;
   std::list<Work> m_pending;  // Oldest first.
   std::unordered_map<std::size_t, std::list<Work>::iterator> m_byFingerprint;
   std::map<std::uint64_t, std::uint64_t> m_latestTicks;  // By stream. No pending work is later.

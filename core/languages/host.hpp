@@ -37,9 +37,9 @@
 // module    ptx, [file, ptxFile, language, variables, library,      Its number.
 //           code, includeFolders, defines, parts, log]
 // allocate  bytes, [name, type, shape, columnMajor, pitch, width,   Its address. The memory is uninitialized.
-//           stream]
+//           stream, pool]
 // share     address, bytes, reach, [managed, page, type, shape,     Kernels may now use the child's own memory there.
-//           waitCall]
+//           waitCall, blank]
 // free      address, [pinned, asHost, stream, addressFrame]         Also undoes `share`. It does not wait.
 // copy      to, from, bytes, [kind, rows, toPitch, fromPitch,       1 if the call waits for its stream.
 //           quiet, marks, mirror, stream, async, toBlock, toFrame, toFreed, from…]
@@ -51,6 +51,7 @@
 // wait      [stream or event, query]                                The host waits for that, or for everything.
 // callback  stream                                                  The host is about to run one for the stream.
 // record    event, stream
+// recordStream  address, stream                                     Its pool would wait for this stream too.
 // follow    event, stream                                           The stream waits for the event.
 // elapsed   event                                                   The host asks for the time up to it.
 // touch     address, bytes, write                                   "BEGIN END": where such an access is harmless.
@@ -90,6 +91,8 @@
 //   uses       [{address, bytes, rows, pitch, write}]
 //   waitHint   On a launch or on work: how to order it with other work, in its library's words.
 //   waitCall   What the memory's library calls to wait for everything.
+//   blank      The child fills it with this word of four bytes, which stands for no value.
+//   pool       On a GPU, later allocations in this stream would reuse it as soon as it is freed.
 //   mirror     The copy only keeps the child's image of device memory up to date. It is in no stream.
 //   marks      On a copy to the device: where the child has such a byte for each of those that it sends.
 //   variables  [{ptxName, name, type, shape, [line]}]: the shared and constant arrays that the user knows by name.

@@ -40,8 +40,9 @@ def take_report(view: bool = False, colour: bool = False) -> dict[str, Any] | No
 
     None if nothing was launched or found.
     """
-    if not (is_attached() and channel.is_open()):
+    if not (is_attached() and (channel.is_open() or channel.unreported)):
         return None
+    channel.report_refusals()
     _, text = channel.ask("report", view=view, colour=colour, line=0)
     if not text:
         return None
@@ -58,7 +59,7 @@ def _has_errors(report: dict[str, Any]) -> bool:
     return any(finding["severity"] == "error" for finding in report["findings"])
 
 
-def _was_refused(report: dict[str, Any]) -> bool:
+def was_refused(report: dict[str, Any]) -> bool:
     return any("which was refused" in clause for clause in report["unchecked"])
 
 
@@ -69,10 +70,16 @@ def _leave_word(word: str, holds: bool = True) -> None:
 
 
 def _show_last_report() -> None:
-    taken = take_report(colour=sys.stderr.isatty() and not os.environ.get("NO_COLOR"))
+    try:
+        taken = take_report(colour=sys.stderr.isatty() and not os.environ.get("NO_COLOR"))
+    except channel.DeviceLost as lost:
+        _leave_word("refused")
+        if not isinstance(getattr(sys, "last_value", None), channel.DeviceLost):
+            print(f"error: {lost}", file=sys.stderr)
+        return
     if taken:
         _leave_word("error", _has_errors(taken["report"]))
-        _leave_word("refused", _was_refused(taken["report"]))
+        _leave_word("refused", was_refused(taken["report"]))
         sys.stdout.flush()
         print("\n" + taken["text"], end="", file=sys.stderr, flush=True)
 
@@ -85,7 +92,8 @@ def report_at_exit() -> None:
         usual(kind, error, trace)
         if isinstance(error, channel.Refusal):
             _leave_word("refused")
-            with contextlib.suppress(channel.Refusal):  # It may be that the device has ended.
+            channel.unreported.pop(error.clause, None)
+            with contextlib.suppress(channel.DeviceLost):
                 channel.ask("unchecked", clause="the rest of the script, after a refusal", line=0)
 
     _leave_word("started")

@@ -123,10 +123,13 @@ class _Magics:
         sys.stdout.write(ran.stderr)
 
 
-def _show_launches(_result: Any) -> None:
+def _show_launches(result: Any) -> None:
     taken = live.take_report(view=True)
+    if not taken:
+        return
+    has_caught_refusal = result.success and live.was_refused(taken["report"])
     # A cell of plain array arithmetic launches kernels too, but they are not the user's to look at.
-    if taken and (taken["report"]["findings"] or not taken["onlyLibraries"]):
+    if taken["report"]["findings"] or has_caught_refusal or not taken["onlyLibraries"]:
         display.show_run(taken, live.ask_viewer)
 
 

@@ -9,7 +9,12 @@ from typing import Any
 
 from gridlens_host import channel, guard
 
+# What new pinned and managed memory is filled with. It makes a NaN in each type of 16 bits or more.
+BLANK = 0x7FFD7FA5
+WORD_BYTES = 4
+
 unused: list[int] = []  # A finalizer puts an address here.
+_libc = ctypes.CDLL(None)
 _in_host: dict[int, tuple[int, bool]] = {}  # Its bytes, and whether it is managed.
 _described: dict[int, dict[str, Any]] = {}  # What `describe` last said of each.
 
@@ -35,11 +40,18 @@ def share(address: int, size: int, reach: int = 0, **fields: Any) -> None:
     channel.ask("share", address=address, bytes=size, reach=reach, page=mmap.PAGESIZE, **fields)
 
 
+def fill_blank(address: int, size: int) -> None:
+    _libc.wmemset(ctypes.c_void_p(address), BLANK, ctypes.c_size_t(size // WORD_BYTES))
+    rest = size % WORD_BYTES
+    ctypes.memmove(address + size - rest, BLANK.to_bytes(WORD_BYTES, "little"), rest)
+
+
 def allocate_in_host(size: int, is_managed: bool, **layout: Any) -> int:
     free_unused()
     guard.install(channel.report_touch)
     address, margin = guard.allocate(size)
-    share(address, size, margin, managed=is_managed, **layout)
+    share(address, size, margin, managed=is_managed, blank=BLANK, **layout)
+    fill_blank(address, size)
     _in_host[address] = size, is_managed
     return address
 

@@ -28,6 +28,10 @@ before_device_work: list[Callable[[], None]] = []
 # The streams that do not wait for the default one, whichever library names them in a request.
 non_blocking_streams: set[int] = set()
 
+# What the report is yet to say of each refusal, in order. The script may have caught it and gone on.
+unreported: dict[str, None] = {}
+os.register_at_fork(after_in_child=unreported.clear)
+
 lock = threading.RLock()
 _is_preparing = False
 _owner = 0  # The process that opened the channel.
@@ -46,6 +50,26 @@ class Refusal(Exception):
     def __init__(self, message: str, line: int = 0, file: str = "") -> None:
         super().__init__(message)
         self.line, self.file = line, file
+        reason = message.partition("\n")[0].encode(errors="replace").decode()
+        self.clause = f"a call, which was refused{_where()} ({reason})"
+        if not isinstance(self, DeviceRefusal):
+            unreported[self.clause] = None
+
+
+class DeviceRefusal(Refusal):
+    """The device has put it in the report itself."""
+
+
+class DeviceLost(DeviceRefusal):
+    def __init__(self) -> None:
+        super().__init__("the device of gridlens has ended, and its memory is lost; start Python again")
+
+
+def _where() -> str:
+    file, line = places.innermost()
+    if not line:
+        return ""
+    return f" at line {line}" if file == places.main_file else f" at {places.shown_name(file)}:{line}"
 
 
 @functools.cache
@@ -127,7 +151,7 @@ def _converse(op: str, **fields: Any) -> tuple[int, bytes]:
             tell(message)
             return _hear_answer()
     if device:
-        raise Refusal("the device of gridlens has ended, and its memory is lost; start Python again")
+        raise DeviceLost
     os._exit(1)  # gridlens has ended the run.
 
 
@@ -150,7 +174,7 @@ def _hear_answer() -> tuple[int, bytes]:
             guard.flip(value, body)
             continue
         if word == b"refused":
-            raise Refusal(body.decode(errors="replace"))
+            raise DeviceRefusal(body.decode(errors="replace"))
         if word == b"error":
             error = DeviceError(body.decode(errors="replace"))
             error.code = value
@@ -166,6 +190,12 @@ def report_touch(address: int, size: int, is_write: int, harmless: Any) -> None:
     place = _place("touch", sys._current_frames().get(threading.main_thread().ident or 0) if is_worker else None)
     _, answer = _converse("touch", address=address, bytes=size, write=bool(is_write), **place)
     harmless[0], harmless[1] = map(int, answer.split())
+
+
+def report_refusals() -> None:
+    for clause in list(unreported):
+        del unreported[clause]
+        ask("unchecked", clause=clause, line=0)
 
 
 def refuse(message: str, line: int = 0, file: str = "") -> NoReturn:

@@ -96,7 +96,10 @@ def _is_library_complaint(error: BaseException) -> bool:
 def reporting_errors(user: UserFile, is_script: bool) -> Iterator[None]:
     try:
         yield
+        channel.report_refusals()
     except (Exception, SystemExit) as error:
+        if not isinstance(error, Refusal):
+            channel.report_refusals()
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == user.path]
         line = (frames[-1].lineno or 0) if frames else 0
         if isinstance(error, SystemExit):

@@ -8,7 +8,7 @@ import dataclasses
 import itertools
 import math
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
@@ -31,6 +31,7 @@ class Usage:
 
 
 usage = Usage()
+current_pool: Callable[[], int]  # The stream that new memory belongs to. torch_streams sets it.
 _attached: dict[int, tuple[Any, "Memory"]] = {}  # By the identity of a storage, with a weak reference to it.
 _changed: "weakref.WeakSet[Memory]" = weakref.WeakSet()
 _epoch = 0  # Counts the times that the device may have changed.
@@ -43,7 +44,7 @@ def over(storage: Any, dtype: Any = torch.uint8, *layout: Any) -> Any:
     return _empty(0, dtype=dtype, device="cpu").set_(storage, *layout)
 
 
-def poison_of(dtype: Any) -> int:
+def _poison_of(dtype: Any) -> int:
     """The byte that stands for no value. It makes a NaN, or a number that no check would expect."""
     return 1 if dtype == torch.bool else 0xFF if dtype.is_floating_point or dtype.is_complex else 0xA5
 
@@ -110,7 +111,7 @@ class Memory:
         self.mirror: Any = None
         self.marks: Any = None  # A byte for each byte, nonzero where it is written. None if all are.
         self.origin: View | None = None  # Where its unwritten elements were copied from.
-        self._poison = poison_of(dtype)
+        self._poison = _poison_of(dtype)
         self._epoch, self._revision = _epoch, -1
         self._changes = (size, 0)
 
@@ -189,7 +190,7 @@ def allocate(size: int, dtype: Any, shape: Sequence[int], strides: Sequence[int]
     if not size:
         return Memory(0, 0, dtype)
     try:
-        address = allocations.allocate(size, **layout_of(size, dtype, shape, strides))
+        address = allocations.allocate(size, pool=current_pool(), **layout_of(size, dtype, shape, strides))
     except channel.DeviceError as error:
         if error.code != channel.OUT_OF_MEMORY:
             raise

@@ -10,6 +10,7 @@ import torch
 
 from gridlens_host import (
     script,
+    torch_blanks,
     torch_memory,
     torch_pinned,
     torch_precision,
@@ -92,16 +93,6 @@ def _mapped(change: Callable[[Any], Any], value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_mapped(change, each) for each in value]
     return change(value) if isinstance(value, torch.Tensor) else value
-
-
-def _unwritten_on_host(tensor: Any) -> Any:
-    """The elements that still are as `torch.empty` left them. A short number may be that by chance, unless all are."""
-    if not getattr(tensor.untyped_storage(), "gridlens_was_empty", False) or tensor.dtype == torch.bool:
-        return None
-    as_bytes = tensor.resolve_conj().resolve_neg().reshape(-1).contiguous().unsqueeze(-1).view(torch.uint8)
-    mask = (as_bytes == torch_memory.poison_of(tensor.dtype)).all(-1).reshape(tensor.shape)
-    is_telling = tensor.itemsize >= 4 or (tensor.nbytes >= 4 and mask.all())
-    return mask if is_telling and mask.any() else None
 
 
 class Call:
@@ -257,10 +248,15 @@ class Call:
 
         return _mapped(mirrored, value)
 
+    def _unwritten_in(self, tensor: Any) -> Any:
+        if id(tensor) in self._views:
+            return self._views[id(tensor)].unwritten()
+        return torch_blanks.mask_of(tensor) if id(tensor) in self._pinned or torch_blanks.was_filled(tensor) else None
+
     def _follow_unwritten(self, arguments: dict[str, Any]) -> tuple[Any, View | None]:
         """Which elements of the result will be unwritten, and the one tensor that they come from."""
         masks = {
-            id(tensor): self._views[id(tensor)].unwritten() if id(tensor) in self._views else _unwritten_on_host(tensor)
+            id(tensor): self._unwritten_in(tensor)
             for parameter, tensor in self._tensors
             if parameter.name in MOVED and self._reads(parameter)
         }

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 import torch.utils._device
 
-from gridlens_host import torch_memory, torch_pinned, torch_sharing
+from gridlens_host import torch_blanks, torch_pinned, torch_sharing
 from gridlens_host.torch_tensors import CUDA, INNER, check_index, is_on_device
 
 FROM_DATA = ["tensor", "as_tensor", "asarray"]
@@ -69,9 +69,7 @@ def _made_empty(original: Any, *args: Any, **kwargs: Any) -> Any:
     tensor = _made(original, *args, **kwargs)
     is_plain = type(tensor) is Tensor and tensor.is_cpu and tensor.layout == torch.strided and not tensor.is_quantized
     if is_plain and kwargs.get("out") is None and torch._C._has_storage(tensor) and tensor.numel():
-        storage = tensor.untyped_storage()
-        torch_memory.over(storage).fill_(torch_memory.poison_of(tensor.dtype))
-        storage.gridlens_was_empty = True
+        torch_blanks.fill(tensor)
     return tensor
 
 
@@ -164,7 +162,6 @@ def install() -> None:
     _wrap(Tensor, "type", _typed)
     _wrap(torch, "set_default_tensor_type", _set_default_type)
     Tensor.cuda = _cuda
-    Tensor.record_stream = lambda tensor, stream: None  # An address is never used twice.
     for name, dtype in LEGACY_TYPES.items():
         setattr(torch.cuda, f"{name}Tensor", _LegacyType(f"{name}Tensor", (), {"dtype": dtype, "is_cuda": True}))
     _wrap(torch.UntypedStorage, "clone", lambda clone, self: _copy_on_device(self) if self.is_cuda else clone(self))

@@ -9,9 +9,9 @@ from typing import Any
 
 import torch
 
-from gridlens_host import channel
+from gridlens_host import channel, torch_memory
 from gridlens_host.torch_memory import View
-from gridlens_host.torch_tensors import CUDA, check_device
+from gridlens_host.torch_tensors import CUDA, check_device, is_on_device
 
 CUDA_DEVICE_TYPE = 1  # As c10 numbers it.
 WAIT_HINT = "Put both in one stream. Or, before the second, call second_stream.wait_stream(first_stream)."
@@ -153,6 +153,12 @@ def synchronize(device: Any = None) -> None:
     channel.ask("wait")
 
 
+def _record_stream(tensor: Any, stream: Stream) -> None:
+    if not is_on_device(tensor):
+        raise NotImplementedError("Could not run 'aten::record_stream' with arguments from the 'CPU' backend.")
+    channel.ask("recordStream", address=tensor.untyped_storage().data_ptr(), stream=stream.cuda_stream)
+
+
 def note_operation(name: str, uses: list[tuple[View, bool]], has_gradient: bool) -> None:
     """Tells the device what it reads and writes, so that a missing wait is found."""
     blocks = [(view.blocks(), is_write) for view, is_write in uses]
@@ -189,4 +195,6 @@ def _between_waits(backward: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def install() -> None:
+    torch_memory.current_pool = lambda: current_stream().cuda_stream
+    torch.Tensor.record_stream = _record_stream
     torch.autograd._engine_run_backward = _between_waits(torch.autograd._engine_run_backward)

@@ -164,6 +164,15 @@ class LivePython(Case):
         self.assertEqual(done.returncode, 2, done.stderr)
         self.assertRegex(done.stderr, r"(?s)take no strings.*Not checked: the rest of the script, after a refusal")
 
+    def test_a_refusal_that_the_script_catches_is_named(self):
+        self.file(SCRIPT + "try:\n    kernels.fill.inspect_sass()\nexcept Exception:\n    pass\n", "caught.py")
+        clause = "a call, which was refused at {}9 (gridlens runs a kernel's PTX, so it has no machine code to show)"
+        done = self.gridlens("python", "caught.py", "100")
+        self.assertEqual(done.returncode, 2, done.stderr)
+        self.assertIn(clause.format("caught.py:"), " ".join(done.stderr.split()))
+        report = json.loads(self.gridlens("run", "caught.py", "--json", "--", "100").stdout)
+        self.assertIn(clause.format("line "), report["unchecked"])
+
     def test_a_killed_device_is_named(self):
         self.file(
             "import os\nstarted, spawn = [], os.posix_spawn\n"
@@ -174,7 +183,7 @@ class LivePython(Case):
         )
         done = self.gridlens("python", "lost.py")
         self.assertEqual(done.returncode, 2, done.stderr)
-        self.assertIn("the device of gridlens has ended", done.stderr)
+        self.assertEqual(done.stderr.count("the device of gridlens has ended"), 1, done.stderr)
         self.assertNotRegex(done.stderr, "BrokenPipe|sys.excepthook")
 
     def test_ctrl_c_ends_a_launch_and_the_device_goes_on(self):

@@ -124,5 +124,7 @@ def timed(x):
 side = torch.cuda.Stream()
 for case in (result_too_early, kernel_too_early, operations_alone, past_a_product, past_a_backward_pass, past_indexing):
     case(settled())
+    torch.cuda.synchronize()
 for case in (ordered, ordered_by_the_host, ordered_by_a_mask, other_columns, lent, learned, evaluated_twice, timed):
     case(settled())
+    torch.cuda.synchronize()

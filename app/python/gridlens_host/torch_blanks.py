@@ -1,0 +1,43 @@
+"""Host tensors that nothing has written. They are filled as new pinned memory is, and known again by that."""
+
+from typing import Any
+
+import torch
+
+from gridlens_host import allocations
+from gridlens_host.allocations import BLANK, WORD_BYTES
+from gridlens_host.torch_memory import bytes_spanned, over
+
+MANY_WORDS = 1024  # Among so many random integers, one may be blank by chance.
+
+
+def fill(tensor: Any) -> None:
+    storage = tensor.untyped_storage()
+    if tensor.dtype == torch.bool:  # It has no spare values.
+        over(storage).fill_(1)
+    else:
+        allocations.fill_blank(storage.data_ptr(), storage.nbytes())
+        storage.gridlens_was_empty = True
+
+
+def was_filled(tensor: Any) -> bool:
+    return getattr(tensor.untyped_storage(), "gridlens_was_empty", False)
+
+
+def mask_of(tensor: Any) -> Any:
+    """The elements that are still blank, or None. Short ones count as written once one in their word is."""
+    if not tensor.numel():
+        return None
+    storage, item = tensor.untyped_storage(), tensor.itemsize
+    first, skipped = divmod(tensor.storage_offset() * item, WORD_BYTES)
+    spanned = -(-(skipped + bytes_spanned(tensor.dtype, tensor.shape, tensor.stride())) // WORD_BYTES)
+    whole = min(spanned, storage.nbytes() // WORD_BYTES - first)
+    is_blank = torch.zeros(spanned, dtype=torch.bool, device="cpu")
+    is_blank[:whole] = over(storage, torch.int32, first, [whole], [1]) == BLANK
+    blanks = int(is_blank.sum())
+    is_lone = blanks == 1 and spanned >= MANY_WORDS and not (is_blank[0] or is_blank[-1])
+    if not blanks or (is_lone and not tensor.is_floating_point()):
+        return None
+    strides = [stride * item for stride in tensor.stride()]
+    mask = is_blank.repeat_interleave(WORD_BYTES).as_strided([*tensor.shape, item], [*strides, 1], skipped).all(-1)
+    return mask if mask.any() else None
