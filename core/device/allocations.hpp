@@ -43,6 +43,7 @@ class Allocation {
   Naming naming = Naming::None;
   bool isTyped = false;
   bool isOfLibrary = false;  // A library's kernel has used it.
+  bool isOutput = false;     // A kernel has written to it.
   std::uint64_t pitch = 0;
   std::uint64_t width = 0;     // Of a row without its padding, if it has a pitch.
   Site madeAt;                 // Empty for a variable.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <vector>
 
 #include "core/base/integers.hpp"
 
@@ -28,26 +29,41 @@ bool isBlank(std::span<const std::byte> unit, std::uint32_t blank) {
   return true;
 }
 
-/// Among many random integers, one may have that value by chance.
-bool mayBeChance(const Allocation& allocation, std::uint64_t at, std::uint64_t bytes) {
-  return unitOf(allocation) == kWordBytes && !allocation.array.type.isFloating() && bytes >= kManyWords * kWordBytes &&
-         at != 0 && at + kWordBytes != bytes;
+std::vector<AddressRange> blankRuns(const Allocation& allocation, std::span<const std::byte> bytes) {
+  const std::uint64_t unit = unitOf(allocation);
+  std::vector<AddressRange> runs;
+  for (std::uint64_t at = 0; at < bytes.size(); at += unit) {
+    if (!isBlank(bytes.subspan(at, std::min(unit, bytes.size() - at)), allocation.blank.value_or(0))) continue;
+    if (runs.empty() || runs.back().end < at) runs.push_back({at, at});
+    runs.back().end = std::min(at + unit, bytes.size());
+  }
+  return runs;
+}
+
+/// Integers may look blank by chance: one among many random words, or a short one at the edge of what was written.
+void dropDoubtful(std::vector<AddressRange>& runs, const Allocation& allocation, std::uint64_t bytes) {
+  const ElementType& type = allocation.array.type;
+  if (type.isFloating() || type.spelling.ends_with("float16") || unitOf(allocation) > kWordBytes) return;
+  if (!allocation.isTyped || type.bytes < kWordBytes) {
+    for (AddressRange& run : runs)
+      run = {run.begin > 0 ? run.begin + kWordBytes : 0, run.end < bytes ? run.end - kWordBytes : bytes};
+    std::erase_if(runs, [](const AddressRange& run) { return run.begin >= run.end; });
+  } else if (bytes >= kManyWords * kWordBytes && runs.size() == 1) {
+    const auto [begin, end] = runs.front();
+    if (end - begin == kWordBytes && begin > 0 && end < bytes) runs.clear();
+  }
 }
 
 /// `offset` is where `bytes` start, at the start of a unit.
 void markFilled(Allocation& allocation, std::uint64_t offset, std::span<const std::byte> bytes) {
-  const std::uint64_t unit = unitOf(allocation);
-  const std::uint32_t blank = allocation.blank.value_or(0);
+  std::vector<AddressRange> blanks = blankRuns(allocation, bytes);
+  dropDoubtful(blanks, allocation, bytes.size());
   std::uint64_t filledFrom = 0;
-  std::uint64_t blanks = 0;
-  for (std::uint64_t at = 0; at < bytes.size(); at += unit) {
-    if (!isBlank(bytes.subspan(at, std::min(unit, bytes.size() - at)), blank)) continue;
-    if (filledFrom < at) allocation.markWritten(offset + filledFrom, at - filledFrom);
-    filledFrom = at + unit;
-    ++blanks;
+  for (const auto [begin, end] : blanks) {
+    allocation.markWritten(offset + filledFrom, begin - filledFrom);
+    filledFrom = end;
   }
-  if (blanks == 1 && mayBeChance(allocation, filledFrom - unit, bytes.size())) filledFrom -= unit;
-  if (filledFrom < bytes.size()) allocation.markWritten(offset + filledFrom, bytes.size() - filledFrom);
+  allocation.markWritten(offset + filledFrom, bytes.size() - filledFrom);
 }
 
 }  // namespace
@@ -66,7 +82,8 @@ void learnHostWrites(Allocation& allocation) {
 }
 
 void noteBlanksLeft(Record& record, const Allocation& allocation) {
-  if (mayBeBlank(allocation) && allocation.lastWriter && allocation.naming != Allocation::Naming::None)
+  if (mayBeBlank(allocation) && allocation.isOutput && allocation.lastWriter &&
+      allocation.naming != Allocation::Naming::None)
     record.addUnchecked(fmt::format("whether the host reads the elements of {} that the launches left unwritten",
                                     allocation.array.name));
 }

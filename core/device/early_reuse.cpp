@@ -12,6 +12,12 @@ namespace {
 constexpr std::size_t kMostFreed = 512;
 constexpr std::uint64_t kPoolUnit = 512;
 constexpr std::uint64_t kLargestSmallBlock = 1 << 20;
+constexpr const char* kWaitHint =
+    "So another stream must wait for that one before it writes even a new tensor: call "
+    "other_stream.wait_stream(that_stream).";
+constexpr const char* kRecordHint =
+    "Before the tensor is freed, call tensor.record_stream(other_stream). Or keep it until you have waited for that "
+    "stream.";
 
 /// PyTorch keeps small and large blocks apart.
 bool fitsInto(std::uint64_t bytes, std::uint64_t block) {
@@ -22,7 +28,7 @@ bool fitsInto(std::uint64_t bytes, std::uint64_t block) {
 
 void EarlyReuse::noteFreed(const Allocation& allocation, const User& user) {
   const std::uint64_t stream = user.ticket.stream;
-  if (!allocation.pool || stream == *allocation.pool || allocation.recordedStreams.contains(stream)) return;
+  if (!allocation.pool || (stream != *allocation.pool && allocation.recordedStreams.contains(stream))) return;
   std::erase_if(m_freed, [&](const Freed& older) {
     return older.number == allocation.number && older.user.ticket.stream == stream;
   });
@@ -55,9 +61,8 @@ std::optional<Finding> EarlyReuse::judgeWrite(const Allocation& allocation, cons
             .message = fmt::format("{} writes a new tensor that may get the memory of a freed one ({}), which {}{} "
                                    "still uses in another stream",
                                    writer.name, found->description, found->user.name, onLine(line)),
-            .hint =
-                "PyTorch reuses a tensor's memory at once, in the stream that made it. Before the tensor is freed, "
-                "call tensor.record_stream(other_stream). Or keep it until you have waited for that stream."};
+            .hint = fmt::format("PyTorch reuses a tensor's memory at once, in the stream that made it. {}",
+                                found->user.ticket.stream == found->pool ? kWaitHint : kRecordHint)};
   }
   std::erase_if(m_freed, isInherited);
   return race;

@@ -7,9 +7,9 @@
 
 namespace gridlens::hosted {
 
-/// Finds a missing `record_stream`. PyTorch gives freed memory to the next tensor of the stream that it was made in,
-/// and waits for no other stream unless it was told of it. No address is used twice here, so that reuse is only
-/// imagined.
+/// Finds writes to memory that is reused too early. PyTorch gives freed memory to the next tensor of the stream that it
+/// was made in, and waits for no other stream unless it was told of it. No address is used twice here, so that reuse is
+/// only imagined.
 class EarlyReuse {
  public:
   /// Work in some stream.
@@ -25,6 +25,7 @@ class EarlyReuse {
   /// A race, if `writer` may overwrite freed memory whose user is not among the work that comes `before` it.
   std::optional<Finding> judgeWrite(const Allocation& allocation, const User& writer, const StreamClock& before);
   void finish(const StreamClock& finished);
+  void emptyPools() { m_freed.clear(); }
   bool isIdle() const { return m_freed.empty(); }
 
  private:

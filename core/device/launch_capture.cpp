@@ -294,6 +294,7 @@ void LaunchCapture::commit(const Run& run) const {
       for (const auto& [offset, bytes] : Revisions::partsAfter(allocation.contents(), *run.arrays[index].contents))
         storeChanges(m_call, allocation.address + offset, allocation.contents()->span().subspan(offset), bytes);
     allocation.replaceContents(run.arrays[index].contents);
+    allocation.isOutput = true;
     if (const SharedBytes& written = run.left->arrays[index].written) allocation.noteWritten(written);
     if (allocation.written() && !run.plan->arrays[index].startsUninitialized) allocation.assumeWritten();
   }

@@ -330,6 +330,8 @@ bool Waits::serve(const std::string& op, const Call& call) {
   } else if (op == "recordStream") {
     if (Allocation* allocation = m_device.memory.find(request.number("address")))
       allocation->recordedStreams.insert(request.number("stream"));
+  } else if (op == "emptyPools") {
+    m_earlyReuse.emptyPools();
   } else if (op == "follow") {
     m_order.follow(streamOf(request), request.number("event"));
   } else if (op == "wait") {

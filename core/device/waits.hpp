@@ -24,7 +24,8 @@ class Waits {
   /// Before the allocation is removed.
   void release(const Call& call, const Allocation& allocation);
 
-  /// Serves "work", "wait", "callback", "record", "recordStream", "follow" and "elapsed". False for any other request.
+  /// Serves "work", "wait", "callback", "record", "recordStream", "emptyPools", "follow" and "elapsed". False for any
+  /// other request.
   bool serve(const std::string& op, const Call& call);
   /// Serves "touch": the addresses around it where such an access is harmless.
   AddressRange touch(const Call& call);

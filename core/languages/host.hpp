@@ -52,6 +52,7 @@
 // callback  stream                                                  The host is about to run one for the stream.
 // record    event, stream
 // recordStream  address, stream                                     Its pool would wait for this stream too.
+// emptyPools                                                        Freed memory would no longer be reused.
 // follow    event, stream                                           The stream waits for the event.
 // elapsed   event                                                   The host asks for the time up to it.
 // touch     address, bytes, write                                   "BEGIN END": where such an access is harmless.

@@ -59,8 +59,8 @@ def _has_errors(report: dict[str, Any]) -> bool:
     return any(finding["severity"] == "error" for finding in report["findings"])
 
 
-def was_refused(report: dict[str, Any]) -> bool:
-    return any("which was refused" in clause for clause in report["unchecked"])
+def refusals_in(report: dict[str, Any]) -> list[str]:
+    return [clause for clause in report["unchecked"] if "which was refused" in clause]
 
 
 def _leave_word(word: str, holds: bool = True) -> None:
@@ -79,7 +79,7 @@ def _show_last_report() -> None:
         return
     if taken:
         _leave_word("error", _has_errors(taken["report"]))
-        _leave_word("refused", was_refused(taken["report"]))
+        _leave_word("refused", bool(refusals_in(taken["report"])))
         sys.stdout.flush()
         print("\n" + taken["text"], end="", file=sys.stderr, flush=True)
 

@@ -127,7 +127,7 @@ def _show_launches(result: Any) -> None:
     taken = live.take_report(view=True)
     if not taken:
         return
-    has_caught_refusal = result.success and live.was_refused(taken["report"])
+    has_caught_refusal = result.success and live.refusals_in(taken["report"])
     # A cell of plain array arithmetic launches kernels too, but they are not the user's to look at.
     if taken["report"]["findings"] or has_caught_refusal or not taken["onlyLibraries"]:
         display.show_run(taken, live.ask_viewer)

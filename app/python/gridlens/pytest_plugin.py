@@ -12,6 +12,10 @@ import pytest
 from gridlens import live
 
 
+REFUSED_STATUS = 2
+REFUSALS = pytest.StashKey[list[str]]()
+
+
 class KernelWarning(UserWarning):
     """A finding that is a warning."""
 
@@ -37,6 +41,8 @@ def _take_complaint(node: pytest.Item | pytest.Collector) -> str:
     taken = live.take_report()
     if not taken:
         return ""
+    refusals = node.config.stash.setdefault(REFUSALS, [])
+    refusals += [f"{node.nodeid}: {clause}" for clause in live.refusals_in(taken["report"])]
     allowed = {kind for marker in node.iter_markers("gridlens_allow") for kind in marker.args}
     errors = []
     for finding in taken["report"]["findings"]:
@@ -92,6 +98,18 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
     report = (yield).get_result()
     if (complaint := _take_complaint(collector)) and report.passed:
         report.outcome, report.longrepr = "failed", complaint
+
+
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    """A test may have caught the refusal, and passed."""
+    if refusals := config.stash.get(REFUSALS, []):
+        terminalreporter.section("not checked by gridlens")
+        terminalreporter.line("\n".join(refusals))
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    if session.exitstatus == pytest.ExitCode.OK and session.config.stash.get(REFUSALS, []):
+        session.exitstatus = REFUSED_STATUS
 
 
 def _place_of(finding: dict[str, Any]) -> str:

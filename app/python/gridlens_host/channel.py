@@ -47,17 +47,21 @@ class DeviceError(RuntimeError):
 class Refusal(Exception):
     """Something that cannot be compiled or run, with its place if that is not the line being run."""
 
+    leaves_gap = True  # One that the report has to be told of.
+
     def __init__(self, message: str, line: int = 0, file: str = "") -> None:
         super().__init__(message)
         self.line, self.file = line, file
         reason = message.partition("\n")[0].encode(errors="replace").decode()
         self.clause = f"a call, which was refused{_where()} ({reason})"
-        if not isinstance(self, DeviceRefusal):
+        if self.leaves_gap:
             unreported[self.clause] = None
 
 
 class DeviceRefusal(Refusal):
     """The device has put it in the report itself."""
+
+    leaves_gap = False
 
 
 class DeviceLost(DeviceRefusal):

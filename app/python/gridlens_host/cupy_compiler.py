@@ -101,6 +101,8 @@ def _cached(compile_: Callable[[], list[Any]], *inputs: object) -> list[Any]:
 class CompileError(compiler.CompileException, script.Refusal):  # type: ignore[misc]
     """What CuPy raises, with its place in the user's file."""
 
+    leaves_gap = False  # A GPU would not run it either.
+
     def __init__(self, message: str, line: int, file: str, error: Any) -> None:
         script.Refusal.__init__(self, message, line, file)
         self.__dict__ |= {**vars(error), "_msg": message}

@@ -102,6 +102,8 @@ class Library(types.ModuleType):
             raise AttributeError(name)
         if name.isupper():  # A choice of algorithm, which is all the same here.
             return 0
+        if name == "getVersion":  # For cupy.show_config.
+            return lambda *_: 0
         return functools.partial(refuse, f"{self.__name__}'s {name}")
 
 

@@ -1,6 +1,7 @@
 """The memory behind CuPy's arrays, which gridlens holds."""
 
 import functools
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -8,9 +9,10 @@ import cupy
 from cupy.cuda import memory
 from cupy_backends.cuda.api import runtime
 
-from gridlens_host import allocations, channel, cupy_exports, cupy_runtime
+from gridlens_host import allocations, channel, cupy_exports, cupy_runtime, libraries
 
 POOL_UNIT = 512  # CuPy's pool counts in these.
+PINNED_ARRAYS = "cupyx._pinned_array"
 WAIT_CALL = "cp.cuda.Device().synchronize()"
 
 
@@ -157,7 +159,28 @@ def _interface(array: Any) -> Any:
     return cupy._core.core._ndarray_base.__cuda_array_interface__.__get__(array)
 
 
+def _describing(make: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(make)
+    def made(*args: Any, **options: Any) -> Any:
+        array = make(*args, **options)
+        if array.nbytes:
+            layout = allocations.layout_of(array.nbytes, array.dtype.name, array.itemsize, array.shape, array.strides)
+            allocations.describe(array.ctypes.data, layout)
+        return array
+
+    return made
+
+
+def _describe_pinned_arrays() -> None:
+    module = sys.modules[PINNED_ARRAYS]
+    for name in ("empty_pinned", "empty_like_pinned"):
+        setattr(module, name, _describing(getattr(module, name)))
+        setattr(sys.modules["cupyx"], name, getattr(module, name))
+
+
 def install() -> None:
+    cupy.cuda.set_pinned_memory_allocator(None)  # Its pool would hand out written memory.
+    libraries.after_import(PINNED_ARRAYS, _describe_pinned_arrays)
     cupy.ndarray.__cuda_array_interface__ = property(_interface)
     for module in (memory, cupy.cuda):
         module.MemoryPool = MemoryPool

@@ -95,6 +95,11 @@ def _memory_statistics(device: Any = None) -> dict[str, int]:
     return {f"{kind}_bytes.all.{name}": value for kind in kinds for name, value in figures.items()}
 
 
+def _empty_cache() -> None:
+    torch_memory.free_unused()
+    channel.ask("emptyPools")
+
+
 def _reset_peak(device: Any = None) -> None:
     torch_memory.free_unused()
     torch_memory.usage.peak = torch_memory.usage.current
@@ -142,6 +147,18 @@ class _Runtime:
         _refuse(f"torch.cuda.cudart().{name}")
 
 
+def _scatter(tensor: Any, devices: list[int], sizes: Any, dim: int, streams: Any) -> list[Any]:
+    """For nn.DataParallel, which moves a batch in this way even to a single device."""
+    for device in devices:
+        check_device(device)
+    chunks = tensor.split(list(sizes), dim) if sizes else tensor.chunk(len(devices), dim)
+    placed = []
+    for chunk, stream in zip(chunks, streams or [None] * len(chunks)):
+        with torch_streams.stream(stream):
+            placed.append(chunk.cuda(non_blocking=True))
+    return placed
+
+
 def _check_error(code: int) -> None:
     if code:
         raise RuntimeError(f"CUDA error {code}")
@@ -185,7 +202,7 @@ def install() -> None:
     common = {name: getattr(torch_streams, name) for name in ("current_stream", "set_stream", "synchronize")} | {
         "is_available": lambda: True,
         "device_count": lambda: 1,
-        "empty_cache": torch_memory.free_unused,
+        "empty_cache": _empty_cache,
         "memory_stats": _memory_statistics,
         "reset_peak_memory_stats": _reset_peak,
     }
@@ -218,6 +235,9 @@ def install() -> None:
     torch.Stream = _for_any_device(torch.Stream, torch_streams.Stream)
     torch.Event = _for_any_device(torch.Event, torch_streams.Event)
     torch._C._cuda_getCurrentRawStream = lambda device: torch_streams.current_stream().cuda_stream
+    torch._C._scatter = _scatter
+    torch.cuda.jiterator._JittedFunction.__call__ = functools.partial(_refuse, "torch.cuda.jiterator")
+    torch.UntypedStorage._share_cuda_ = functools.partial(_refuse, "device memory that processes share")
     _profile_only_the_host()
     for name in ("range_push", "range_pop", "range_start", "range_end", "mark"):
         setattr(torch.cuda.nvtx, name, _nothing)

@@ -9,7 +9,6 @@ from typing import Any
 import torch
 
 from gridlens_host import (
-    script,
     torch_blanks,
     torch_memory,
     torch_pinned,
@@ -36,6 +35,8 @@ TAKING_NUMBERS = {"add", "add_", "sub", "sub_", "mul", "mul_", "div", "div_", "f
 MULTIPLYING_MATRICES = {"mm", "bmm", "addmm", "baddbmm", "mv", "addmv", "dot"}
 SHOWN_NAMES = {"_local_scalar_dense": "item", "_index_put_impl_": "index_put_", "copy_": "copy"}
 
+# These would fail within PyTorch, where no refusal could name them.
+OF_OTHER_LAYOUTS = ["embedding_sparse_backward", "_nested_tensor_from_tensor_list"]
 # These touch no elements.
 METADATA = ["as_strided", "view", "_reshape_alias", "unfold", "view_as_real", "view_as_complex", "is_set_to"]
 METADATA += ["set_.source_Tensor", "set_.source_Storage", "set_.source_Storage_storage_offset"]
@@ -289,9 +290,7 @@ class Call:
 
     def _place(self, host: Any, unwritten: Any, origin: View | None) -> Any:
         if host.layout != torch.strided or host.is_quantized or host.is_nested:
-            raise script.Refusal(
-                f"gridlens keeps only dense tensors on the device, and {self._name} makes another kind"
-            )
+            torch_tensors.refuse_layout(self._name)
         start = host.untyped_storage().data_ptr()
         is_shared = start and any(view.memory.mirror.data_ptr() == start for view in self._views.values())
         tensor = torch_tensors.adopt(host.clone() if is_shared else host)
@@ -347,6 +346,8 @@ def _redirect_registrations() -> None:
 def install() -> None:
     torch_tensors.library("_").fallback(_run, BACKEND)
     library = torch_tensors.library()
+    for name in OF_OTHER_LAYOUTS:
+        library.impl(name, functools.partial(torch_tensors.refuse_layout, name), BACKEND)
     for name in METADATA:
         library.impl(name, functools.partial(torch_tensors.as_on_cpu, overload(name)), BACKEND)
     for name in WHOLE:

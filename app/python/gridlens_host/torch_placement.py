@@ -8,8 +8,8 @@ from typing import Any
 import torch
 import torch.utils._device
 
-from gridlens_host import torch_blanks, torch_pinned, torch_sharing
-from gridlens_host.torch_tensors import CUDA, INNER, check_index, is_on_device
+from gridlens_host import script, torch_blanks, torch_pinned, torch_sharing
+from gridlens_host.torch_tensors import CUDA, INNER, check_index, is_on_device, refuse_layout
 
 FROM_DATA = ["tensor", "as_tensor", "asarray"]
 UNINITIALIZED = ["empty", "empty_like", "empty_strided"]
@@ -46,7 +46,10 @@ def _wrap(owner: Any, name: str, replacement: Callable[..., Any]) -> None:
 def _moved(original: Any, tensor: Any, *args: Any, **kwargs: Any) -> Any:
     if "device" in kwargs:
         kwargs["device"] = _inner(kwargs["device"])
-    return original(tensor, *map(_inner, args[:1]), *args[1:], **kwargs)
+    args = (*map(_inner, args[:1]), *args[1:])
+    if tensor.layout != torch.strided and any(each is INNER for each in (*args[:1], kwargs.get("device"))):
+        refuse_layout("this move")
+    return original(tensor, *args, **kwargs)
 
 
 def _cuda(tensor: Any, device: Any = None, non_blocking: bool = False, **options: Any) -> Any:
@@ -130,6 +133,12 @@ def _copy_on_device(storage: Any) -> Any:
     return as_bytes.to(INNER, copy=True).untyped_storage()
 
 
+def _resized(original: Any, storage: Any, size: int) -> Any:
+    if storage.is_cuda and size != storage.nbytes():
+        raise script.Refusal("gridlens cannot resize the storage of a device tensor; resize or delete the tensor")
+    return storage if storage.is_cuda else original(storage, size)
+
+
 def _load(storage: Any, location: str) -> Any:
     return _copy_on_device(storage) if _inner(location) == INNER else None
 
@@ -165,4 +174,5 @@ def install() -> None:
     for name, dtype in LEGACY_TYPES.items():
         setattr(torch.cuda, f"{name}Tensor", _LegacyType(f"{name}Tensor", (), {"dtype": dtype, "is_cuda": True}))
     _wrap(torch.UntypedStorage, "clone", lambda clone, self: _copy_on_device(self) if self.is_cuda else clone(self))
+    _wrap(torch.UntypedStorage, "resize_", _resized)
     torch.serialization.register_package(BEFORE_CUDA, lambda storage: None, _load)

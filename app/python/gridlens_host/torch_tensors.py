@@ -5,11 +5,11 @@ build has and none uses unasked, and torch_placement makes that read "cuda".
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import torch
 
-from gridlens_host import torch_memory
+from gridlens_host import script, torch_memory
 from gridlens_host.torch_memory import Memory, View
 
 BACKEND = "Lazy"
@@ -44,6 +44,10 @@ def check_device(device: Any) -> None:
         check_index(torch.device(device))
     elif isinstance(device, int) and device >= 0:
         check_index(torch.device("cuda", device))
+
+
+def refuse_layout(name: str, *_: Any, **_options: Any) -> NoReturn:
+    raise script.Refusal(f"gridlens keeps only dense tensors on the device, and {name} makes another kind")
 
 
 def is_on_device(value: Any) -> bool:

@@ -76,7 +76,7 @@ std::string numbaHint(const Finding& finding, const Line& line, const std::optio
                  : "";
     case FindingKind::UninitializedRead:
       return isShared ? "cuda.shared.array holds rubbish at first: fill it, then call cuda.syncthreads()."
-                      : "cuda.device_array holds rubbish at first: use cuda.to_device(np.zeros(…)).";
+                      : "A new array holds rubbish at first: fill it, or use cuda.to_device(np.zeros(…)).";
     case FindingKind::Unwritten: return "If the grid is too small, round it up: (n + threads - 1) // threads.";
     case FindingKind::BarrierDivergence: return "Every thread of the block must reach the same cuda.syncthreads().";
     default: return {};

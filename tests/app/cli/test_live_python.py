@@ -173,6 +173,16 @@ class LivePython(Case):
         report = json.loads(self.gridlens("run", "caught.py", "--json", "--", "100").stdout)
         self.assertIn(clause.format("line "), report["unchecked"])
 
+    def test_pytest_names_a_refusal_that_a_test_catches(self):
+        self.file(
+            "import pytest\nfrom numba import cuda\n"
+            "def test_it():\n    with pytest.raises(Exception):\n        cuda.device_array(1).get_ipc_handle()\n",
+            "test_caught.py",
+        )
+        done = self.gridlens("python", "-m", "pytest", "-p", "no:cacheprovider")
+        self.assertEqual(done.returncode, 2, done.stdout)
+        self.assertIn("test_caught.py::test_it: a call, which was refused at test_caught.py:5", done.stdout)
+
     def test_a_killed_device_is_named(self):
         self.file(
             "import os\nstarted, spawn = [], os.posix_spawn\n"

@@ -55,6 +55,10 @@ def filled():
     random[:] = np.arange(4096)
     random[77] = by_chance
     move[16, 256](cuda.to_device(random), cuda.device_array(4096, np.uint32))
+
+    text = cuda.mapped_array(64, np.uint8)
+    text[:5] = list("ab日".encode())  # Its last byte is the first of the filling.
+    move[1, 5](text, cuda.device_array(5, np.uint8))
     cuda.synchronize()
     print(out.sum(), moved["mass"].sum())
 

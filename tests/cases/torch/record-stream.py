@@ -29,6 +29,14 @@ def replaced_in_a_loop():
             double[(1,)](x)
 
 
+def filled_by_another_stream():
+    doubled = torch.ones(16, device="cuda") * 2
+    fresh = torch.empty(16, device="cuda")
+    with torch.cuda.stream(side):
+        fresh.fill_(7)
+    return doubled
+
+
 def lent(tell=lambda x: None):
     x = torch.ones(16, device="cuda")
     side.wait_stream(main)
@@ -55,6 +63,16 @@ def host_waits():
     torch.ones(16, device="cuda")
 
 
+def cache_emptied():
+    lent()
+    torch.cuda.empty_cache()
+    torch.ones(16, device="cuda")
+
+
+def moved_by_data_parallel():
+    torch.nn.DataParallel(torch.nn.Linear(4, 4).cuda())(torch.ones(2, 4)).sum().backward()
+
+
 def too_large_to_fit():
     lent()
     torch.ones(1000, device="cuda")
@@ -67,9 +85,17 @@ def in_another_pool():
 
 
 main, side = torch.cuda.current_stream(), torch.cuda.Stream()
-for case in (made_in_a_side_stream, replaced_in_a_loop):
+for case in (made_in_a_side_stream, replaced_in_a_loop, filled_by_another_stream):
     case()
     torch.cuda.synchronize()
-for case in (recorded, stream_waits, host_waits, too_large_to_fit, in_another_pool):
+for case in (
+    recorded,
+    stream_waits,
+    host_waits,
+    cache_emptied,
+    moved_by_data_parallel,
+    too_large_to_fit,
+    in_another_pool,
+):
     case()
     torch.cuda.synchronize()
