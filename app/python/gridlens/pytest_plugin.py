@@ -11,7 +11,6 @@ import pytest
 
 from gridlens import live
 
-
 REFUSED_STATUS = 2
 REFUSALS = pytest.StashKey[list[str]]()
 

@@ -159,6 +159,10 @@ def _scatter(tensor: Any, devices: list[int], sizes: Any, dim: int, streams: Any
     return placed
 
 
+def _gather(tensors: list[Any], dim: int, device: int) -> Any:
+    return torch.cat(tensors, dim).to("cpu" if device == -1 else CUDA)
+
+
 def _check_error(code: int) -> None:
     if code:
         raise RuntimeError(f"CUDA error {code}")
@@ -235,7 +239,7 @@ def install() -> None:
     torch.Stream = _for_any_device(torch.Stream, torch_streams.Stream)
     torch.Event = _for_any_device(torch.Event, torch_streams.Event)
     torch._C._cuda_getCurrentRawStream = lambda device: torch_streams.current_stream().cuda_stream
-    torch._C._scatter = _scatter
+    torch._C._scatter, torch._C._gather = _scatter, _gather
     torch.cuda.jiterator._JittedFunction.__call__ = functools.partial(_refuse, "torch.cuda.jiterator")
     torch.UntypedStorage._share_cuda_ = functools.partial(_refuse, "device memory that processes share")
     _profile_only_the_host()

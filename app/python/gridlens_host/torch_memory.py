@@ -31,7 +31,7 @@ class Usage:
 
 
 usage = Usage()
-current_pool: Callable[[], int]  # The stream that new memory belongs to. torch_streams sets it.
+current_pool: Callable[[], int] = int  # The stream that new memory belongs to: 0, until torch_streams sets this.
 _attached: dict[int, tuple[Any, "Memory"]] = {}  # By the identity of a storage, with a weak reference to it.
 _changed: "weakref.WeakSet[Memory]" = weakref.WeakSet()
 _epoch = 0  # Counts the times that the device may have changed.

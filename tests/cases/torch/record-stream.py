@@ -1,4 +1,4 @@
-# A freed tensor's memory goes to the next tensor of its own stream. Each function before `recorded` lacks a wait for that.
+# A freed tensor's memory goes to the next tensor of its own stream. Each function before `lent` lacks a wait.
 import torch
 import triton
 import triton.language as tl
@@ -70,7 +70,9 @@ def cache_emptied():
 
 
 def moved_by_data_parallel():
-    torch.nn.DataParallel(torch.nn.Linear(4, 4).cuda())(torch.ones(2, 4)).sum().backward()
+    batch = torch.ones(2, 4, requires_grad=True)
+    torch.nn.DataParallel(torch.nn.Identity())(batch).sum().backward()
+    assert torch.equal(batch.grad, torch.ones(2, 4))
 
 
 def too_large_to_fit():
