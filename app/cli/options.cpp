@@ -57,11 +57,8 @@ Backend backend(Text text) {
   return text == "auto" ? Backend::Auto : text == "cpu" ? Backend::Cpu : Backend::Gpu;
 }
 
-/// "race", or with a buffer's name "race total".
 Waiver waiver(Text text) {
-  const std::size_t space = std::min(text.find(' '), text.size());
-  if (const auto kind = findingKindNamed(text.substr(0, space)))
-    return {*kind, std::string(trimmed(std::string_view(text).substr(space)))};
+  if (const auto named = waiverNamed(text)) return *named;
   std::string kinds;
   for (const FindingKind kind : findingKinds()) appendListed(kinds, toString(kind));
   throw Wanted("one of " + kinds);

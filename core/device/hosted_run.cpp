@@ -72,10 +72,8 @@ HostedAttempt runAsChild(Host host, const Source& source, const RunOptions& opti
   if (supervisor.limit()) device.record().addFinding(*supervisor.limit());
   device.retireMemory(!isCutShort());
   if (!isCutShort()) device.judgeEnding(outcome, child.floodBytes());
-  constexpr int kShellOffset = 128;
-  const bool hasExited = outcome.ending == ProcessOutcome::Ending::Exited;
   HostedRun hosted = device.takeRecord({.text = std::move(outcome.output),
-                                        .exitStatus = refusal ? 0 : outcome.code + (hasExited ? 0 : kShellOffset),
+                                        .exitStatus = refusal ? 0 : outcome.status(),
                                         .errors = std::move(outcome.errors),
                                         .hasKernelOutput = true});
   hosted.summary.wasInterrupted = supervisor.wasInterrupted();

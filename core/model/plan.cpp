@@ -6,6 +6,8 @@
 #include <functional>
 #include <numeric>
 
+#include "core/base/text_edit.hpp"
+
 namespace gridlens {
 namespace {
 
@@ -91,6 +93,13 @@ std::optional<std::size_t> LaunchPlan::findArray(std::string_view name) const {
   for (std::size_t index = 0; index < arrays.size(); ++index)
     if (arrays[index].name == name) return index;
   return std::nullopt;
+}
+
+std::optional<Waiver> waiverNamed(std::string_view text) {
+  const std::size_t space = std::min(text.find(' '), text.size());
+  const auto kind = findingKindNamed(text.substr(0, space));
+  if (!kind) return std::nullopt;
+  return Waiver{*kind, std::string(trimmed(text.substr(space)))};
 }
 
 }  // namespace gridlens

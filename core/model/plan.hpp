@@ -102,6 +102,9 @@ struct Waiver {
   std::string buffer;  // Empty for any.
 };
 
+/// From "race", or with a buffer's name "race total". Nothing if its first word is no kind of finding.
+std::optional<Waiver> waiverNamed(std::string_view text);
+
 struct Resumption;
 
 /// Everything needed to run an experiment.

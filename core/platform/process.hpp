@@ -50,6 +50,8 @@ struct ProcessOutcome {
   std::string errors;
 
   bool succeeded() const { return ending == Ending::Exited && code == 0; }
+  /// As a shell gives it.
+  int status() const { return ending == Ending::Exited ? code : 128 + code; }
   /// "SIGSEGV". Empty unless it was Signalled.
   std::string signalName() const;
 };

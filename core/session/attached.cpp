@@ -70,8 +70,7 @@ int runPython(const Source& source, const std::vector<std::string>& deviceOption
     return std::ranges::any_of(std::filesystem::directory_iterator(verdicts),
                                [&](const auto& file) { return file.path().filename().string().starts_with(word); });
   };
-  constexpr int kShellOffset = 128;
-  if (outcome.ending == ProcessOutcome::Ending::Signalled) return kShellOffset + outcome.code;
+  if (outcome.ending == ProcessOutcome::Ending::Signalled) return outcome.status();
   if (says("error")) return 1;
   if (says("refused")) return 2;
   if (says("launched")) return outcome.code;

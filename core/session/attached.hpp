@@ -12,8 +12,7 @@ namespace gridlens::session {
 
 /// `gridlens device`. To the requests of core/languages/host.hpp it adds two, whose answers are JSON:
 ///   report [view, colour]   {"report": as `run --json`, "text", "view": a Viewer's id}, for all that has happened
-///   since
-///                           the last one. Nothing if there was no launch, finding or refusal.
+///                           since the last one. Nothing if there was no launch, finding or refusal.
 ///   view request            What the Viewer answers.
 /// See serveParent for `interrupts`. Throws Error.
 void playDevice(const Source& source, const RunOptions& options, const std::string& interrupts);

@@ -13,33 +13,16 @@ RENDER = """
 export default {
   render({ model, el }) {
     const waiting = new Map();
-    const hear = ({ id, answers }) => {
-      waiting.get(id)?.(answers);
+    const hear = ({ id, answer }) => {
+      waiting.get(id)?.(answer);
       waiting.delete(id);
     };
-    const send = (request, ahead = []) =>
+    const ask = (request) =>
       new Promise((resolve) => {
         const id = Math.random().toString(36);
         waiting.set(id, resolve);
-        model.send({ id, request, ahead });
+        model.send({ id, request });
       });
-
-    // A message costs more than its answer. So a slider's move also asks for all that the last picture needed.
-    const MOST_AHEAD = 12;
-    let needed = [];
-    let known = new Map();
-    const ask = async (request) => {
-      if (request.op !== "adjust") {
-        if (el.querySelector("[aria-busy=true]")) needed = [...needed.slice(1 - MOST_AHEAD), request];
-        return known.get(JSON.stringify(request)) ?? (await send(request))[0];
-      }
-      const ahead = needed.splice(0);
-      const [answer, ...more] = await send(request, ahead);
-      known = new Map(more.map((each, nth) => [JSON.stringify({ ...ahead[nth], view: answer.view }), each]));
-      return answer;
-    };
-
-    el.dataset.lmSuppressShortcuts = "true"; // Or JupyterLab takes the arrow keys from a slider.
     model.on("msg:custom", hear);
     mount(el, ask, model.get("view")).then(() => {
       if (!el.querySelector(".gl-view")) return;
@@ -68,10 +51,9 @@ class Picture(anywidget.AnyWidget):
     def _answer(self, _widget: Any, message: Json, _buffers: Any) -> None:
         try:
             answer = self._ask(message["request"])
-            ahead = [self._ask(each | {"view": answer["view"]}) for each in message["ahead"] if "view" in answer]
         except (Exception, KeyboardInterrupt) as error:  # Unanswered, the picture would wait for ever.
-            answer, ahead = {"error": str(error) or "This was interrupted."}, []
-        self.send({"id": message["id"], "answers": [answer, *ahead]})
+            answer = {"error": str(error) or "This was interrupted."}
+        self.send({"id": message["id"], "answer": answer})
 
     def __repr__(self) -> str:
         return "(The picture shows while the notebook runs.)"

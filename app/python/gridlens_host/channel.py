@@ -95,11 +95,6 @@ def is_open() -> bool:
     return _owner == os.getpid()
 
 
-def user_place() -> tuple[str, int]:
-    """The innermost line of the user's own code that is being run."""
-    return places.innermost()
-
-
 def file_number(file: str, text: str | None = None) -> int:
     """What requests call a file. A file that has been edited and loaded again is another."""
     if not file or file == places.main_file:

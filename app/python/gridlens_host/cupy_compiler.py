@@ -20,7 +20,7 @@ from typing import Any
 import cupy
 from cupy.cuda import compiler
 
-from gridlens_host import channel, kernels, libraries, places, script
+from gridlens_host import kernels, libraries, places, script
 
 ARCHITECTURE = 90
 GENERATED_FILE = "cupy.cu"
@@ -65,15 +65,15 @@ def _mark(line: int, file: str) -> str:
 
 def _with_users_lines(source: str) -> str:
     """Marks each line of a generated kernel that stands just once in the user's file."""
-    file, _ = channel.user_place()
+    file, _ = places.innermost()
     written = linecache.getlines(file)
     lines, is_continued = [], False
     for number, line in enumerate(source.split("\n"), 1):
         code = line.strip().rstrip(";")
-        places = [at for at, text in enumerate(written, 1) if len(code) >= SHORTEST_CODE and code in text]
+        rows = [at for at, text in enumerate(written, 1) if len(code) >= SHORTEST_CODE and code in text]
         is_alone, is_continued = not is_continued and not line.endswith("\\"), line.endswith("\\")
-        is_users = is_alone and len(places) == 1
-        lines += [_mark(places[0], file), line, _mark(number + 1, GENERATED_FILE)] if is_users else [line]
+        is_users = is_alone and len(rows) == 1
+        lines += [_mark(rows[0], file), line, _mark(number + 1, GENERATED_FILE)] if is_users else [line]
     return "\n".join(lines)
 
 
@@ -135,7 +135,7 @@ def compile_source(source: str, options: tuple[str, ...], names: Any, log: Any) 
     except compiler.CompileException as error:
         raise _complaint(error, source) from None
     marked = re.search(r'^\s*#line \d+ (".*")$', text, re.MULTILINE)
-    file = json.loads(marked[1]) if marked and not is_raw else channel.user_place()[0]
+    file = json.loads(marked[1]) if marked and not is_raw else places.innermost()[0]
     return Compiled(ptx, source, options, entries, is_raw, is_own, file)
 
 

@@ -13,19 +13,13 @@ from importlib.machinery import ExtensionFileLoader
 from types import ModuleType
 from typing import Any
 
+from gridlens_host import capsules
+
 LOADED, WRITABLE = 1, 2  # PT_LOAD and PF_W.
 NUMBERS = {"float": ctypes.c_float, "intptr_t": ctypes.c_ssize_t, "size_t": ctypes.c_size_t}
 NUMBERS |= {"unsigned int": ctypes.c_uint}
 
-
-def _python_api(name: str, result: Any, *parameters: Any) -> Any:
-    return ctypes.PYFUNCTYPE(result, *parameters)((name, ctypes.pythonapi))
-
-
-_name_of = _python_api("PyCapsule_GetName", ctypes.c_char_p, ctypes.py_object)
-_pointer_of = _python_api("PyCapsule_GetPointer", ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
-_set_pointer = _python_api("PyCapsule_SetPointer", ctypes.c_int, ctypes.py_object, ctypes.c_void_p)
-_keep_for_ever = _python_api("Py_IncRef", None, ctypes.py_object)
+_keep_for_ever = capsules.python_api("Py_IncRef", None, ctypes.py_object)
 _of_thread = threading.local()
 
 
@@ -76,9 +70,9 @@ def redirect(replacements: dict[ModuleType, dict[str, Callable[..., Any]]]) -> N
     for exporter, functions in replacements.items():
         for name in functions.keys() & exporter.__pyx_capi__.keys():
             capsule = exporter.__pyx_capi__[name]
-            signature = _name_of(capsule)
-            callback = moves[_pointer_of(capsule, signature)] = _callback(signature.decode(), functions[name])
-            _set_pointer(capsule, callback)
+            signature = capsules.name_of(capsule)
+            callback = moves[capsules.pointer_of(capsule, signature)] = _callback(signature.decode(), functions[name])
+            capsules.set_pointer(capsule, callback)
     for name, module in list(sys.modules.items()):
         # A look at one of the lazy modules would import it.
         if (

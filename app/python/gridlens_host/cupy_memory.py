@@ -9,7 +9,7 @@ import cupy
 from cupy.cuda import memory
 from cupy_backends.cuda.api import runtime
 
-from gridlens_host import allocations, channel, cupy_exports, cupy_runtime, libraries
+from gridlens_host import allocations, channel, cupy_exports, cupy_runtime, device_profile, libraries
 
 POOL_UNIT = 512  # CuPy's pool counts in these.
 PINNED_ARRAYS = "cupyx._pinned_array"
@@ -73,7 +73,7 @@ def _pointer_attributes(ptr: int) -> Any:
 
 def _free_and_total() -> tuple[int, int]:
     allocations.free_unused()
-    return channel.ask("memory")[0], channel.ask("device")[0]
+    return device_profile.free_and_total_memory()
 
 
 def describe(array: Any) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from cupy_backends.cuda.api import runtime
 
-from gridlens_host import channel
+from gridlens_host import channel, device_profile
 
 INVALID_DEVICE = 101  # cudaErrorInvalidDevice
 NUMBERS = {name.removeprefix("cudaDevAttr"): value for name, value in vars(runtime).items() if "cudaDevAttr" in name}
@@ -50,8 +50,7 @@ limits = {runtime.cudaLimitPrintfFifoSize: 1 << 20, runtime.cudaLimitMallocHeapS
 @functools.cache
 def attributes() -> dict[str, int]:
     """What no profile has, such as a clock rate, is zero."""
-    numbers = map(int, channel.ask("device")[1].partition(b"NVIDIA")[0].split())
-    return {**dict.fromkeys(NUMBERS, 0), **OF_EVERY_DEVICE, **dict(zip(PROFILE, numbers))}
+    return {**dict.fromkeys(NUMBERS, 0), **OF_EVERY_DEVICE, **dict(zip(PROFILE, device_profile.current().limits))}
 
 
 def _check_device(device: int) -> None:
@@ -67,11 +66,11 @@ def _attribute(attrib: int, device: int) -> int:
 
 def _properties(device: int) -> dict[str, Any]:
     _check_device(device)
-    memory, text = channel.ask("device")
+    profile = device_profile.current()
     known = attributes()
     return {
-        "name": text[text.index(b"NVIDIA") :],
-        "totalGlobalMem": memory,
+        "name": profile.name.encode(),
+        "totalGlobalMem": profile.memory,
         "maxThreadsDim": tuple(known[f"MaxBlockDim{axis}"] for axis in "XYZ"),
         "maxGridSize": tuple(known[f"MaxGridDim{axis}"] for axis in "XYZ"),
         **{name[0].lower() + name[1:]: value for name, value in known.items()},

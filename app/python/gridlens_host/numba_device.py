@@ -12,7 +12,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from gridlens_host import channel, kernels, places, script
+from gridlens_host import channel, device_profile, kernels, places, script
 
 try:
     import numpy as np
@@ -54,10 +54,9 @@ class Device(Lacking):
     supports_float16 = supports_bfloat16 = supports_fp8 = True
 
     def __init__(self) -> None:
-        numbers, _, name = channel.ask("device")[1].decode().partition("NVIDIA")
-        self.name = "NVIDIA" + name
-        self.MAX_THREADS_PER_MULTIPROCESSOR = int(numbers.split()[3])  # Its name in newer versions.
-        vars(self).update(zip(ATTRIBUTES, map(int, numbers.split()[2:])))
+        self.name, _, limits = device_profile.current()
+        self.MAX_THREADS_PER_MULTIPROCESSOR = limits.threads_per_multiprocessor  # Its name in newer versions.
+        vars(self).update(zip(ATTRIBUTES, limits[2:]))
 
     def __enter__(self) -> None:
         """There is one device, and it is always current."""
@@ -151,7 +150,7 @@ class Context(Lacking):
         channel.ask("wait")
 
     def get_memory_info(self) -> MemoryInfo:
-        return MemoryInfo(channel.ask("memory")[0], channel.ask("device")[0])
+        return MemoryInfo(*device_profile.free_and_total_memory())
 
 
 def _scalar(name: str, dtype: Any, value: Any) -> dict[str, Any]:

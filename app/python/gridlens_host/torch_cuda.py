@@ -10,7 +10,16 @@ from typing import Any, NoReturn
 
 import torch
 
-from gridlens_host import allocations, channel, script, torch_memory, torch_pinned, torch_random, torch_streams
+from gridlens_host import (
+    allocations,
+    channel,
+    device_profile,
+    script,
+    torch_memory,
+    torch_pinned,
+    torch_random,
+    torch_streams,
+)
 from gridlens_host.torch_tensors import CUDA, check_device
 
 STREAMS = [
@@ -60,11 +69,20 @@ class Properties:
 
 @functools.cache
 def _profile() -> Properties:
-    memory, text = channel.ask("device")
-    *words, name = text.decode().split(maxsplit=18)
-    major, minor, count, resident, _, threads, *rest = map(int, words)
-    shared, by_opt_in, shared_in_all, _, _, registers = rest[6:]
-    return Properties(name, major, minor, memory, count, resident, threads, shared, by_opt_in, shared_in_all, registers)
+    name, memory, limits = device_profile.current()
+    return Properties(
+        name=name,
+        major=limits.major,
+        minor=limits.minor,
+        total_memory=memory,
+        multi_processor_count=limits.multiprocessors,
+        max_threads_per_multi_processor=limits.threads_per_multiprocessor,
+        max_threads_per_block=limits.threads_per_block,
+        shared_memory_per_block=limits.shared_per_block,
+        shared_memory_per_block_optin=limits.shared_by_opt_in,
+        shared_memory_per_multiprocessor=limits.shared_per_multiprocessor,
+        regs_per_multiprocessor=limits.registers_per_multiprocessor,
+    )
 
 
 def _properties(device: Any = None) -> Properties:
@@ -84,7 +102,7 @@ class Scope(contextlib.nullcontext[None]):
 
 def _memory_info(device: Any = None) -> tuple[int, int]:
     torch_memory.free_unused()
-    return channel.ask("memory")[0], _profile().total_memory
+    return device_profile.free_and_total_memory()
 
 
 def _memory_statistics(device: Any = None) -> dict[str, int]:

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 import torch.utils.dlpack
 
-from gridlens_host import channel, torch_memory, torch_streams, torch_tensors
+from gridlens_host import capsules, channel, torch_memory, torch_streams, torch_tensors
 from gridlens_host.torch_memory import Memory, View
 from gridlens_host.torch_tensors import is_on_device
 
@@ -15,10 +15,6 @@ DL_NO_WAIT, DL_DEFAULT_STREAM = -1, 1
 # Where each kind of capsule has its tensor's device type.
 DEVICE_OFFSETS = {b"dltensor": 8, b"dltensor_versioned": 40}
 
-_name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
-_pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
-    ("PyCapsule_GetPointer", ctypes.pythonapi)
-)
 _export, _import = torch.Tensor.__dlpack__, torch.utils.dlpack.from_dlpack
 
 
@@ -47,10 +43,10 @@ def borrowed(array: Any) -> Any:
 
 
 def _device_type_in(capsule: Any) -> ctypes.c_int32:
-    name = _name_of(capsule)
+    name = capsules.name_of(capsule)
     if name not in DEVICE_OFFSETS:
         raise RuntimeError("from_dlpack received an invalid capsule. A DLPack capsule can be used only once.")
-    return ctypes.c_int32.from_address(_pointer_of(capsule, name) + DEVICE_OFFSETS[name])
+    return ctypes.c_int32.from_address(capsules.pointer_of(capsule, name) + DEVICE_OFFSETS[name])
 
 
 # Both ways, PyTorch does the packing for a host tensor that has the device's address, and whose elements nobody reads.

@@ -10,7 +10,7 @@ from typing import Any
 import triton
 from triton.backends.compiler import GPUTarget
 
-from gridlens_host import channel, script
+from gridlens_host import device_profile, script
 
 TARGET = 80  # For 90 Triton uses instructions of that one model.
 CUOBJDUMP = Path(triton.__file__).parent / "backends/nvidia/bin/cuobjdump"
@@ -19,11 +19,11 @@ CUOBJDUMP = Path(triton.__file__).parent / "backends/nvidia/bin/cuobjdump"
 class Utils:
     def get_device_properties(self, device: int) -> dict[str, int]:
         """No profile has clock rates."""
-        numbers = [int(word) for word in channel.ask("device")[1].partition(b"NVIDIA")[0].split()]
+        limits = device_profile.current().limits
         return {
-            "multiprocessor_count": numbers[2],
-            "max_shared_mem": numbers[13],
-            "max_num_regs": numbers[16],
+            "multiprocessor_count": limits.multiprocessors,
+            "max_shared_mem": limits.shared_by_opt_in,
+            "max_num_regs": limits.registers_per_block,
             "warpSize": 32,
             **dict.fromkeys(("sm_clock_rate", "mem_clock_rate", "mem_bus_width"), 0),
         }

@@ -6,7 +6,6 @@
 #include <map>
 #include <ranges>
 
-#include "core/base/text_edit.hpp"
 #include "core/report/json.hpp"
 #include "core/report/report.hpp"
 #include "core/report/text_report.hpp"
@@ -43,12 +42,9 @@ std::string failureOf(const Error& error, const Source& source = {}) {
   return dump(json);
 }
 
-/// "race", or with a buffer's name "race total".
 Waiver waiverOf(const std::string& text) {
-  const std::size_t space = std::min(text.find(' '), text.size());
-  const auto kind = findingKindNamed(text.substr(0, space));
-  if (!kind) throw Error(fmt::format("'{}' is no kind of finding, so it cannot be allowed", text.substr(0, space)));
-  return {*kind, std::string(trimmed(std::string_view(text).substr(space)))};
+  if (const auto named = waiverNamed(text)) return *named;
+  throw Error(fmt::format("'{}' is no kind of finding, so it cannot be allowed", text.substr(0, text.find(' '))));
 }
 
 }  // namespace

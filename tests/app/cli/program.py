@@ -27,7 +27,7 @@ Caps = dict[int, int]  # By resource.RLIMIT_*.
 
 
 def gridlens(
-    *words: str | Path, cwd: Path = ROOT, program: Path = GRIDLENS, caps: Caps | None = None
+    *words: str | Path, cwd: Path = ROOT, program: Path = GRIDLENS, caps: Caps | None = None, typed: str | None = None
 ) -> subprocess.CompletedProcess[str]:
     def impose() -> None:
         for kind, most in (caps or {}).items():
@@ -35,6 +35,7 @@ def gridlens(
 
     return subprocess.run(
         [program, *words],
+        input=typed,
         cwd=cwd,
         env=ENVIRONMENT,
         capture_output=True,

@@ -3,11 +3,10 @@
 import base64
 import json
 import re
-import subprocess
 import unittest
 import zlib
 
-from program import ENVIRONMENT, GRIDLENS, PATIENCE, ROOT, Case
+from program import ROOT, Case, gridlens
 
 UNGUARDED = """//@ n = 100
 //@ half = n / 2
@@ -29,15 +28,8 @@ def text_of(inspection) -> str:
 class Serving(Case):
     def serve(self, *requests):
         lines = "".join((each if isinstance(each, str) else json.dumps(each)) + "\n" for each in requests)
-        done = subprocess.run(
-            [GRIDLENS, "serve"],
-            input=lines,
-            env=ENVIRONMENT,
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE,
-            check=True,
-        )
+        done = gridlens("serve", typed=lines)
+        done.check_returncode()
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     def about(self, *requests, **opening):
